@@ -1,0 +1,56 @@
+"""Claude Code's own plugin commands."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from builder_claude.adapter import PROGRAMS, config_folder
+from builder_core.basics import jsonc, programs
+from builder_core.basics.protocols import Problem, Status
+
+AFTER_INSTALL = "start a new session, or type /reload-plugins in an open one."
+AFTER_UNINSTALL = "restart each open session."
+
+_PLUGIN = ["claude", "plugin"]
+_ID = "builder@builder"
+
+
+def _entries() -> list[dict[str, Any]]:
+    listed = programs.json_rows([*_PLUGIN, "list", "--json"])
+    return [entry for entry in listed if entry.get("id") == _ID]
+
+
+def connect(plugin: str) -> None:
+    # This also moves an earlier marketplace of the same name to the new folder.
+    programs.output([*_PLUGIN, "marketplace", "add", plugin])
+    programs.output([*_PLUGIN, "install", _ID])
+    programs.output([*_PLUGIN, "update", _ID])
+
+
+def disconnect(plugin: str) -> None:
+    if not programs.find(PROGRAMS):
+        return
+    for entry in _entries():
+        if entry.get("scope") == "user":
+            programs.output([*_PLUGIN, "uninstall", _ID])
+    markets = programs.json_rows([*_PLUGIN, "marketplace", "list", "--json"])
+    if any(market.get("name") == "builder" for market in markets):
+        programs.output([*_PLUGIN, "marketplace", "remove", "builder"])
+
+
+def status() -> Status:
+    entries = _entries() if programs.find(PROGRAMS) else []
+    if not entries:
+        return Status(installed=False)
+    problems = [
+        Problem(f"The plugin does not load: {error}", "Run `builder install claude`.")
+        for entry in entries
+        for error in entry.get("errors", [])
+    ]
+    if not any(entry.get("enabled") for entry in entries):
+        problems.append(Problem("The plugin is disabled.", f"Run `claude plugin enable {_ID}`."))
+    settings = os.path.join(config_folder(), "settings.json")
+    if jsonc.read(settings).get("disableAllHooks"):
+        problems.append(Problem("All hooks are off.", f"Remove disableAllHooks from {settings}."))
+    return Status(installed=True, problems=tuple(problems))

@@ -1,0 +1,54 @@
+"""Codex CLI's hook payloads, answers and paths."""
+
+from __future__ import annotations
+
+import os
+
+from builder_core.basics import paths
+from builder_core.basics.events import Event, Verdict
+from builder_core.basics.payload import dumps, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+NAME = "codex"
+TITLE = "Codex CLI"
+PROGRAMS: tuple[str, ...] = ("codex",)
+MARKERS: tuple[str, ...] = ("CODEX_THREAD_ID", "CODEX_SESSION_ID")
+SHARED_HOOKS = False
+SKILL_NAMESPACE = True
+
+EVENTS = {"SessionStart": "session-start", "SubagentStart": "subagent-start"}
+
+
+def config_folder() -> str:
+    return paths.folder("CODEX_HOME", "~/.codex")
+
+
+def skill_folders(project: str) -> list[str]:
+    places = (config_folder(), os.path.expanduser("~/.agents"), os.path.join(project, ".agents"))
+    return [os.path.join(place, "skills") for place in places]
+
+
+def signs(fields: dict[str, Any]) -> bool:
+    return False  # only the flag in hooks/codex.json says that a payload is from Codex
+
+
+def parse(kind: str, fields: dict[str, Any]) -> Event:
+    return Event(
+        kind,
+        session=text(fields, "session_id"),
+        subagent=text(fields, "agent_id"),
+        cwd=text(fields, "cwd"),
+        resumed=text(fields, "source") in ("resume", "fork"),
+    )
+
+
+def render(event: Event, verdict: Verdict) -> str:
+    # Codex 0.177 ignores the whole answer if it holds one unknown key.
+    answer: dict[str, object] = {"systemMessage": verdict.notice} if verdict.notice else {}
+    if verdict.context:
+        name = next(name for name, kind in EVENTS.items() if kind == event.kind)
+        answer["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": verdict.context}
+    return dumps(answer) if answer else ""

@@ -1,0 +1,49 @@
+"""How to run Codex CLI with no account, against the scripted model."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import tomli_w
+
+from builder_core.tooling.verify import wires
+from builder_core.tooling.verify.script import Action, Call, Shell
+
+NPM_PACKAGE = "@openai/codex@0.177.3"
+WIRE: wires.Wire = wires.Responses()
+
+
+def prepare(home: Path, project: Path, url: str) -> dict[str, str]:
+    provider = {"name": "scripted", "base_url": f"{url}/v1", "wire_api": "responses"}
+    config = {
+        "model": "gpt-5.5",  # the one bundled model that calls tools directly
+        "model_provider": "scripted",
+        "model_providers": {"scripted": {**provider, "env_key": "SCRIPTED_KEY"}},
+        "analytics": {"enabled": False},  # offline, it adds 5 s to each run
+        "projects": {str(project): {"trust_level": "trusted"}},  # gives the default sandbox
+    }
+    (home / ".codex").mkdir()
+    (home / ".codex" / "config.toml").write_text(tomli_w.dumps(config), "utf-8")
+    return {"CODEX_HOME": str(home / ".codex"), "SCRIPTED_KEY": "dummy"}
+
+
+def arguments(prompt: str, *, resume: bool) -> list[str]:
+    # The flag stands in for the trust step, for this one run in the throwaway home.
+    again = ["resume", "--last"] if resume else []
+    return ["exec", "--dangerously-bypass-hook-trust", *again, prompt]
+
+
+def compaction() -> tuple[str | None, int]:
+    return None, 900_000
+
+
+def calls(action: Action) -> list[Call]:
+    if isinstance(action, Shell):
+        return [Call("exec_command", {"cmd": action.command, "yield_time_ms": 30_000})]
+    return [
+        Call("spawn_agent", {"message": action.prompt}, namespace="multi_agent_v1"),
+    ]
+
+
+def skill_line(name: str) -> str:
+    return f"- builder:{name}:"

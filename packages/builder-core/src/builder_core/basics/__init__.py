@@ -1,0 +1,1 @@
+"""Small parts that every other layer uses. Standard library only."""

@@ -1,0 +1,57 @@
+"""The processes that run on this machine."""
+
+from __future__ import annotations
+
+import os
+
+from builder_core.basics import files
+
+
+class Process:
+    def __init__(self, pid: int, parent: int, name: str) -> None:
+        self.pid = pid
+        self.parent = parent
+        self.name = name
+
+    def runs(self, programs: tuple[str, ...]) -> bool:
+        # The npm builds name their binaries NAME.exe or .NAME on every platform.
+        return self.name.lstrip(".").removesuffix(".exe") in programs
+
+
+def _from_proc(pid: str) -> Process | None:
+    try:
+        head, _, tail = files.read(f"/proc/{pid}/stat").rpartition(")")
+    except OSError:  # it has ended
+        return None
+    state, parent = tail.split(None, 2)[:2]
+    return None if state == "Z" else Process(int(pid), int(parent), head.partition("(")[2])
+
+
+def table() -> dict[int, Process]:
+    if os.path.isdir("/proc/self"):
+        found = [_from_proc(pid) for pid in files.names("/proc") if pid.isdigit()]
+    else:
+        from builder_core.basics import programs
+
+        listing = programs.output(["/bin/ps", "-axo", "pid=,ppid=,ucomm="], timeout=2)
+        rows = (line.split(None, 2) for line in listing.splitlines())
+        found = [Process(int(r[0]), int(r[1]), r[2].strip()) for r in rows if len(r) == 3]
+    return {process.pid: process for process in found if process}
+
+
+def ancestors() -> list[Process]:
+    """The parent of this process, then its parent, and so on."""
+    known, line = table(), []
+    pid = os.getppid()
+    while pid in known:
+        line.append(known.pop(pid))
+        pid = line[-1].parent
+    return line
+
+
+def is_alive(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return True

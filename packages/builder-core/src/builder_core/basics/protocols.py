@@ -1,0 +1,71 @@
+"""What core needs from an adapter package. Plain modules meet these protocols.
+
+Hooks import this file only for type checks.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple, Protocol
+
+from builder_core.basics.events import Event, Verdict
+
+
+class Adapter(Protocol):
+    """`builder_<name>/adapter.py`. Every hook imports it, so it imports nothing slow."""
+
+    NAME: str
+    TITLE: str
+    #: Names of the harness's command, in order of preference.
+    PROGRAMS: tuple[str, ...]
+    #: Variables that the harness sets for the commands that its agent runs.
+    MARKERS: tuple[str, ...]
+    #: Other harnesses run this harness's hooks too, and copy its variables.
+    SHARED_HOOKS: bool
+    #: The harness lists a plugin's skills under the plugin's name.
+    SKILL_NAMESPACE: bool
+
+    def config_folder(self) -> str:
+        """The person's config folder, with the harness's own override."""
+
+    def skill_folders(self, project: str) -> list[str]:
+        """Where the harness finds skills that belong to no plugin."""
+
+    def signs(self, fields: dict[str, Any]) -> bool:
+        """Whether a payload carries a mark that only this harness sends."""
+
+    def parse(self, kind: str, fields: dict[str, Any]) -> Event:
+        """Turn a payload into an event. Any field can be missing."""
+
+    def render(self, event: Event, verdict: Verdict) -> str:
+        """Turn a verdict into the hook's standard output."""
+
+
+class Problem(NamedTuple):
+    cause: str
+    fix: str
+
+
+class Status(NamedTuple):
+    """What a harness says about the builder plugin."""
+
+    installed: bool
+    #: None where the harness has no trust step.
+    trusted: bool | None = None
+    problems: tuple[Problem, ...] = ()
+
+
+class Installer(Protocol):
+    """`builder_<name>/installer.py`: the harness's own plugin commands. Standard library only."""
+
+    #: What the person must do after an install, and after an uninstall.
+    AFTER_INSTALL: str
+    AFTER_UNINSTALL: str
+
+    def connect(self, plugin: str) -> None:
+        """Make the harness load this plugin folder. A second call changes nothing."""
+
+    def disconnect(self, plugin: str) -> None:
+        """Remove builder from the harness, whichever way it came. It can be absent."""
+
+    def status(self) -> Status:
+        """Ask the harness. Raise BuilderError if it cannot tell."""

@@ -1,0 +1,86 @@
+"""Find the adapter packages on the import path, and the harness that builder runs in."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from builder_core.basics import files
+from builder_core.basics.errors import BuilderError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from builder_core.basics.protocols import Adapter, Installer
+
+_PREFIX = "builder_"
+
+
+def names() -> list[str]:
+    """A plugin copy has no package metadata, so the scan looks for `builder_*/adapter.py`."""
+    return sorted(
+        {
+            name[len(_PREFIX) :]
+            for entry in sys.path
+            if os.access(entry, os.R_OK)
+            for name in files.names(entry)
+            if name.startswith(_PREFIX) and os.path.isfile(os.path.join(entry, name, "adapter.py"))
+        }
+    )
+
+
+def part(name: str, module: str) -> Any:
+    """One module of an adapter package."""
+    path = f"{_PREFIX}{name}.{module}"
+    __import__(path)
+    return sys.modules[path]
+
+
+def file(name: str, *inside: str) -> str:
+    """The path of an adapter package, or of a file in it."""
+    return os.path.join(os.path.dirname(part(name, "adapter").__file__), *inside)
+
+
+def adapter(name: str) -> Adapter:
+    found: Adapter = part(name, "adapter")
+    return found
+
+
+def installer(name: str) -> Installer:
+    found: Installer = part(name, "installer")
+    return found
+
+
+def adapters() -> list[Adapter]:
+    return [adapter(name) for name in names()]
+
+
+def select(wanted: list[str]) -> list[Adapter]:
+    """The adapters that a person named on the command line."""
+    known = names()
+    for name in wanted:
+        if name.lower() not in known:
+            raise BuilderError(
+                f"There is no adapter for {name!r}.",
+                f"Name one of: {', '.join(known)}." if known else "Install an adapter package.",
+                wrong_call=True,
+            )
+    return [adapter(name) for name in dict.fromkeys(name.lower() for name in wanted)]
+
+
+def detect(flag: str = "") -> Adapter | None:
+    """The flag, then BUILDER_HARNESS, then the marker of the innermost harness."""
+    named = (flag or os.environ.get("BUILDER_HARNESS", "")).strip().lower()
+    if named:
+        return adapter(named) if named in names() else None
+    marked = [a for a in adapters() if any(os.environ.get(marker) for marker in a.MARKERS)]
+    if len(marked) > 1:
+        # A harness inherits the markers of the one that started it. The process tree has the order.
+        from builder_core.basics import processes
+
+        for process in processes.ancestors():
+            for candidate in marked:
+                if process.runs(candidate.PROGRAMS):
+                    return candidate
+    return min(marked, key=lambda a: a.SHARED_HOOKS, default=None)

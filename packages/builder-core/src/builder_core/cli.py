@@ -1,0 +1,48 @@
+"""Route a call to one command, and turn an expected error into a message and an exit code."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from builder_core.basics.errors import BuilderError
+from builder_core.basics.events import KINDS
+
+
+def _run(words: list[str]) -> int:
+    # The form that hooks files use skips argparse, whose import costs more than the hook.
+    if len(words) == 4 and words[0] == "hook" and words[1] in KINDS and words[2] == "--harness":
+        kind, harness = words[1], words[3]
+    else:
+        from builder_core.commands import routes
+
+        options = routes.parse(words)
+        if options.command != "hook":
+            code: int = options.run(options)
+            return code
+        kind, harness = options.event, options.harness
+    from builder_core.hooks import dispatch
+
+    return dispatch.run(kind, harness)
+
+
+def main() -> int:
+    try:
+        code = _run(sys.argv[1:])
+        sys.stdout.flush()
+    except BuilderError as error:
+        print(f"builder: {error.cause}\n{error.fix}", file=sys.stderr)
+        return error.exit_code
+    except BrokenPipeError:  # the reader, such as `head`, has what it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        print(
+            f"builder: {error.filename or 'A file'}: {error.strerror or error}.\n"
+            "Check that the path exists, that you can write there and that the disk has room.",
+            file=sys.stderr,
+        )
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return code

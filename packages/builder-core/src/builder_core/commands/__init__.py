@@ -1,0 +1,1 @@
+"""One module per command. Each parses, calls a habit and prints. Standard library only."""

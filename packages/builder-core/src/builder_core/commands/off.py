@@ -1,0 +1,33 @@
+"""`builder off`"""
+
+from __future__ import annotations
+
+import argparse
+import os
+
+from builder_core.habits import switch
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--everywhere",
+        action="store_true",
+        help="every repository and folder; also the default outside a repository",
+    )
+
+
+def chosen_scope(options: argparse.Namespace) -> str:
+    return switch.EVERYWHERE if options.everywhere else switch.scope_of(os.getcwd())
+
+
+def describe(scope: str) -> str:
+    if scope == switch.EVERYWHERE:
+        return "builder is off everywhere. `builder on --everywhere` turns it on."
+    return f"builder is off in {scope}. `builder on` in that repository turns it on."
+
+
+def run(options: argparse.Namespace) -> int:
+    scope = chosen_scope(options)
+    switch.turn_off(scope)
+    print(describe(scope))
+    return 0

@@ -1,0 +1,114 @@
+"""The table of commands, and the parser for one call.
+
+A command's module has `configure(parser)` and `run(options)`. Only the called one is imported.
+"""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import io
+import sys
+from typing import NamedTuple, NoReturn
+
+from builder_core import __version__
+from builder_core.basics.errors import BuilderError
+
+
+class Route(NamedTuple):
+    module: str
+    summary: str
+    example: str
+
+
+JOBS = {
+    "Set up": {
+        "install": Route("tooling.plugin.install", "Install or upgrade the plugin", "install"),
+        "uninstall": Route("commands.uninstall", "Remove the plugin; keep its state", "uninstall"),
+        "doctor": Route("commands.doctor", "Check each harness and name each fix", "doctor"),
+        "verify": Route("tooling.verify.command", "Prove the wiring, with no account", "verify"),
+        "off": Route("commands.off", "Silence builder", "off --everywhere"),
+        "on": Route("commands.on", "Undo `builder off`", "on"),
+    },
+    "Maintainers": {
+        "dev generate": Route(
+            "tooling.plugin.generate", "Write the generated files", "dev generate --check"
+        ),
+        "dev bench": Route("tooling.bench.command", "Measure speed and memory", "dev bench"),
+        "hook": Route("commands.hook", "Answer a harness's event", "hook stop --harness NAME"),
+    },
+}
+ROUTES = {name: route for routes in JOBS.values() for name, route in routes.items()}
+_TOOLING_NEEDS = ("pydantic", "rich", "tomli_w")
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        cause = message[0].upper() + message[1:].rstrip(".") + "."
+        raise BuilderError(cause, f"See `{self.prog} --help`.", wrong_call=True)
+
+
+def overview(group: str = "") -> str:
+    lines = ["usage: builder COMMAND [--help]"]
+    for job, routes in JOBS.items():
+        rows = [
+            f"  {name:<14}{route.summary:<42}builder {route.example}"
+            for name, route in routes.items()
+            if name.startswith(group)
+        ]
+        lines += ["", job, *rows] if rows else []
+    return "\n".join(lines)
+
+
+def parser_for(name: str) -> Parser:
+    route = ROUTES[name]
+    try:
+        module = importlib.import_module(f"builder_core.{route.module}")
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] not in _TOOLING_NEEDS:
+            raise
+        raise BuilderError(
+            f"`builder {name}` needs the Python package, and this plugin copy has no {error.name}.",
+            "In a clone of builder's repository, run `uv tool install .`. Then use the `builder` "
+            "command that it puts on PATH.",
+        ) from error
+    parser = Parser(
+        f"builder {name}",
+        description=route.summary + ".",
+        epilog=f"example: builder {route.example}",
+        allow_abbrev=False,
+    )
+    parser.set_defaults(command=name, run=getattr(module, "run", None))
+    module.configure(parser)
+    return parser
+
+
+def _unknown(words: list[str]) -> BuilderError:
+    import difflib
+
+    group = [name for name in ROUTES if name.startswith(words[0] + " ")]
+    close = group or difflib.get_close_matches(words[0], list(ROUTES), 1)
+    hint = f"Try {' or '.join(f'`builder {name}`' for name in close)}. " if close else ""
+    return BuilderError(
+        f"{' '.join(words[: 2 if group else 1])!r} is not a command.",
+        hint + "`builder --help` lists them all.",
+        wrong_call=True,
+    )
+
+
+def parse(words: list[str]) -> argparse.Namespace:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a file name can hold bytes that are not text
+        sys.stdout.reconfigure(errors="backslashreplace")
+    for length in (2, 1):
+        name = " ".join(words[:length])
+        if name in ROUTES:
+            return parser_for(name).parse_args(words[length:])
+    if words == ["--version"]:
+        print(f"builder {__version__}")
+    elif not words or words[0] in ("-h", "--help", "help"):
+        print(overview())
+    elif words[1:] in (["-h"], ["--help"]) and any(n.startswith(words[0] + " ") for n in ROUTES):
+        print(overview(words[0] + " "))
+    else:
+        raise _unknown(words)
+    raise SystemExit(0)

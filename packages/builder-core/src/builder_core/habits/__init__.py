@@ -1,0 +1,1 @@
+"""What builder does for the person, one folder per habit. Standard library only."""

@@ -1,0 +1,1 @@
+"""One module per hook event. Each calls the habits and returns a verdict."""

@@ -1,0 +1,15 @@
+"""Give a subagent the safety rules. It has no person to ask, so it gets no setup step."""
+
+from __future__ import annotations
+
+from builder_core.basics.events import Event, Verdict
+from builder_core.habits.soul import command, text
+
+
+def answer(event: Event, harness: str) -> Verdict:
+    parts = {"how to call builder": command.instruction(harness)}
+    return Verdict(context=text.compose(text.subagent_rules(), parts))
+
+
+def on_failure(event: Event, cause: str) -> Verdict:
+    return Verdict(context=text.subagent_rules())

@@ -1,0 +1,44 @@
+"""`builder dev bench`"""
+
+from __future__ import annotations
+
+import argparse
+from dataclasses import asdict
+
+from builder_core.basics.errors import BuilderError
+from builder_core.commands import output
+from builder_core.tooling import tables
+from builder_core.tooling.bench import start
+from builder_core.tooling.bench.bench import Bench, Figure
+from builder_core.tooling.verify import rig
+
+CASES = {"start": start.measure}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"any of: {', '.join(CASES)}")
+    parser.add_argument("--rounds", type=int, default=40, help="runs for each median")
+    output.add_json(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.rounds < 1 or not set(options.cases) <= set(CASES):
+        raise BuilderError(
+            "The case or the number of rounds is not valid.",
+            f"Give 1 round or more, and any of: {', '.join(CASES)}.",
+            wrong_call=True,
+        )
+    figures: list[Figure] = []
+    for name in options.cases or CASES:
+        with rig.throwaway() as place:
+            figures += CASES[name](Bench(place, options.rounds))
+    if options.json:
+        output.print_json([{**asdict(figure), "met": figure.met} for figure in figures])
+    else:
+        tables.show(["Case", "Measured", "Limit", ""], map(_row, figures))
+    return 0 if all(figure.met for figure in figures) else 1
+
+
+def _row(figure: Figure) -> list[str]:
+    judged = [f"{figure.limit:g}", "met" if figure.met else "MISSED"] if figure.limit else ["", ""]
+    return [figure.name, f"{figure.value:.2f} {figure.unit}", *judged]

@@ -1,0 +1,18 @@
+"""The checkout of builder that a maintainer's command works on."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from builder_core.basics.errors import BuilderError
+
+
+def root() -> Path:
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        if (folder / "packages" / "builder-core").is_dir():
+            return folder
+    raise BuilderError(
+        "This folder is not in a checkout of builder.",
+        "Run the command in a clone of builder's repository.",
+        wrong_call=True,
+    )

@@ -1,0 +1,1 @@
+"""The plugin folder: its spec, its generated files and its install."""

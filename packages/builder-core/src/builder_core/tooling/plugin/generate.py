@@ -1,0 +1,74 @@
+"""`builder dev generate`: every manifest, marketplace, hooks file and the launcher."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from pathlib import Path
+
+from builder_core.basics import files, registry
+from builder_core.tooling import checkout
+from builder_core.tooling.plugin import launcher
+from builder_core.tooling.plugin.spec import SPEC, Manifest
+
+_LAUNCHER = "bin/builder"
+#: Folders that hold generated files only.
+_OWNED = ("hooks", "skills/builder/harnesses")
+
+
+def manifest(harness: str) -> Manifest:
+    found: Manifest = registry.part(harness, "manifest")
+    return found
+
+
+def generated() -> dict[str, str]:
+    texts = {_LAUNCHER: launcher.generate()}
+    for name in registry.names():
+        texts.update(manifest(name).generate(SPEC))
+        texts[f"skills/builder/harnesses/{name}.md"] = files.read(registry.file(name, "mapping.md"))
+    return texts
+
+
+def drift(root: Path) -> dict[str, str]:
+    """How each file under the root differs from what the spec gives."""
+    wanted, found = generated(), {}
+    for name, text in wanted.items():
+        path = root / name
+        if not path.is_file():
+            found[name] = "missing"
+        elif path.read_bytes() != text.encode():
+            found[name] = "differs"
+        elif name == _LAUNCHER and not os.access(path, os.X_OK):
+            found[name] = "not executable"
+    present = (f"{folder}/{name}" for folder in _OWNED for name in files.names(str(root / folder)))
+    return {**found, **{name: "not generated" for name in present if name not in wanted}}
+
+
+def write(root: Path) -> list[str]:
+    wanted, changed = generated(), list(drift(root))
+    for name in changed:
+        path = root / name
+        if name in wanted:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            files.write(str(path), wanted[name], 0o755 if name == _LAUNCHER else 0o644)
+        else:
+            path.unlink()
+    return changed
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--check", action="store_true", help="write nothing; exit 1 on drift")
+
+
+def run(options: argparse.Namespace) -> int:
+    root = checkout.root()
+    if not options.check:
+        for name in write(root):
+            print(f"updated {name}")
+        return 0
+    found = drift(root)
+    for name, how in found.items():
+        print(f"{name}: {how}")
+    if found:
+        print("Run `builder dev generate`.")
+    return 1 if found else 0

@@ -1,0 +1,1 @@
+"""Runs of real harnesses against a scripted model, in a throwaway home."""

@@ -1,0 +1,32 @@
+"""Take a pinned harness from npm into builder's cache."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import sys
+
+from builder_core.basics import files, paths, programs
+from builder_core.basics.errors import BuilderError
+from builder_core.basics.protocols import Adapter
+from builder_core.tooling.verify.runner import Runner
+
+
+def fetch(adapter: Adapter, runner: Runner) -> str:
+    """The path of the pinned program. Only the first call downloads it."""
+    folder = paths.cache("harnesses", runner.NPM_PACKAGE.lstrip("@").replace("/", "-"))
+    done = os.path.join(folder, "fetched")
+    files.make_private_folder(folder)
+    with open(os.path.join(folder, "lock"), "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not os.path.exists(done):
+            if not programs.find(["npm"]):
+                raise BuilderError(
+                    f"npm is not on PATH, so builder cannot fetch {adapter.TITLE}.",
+                    f"Install Node.js, or install {adapter.TITLE} yourself.",
+                )
+            print(f"Fetching {runner.NPM_PACKAGE}", file=sys.stderr, flush=True)
+            install = ["npm", "install", "--no-audit", "--no-fund", "--prefix", folder]
+            programs.output([*install, runner.NPM_PACKAGE], timeout=900)
+            files.write(done, "")
+    return os.path.join(folder, "node_modules", ".bin", adapter.PROGRAMS[0])

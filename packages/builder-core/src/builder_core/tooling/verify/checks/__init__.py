@@ -1,0 +1,1 @@
+"""The checks of `builder verify`, one module per habit."""

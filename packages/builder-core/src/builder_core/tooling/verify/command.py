@@ -1,0 +1,77 @@
+"""`builder verify`"""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
+
+from rich.console import Console
+from rich.progress import Progress
+
+from builder_core.basics import programs, registry
+from builder_core.basics.errors import BuilderError
+from builder_core.basics.protocols import Adapter
+from builder_core.commands import output
+from builder_core.tooling import tables
+from builder_core.tooling.verify import binaries, runner, suite
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    output.add_harnesses(parser, "all")
+    parser.add_argument(
+        "--fetch", action="store_true", help="take a pinned harness from npm if none is installed"
+    )
+    output.add_json(parser)
+
+
+def _verify(adapter: Adapter, fetch: bool, on_progress: Callable[[], None]) -> suite.Result:
+    found = runner.find(adapter.NAME)
+    if found is None:
+        cause = "It cannot use a scripted model. Only its documented contract is tested."
+        return suite.Result(adapter.NAME, "not run", cause=cause)
+    try:
+        program = programs.find(adapter.PROGRAMS) or (fetch and binaries.fetch(adapter, found))
+    except BuilderError as error:
+        return suite.Result(adapter.NAME, "failed", cause=str(error))
+    if not program:
+        cause = f"`{adapter.PROGRAMS[0]}` is not on PATH. Install it, or add --fetch."
+        return suite.Result(adapter.NAME, "not run", cause=cause)
+    return suite.run(adapter, program, on_progress)
+
+
+def _print(results: list[suite.Result]) -> None:
+    cells = [{o.check: "pass" if o.passed else "FAIL" for o in r.checks} for r in results]
+    tables.show(
+        ["Check", *(f"{r.harness}\n{r.version or ''}" for r in results)],
+        [
+            [name, *(c.get(name, "not run") for c in cells)]
+            for name in map(suite.title, suite.CHECKS)
+        ],
+    )
+    for result in results:
+        if result.cause:
+            print(f"{result.harness}: {result.result}. {result.cause}")
+        for outcome in result.checks:
+            if not outcome.passed:
+                print(f"{result.harness}: {outcome.check}: {outcome.cause}")
+
+
+def run(options: argparse.Namespace) -> int:
+    chosen = registry.select(options.harnesses) or registry.adapters()
+    console = Console(stderr=True)
+    progress = Progress(console=console, transient=True, disable=not console.is_terminal)
+    runnable = sum(1 for adapter in chosen if runner.find(adapter.NAME))
+    task = progress.add_task("Running the harnesses", total=runnable * len(suite.CHECKS))
+    with progress, ThreadPoolExecutor() as pool:
+        results = list(
+            pool.map(lambda a: _verify(a, options.fetch, lambda: progress.advance(task)), chosen)
+        )
+    if options.json:
+        output.print_json([asdict(result) for result in results])
+    else:
+        _print(results)
+    # A run in which nothing ran proves nothing.
+    states = {result.result for result in results}
+    return 0 if "passed" in states and "failed" not in states else 1

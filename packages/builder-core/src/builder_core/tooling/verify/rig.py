@@ -1,0 +1,111 @@
+"""A throwaway home and repository, in which real harnesses run against the scripted model."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from builder_core.basics import paths, programs, registry
+from builder_core.basics.errors import BuilderError
+from builder_core.basics.protocols import Adapter
+from builder_core.tooling.verify import network, runner
+from builder_core.tooling.verify.model import SUMMARY, Model, Request
+from builder_core.tooling.verify.script import Say, Shell, Turn
+
+#: Sandboxes leave /tmp writable, so a home there would hide each denial.
+_PARENT = "/var/tmp"
+_GIT_CONFIG = (
+    "[user]\nname = verify\nemail = verify@example.invalid\n[init]\ndefaultBranch = main\n"
+)
+
+
+class Rig:
+    """Nothing in `env` comes from the person's environment, except the places of programs."""
+
+    def __init__(self, root: Path, exits: ExitStack) -> None:
+        self.root, self._exits = root, exits
+        self.home, self.project, self._bin = root / "home", root / "project", root / "bin"
+        for folder in (self.home, self.project, self._bin, root / "tmp"):
+            folder.mkdir()
+        self.env = {
+            "HOME": str(self.home),
+            "TMPDIR": str(root / "tmp"),
+            "PATH": os.pathsep.join([str(self._bin), "/usr/bin", "/bin"]),
+            "LANG": "C.UTF-8",
+            "SHELL": "/bin/bash",
+            "GIT_CONFIG_NOSYSTEM": "1",
+        }
+        self.link("python3", os.path.realpath(sys.executable))
+        self.link("git", shutil.which("git") or "/usr/bin/git")
+        if shutil.which("node"):  # a version manager's shim would not work in this home
+            self.link("node", programs.output(["node", "-p", "process.execPath"]).strip())
+        (self.home / ".gitconfig").write_text(_GIT_CONFIG, "utf-8")
+        self.run("git", "init", "--quiet")
+        self.run("git", "commit", "--quiet", "--allow-empty", "--message", "chore: start")
+
+    def link(self, name: str, program: str) -> None:
+        (self._bin / name).symlink_to(program)
+
+    def run(self, *command: str, timeout: float = 120) -> str:
+        return programs.output(command, env=self.env, cwd=str(self.project), timeout=timeout)
+
+    def builder(self, *words: str) -> str:
+        """Run the builder that runs now, as the person would in their own terminal."""
+        packages = [paths.PACKAGE, *map(registry.file, registry.names())]
+        path = os.pathsep.join([*map(os.path.dirname, packages), *filter(None, sys.path)])
+        return self.run("env", f"PYTHONPATH={path}", sys.executable, "-m", "builder_core", *words)
+
+    def add(self, adapter: Adapter, program: str) -> Harness:
+        self.link(adapter.PROGRAMS[0], os.path.realpath(program))
+        harness = Harness(self, adapter)
+        self._exits.callback(harness.model.close)
+        return harness
+
+
+class Harness:
+    """One real harness in a rig."""
+
+    def __init__(self, rig: Rig, adapter: Adapter) -> None:
+        found = runner.find(adapter.NAME)
+        assert found, f"{adapter.NAME} has no runner"
+        self.rig, self.adapter, self.runner = rig, adapter, found
+        self.model = Model(found)
+        rig.env.update(found.prepare(rig.home, rig.project, self.model.url))
+
+    def version(self) -> str:
+        return programs.version(self.adapter.PROGRAMS[0], self.rig.env)
+
+    def ask(
+        self, prompt: str, turns: Sequence[Turn] = (), *, resume: bool = False, tokens: int = 0
+    ) -> list[Request]:
+        """Run one headless turn, and return what the model was sent."""
+        self.model.load(turns, tokens)
+        self.rig.run(self.adapter.PROGRAMS[0], *self.runner.arguments(prompt, resume=resume))
+        if not self.model.requests:
+            raise BuilderError(
+                f"{self.adapter.TITLE} ended with no request to the model.",
+                f"The tests pass on {self.runner.NPM_PACKAGE}. Try that version.",
+            )
+        return self.model.requests
+
+    def compact(self) -> Request:
+        """Compact the last session, and return the first request after that."""
+        prompt, tokens = self.runner.compaction()
+        if prompt:
+            self.ask(prompt, [Say(SUMMARY)], resume=True)
+        return self.ask("Go on.", [Shell("true")] if tokens else [], resume=True, tokens=tokens)[-1]
+
+
+@contextmanager
+def throwaway() -> Iterator[Rig]:
+    parent = _PARENT if os.access(_PARENT, os.W_OK) else None
+    with ExitStack() as exits:
+        root = Path(tempfile.mkdtemp(prefix="builder-verify-", dir=parent)).resolve()
+        exits.callback(shutil.rmtree, root, ignore_errors=True)
+        exits.enter_context(network.loopback_only())
+        yield Rig(root, exits)

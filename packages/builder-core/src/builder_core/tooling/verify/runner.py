@@ -1,0 +1,41 @@
+"""What verify needs from an adapter package."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Protocol
+
+from builder_core.basics import registry
+from builder_core.tooling.verify.script import Action, Call
+from builder_core.tooling.verify.wires import Wire
+
+
+class Runner(Protocol):
+    """`builder_<name>/runner.py`. A harness that cannot use a scripted model has none."""
+
+    #: The package and version that the tests pass on.
+    NPM_PACKAGE: str
+    WIRE: Wire
+
+    def prepare(self, home: Path, project: Path, url: str) -> dict[str, str]:
+        """Point the harness at the model. Write only in `home`, and return the variables to add."""
+
+    def arguments(self, prompt: str, *, resume: bool) -> list[str]:
+        """The arguments of one headless run, with the shell approved in advance."""
+
+    def compaction(self) -> tuple[str | None, int]:
+        """The prompt that compacts a session, or the token count that forces it."""
+
+    def calls(self, action: Action) -> list[Call]:
+        """The harness's own tool calls for an action."""
+
+    def skill_line(self, name: str) -> str:
+        """The text that lists one of builder's skills in a request."""
+
+
+def find(harness: str) -> Runner | None:
+    if not os.path.isfile(registry.file(harness, "runner.py")):
+        return None
+    found: Runner = registry.part(harness, "runner")
+    return found

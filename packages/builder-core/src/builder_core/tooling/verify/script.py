@@ -1,0 +1,42 @@
+"""What the scripted model does, in words that every harness can translate."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Union
+
+
+@dataclass(frozen=True)
+class Say:
+    """End the turn with this text."""
+
+    text: str = "done"
+
+
+@dataclass(frozen=True)
+class Call:
+    """A call of one harness's own tool. Text in place of arguments is a free-form input."""
+
+    name: str
+    arguments: dict[str, Any] | str
+    namespace: str | None = None
+
+
+@dataclass(frozen=True)
+class Shell:
+    """Run a command. `{builder}` in it becomes the command that the start text gives."""
+
+    command: str
+
+
+@dataclass(frozen=True)
+class Subagent:
+    """Start a subagent that takes these turns. The prompt must occur in no other message."""
+
+    prompt: str
+    turns: list[Turn] = field(default_factory=list)
+
+
+Action = Union[Shell, Subagent]
+Reply = Union[Say, Call]
+Turn = Union[Action, Reply]

@@ -1,0 +1,61 @@
+"""Run every check on one harness."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from builder_core.basics.errors import BuilderError
+from builder_core.basics.protocols import Adapter
+from builder_core.tooling.verify import rig
+from builder_core.tooling.verify.checks import soul
+
+Check = Callable[[rig.Harness], None]
+#: A check's docstring is its row in the table. No check depends on another.
+CHECKS: tuple[Check, ...] = soul.CHECKS
+
+
+@dataclass
+class Outcome:
+    check: str
+    passed: bool
+    cause: str | None = None
+
+
+@dataclass
+class Result:
+    harness: str
+    #: "passed", "failed" or "not run"
+    result: str
+    version: str | None = None
+    cause: str | None = None
+    checks: list[Outcome] = field(default_factory=list)
+
+
+def title(check: Check) -> str:
+    return check.__doc__ or check.__name__
+
+
+def _outcome(check: Check, harness: rig.Harness) -> Outcome:
+    try:
+        check(harness)
+    except BuilderError as error:
+        return Outcome(title(check), False, str(error))
+    return Outcome(title(check), True)
+
+
+def run(adapter: Adapter, program: str, on_progress: Callable[[], None]) -> Result:
+    result = Result(adapter.NAME, "failed")
+    try:
+        with rig.throwaway() as place:
+            harness = place.add(adapter, program)
+            result.version = harness.version()
+            place.builder("install", adapter.NAME)
+            for check in CHECKS:
+                result.checks.append(_outcome(check, harness))
+                on_progress()
+    except BuilderError as error:
+        result.cause = str(error)
+    else:
+        result.result = "passed" if all(outcome.passed for outcome in result.checks) else "failed"
+    return result

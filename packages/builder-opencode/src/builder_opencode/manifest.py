@@ -1,0 +1,23 @@
+"""The package.json from which opencode loads plugin.js."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from builder_core.tooling.plugin.spec import Identity, Model, Spec
+
+
+class Package(Identity):
+    """It has no scripts or workspaces: with either, an install from git runs npm and can fail."""
+
+    private: Literal[True] = True
+    type: Literal["module"] = "module"
+    main: str
+
+
+MODELS: dict[str, type[Model]] = {"package.json": Package}
+
+
+def generate(spec: Spec) -> dict[str, str]:
+    main = "./packages/builder-opencode/src/builder_opencode/plugin.js"
+    return {"package.json": Package(**dict(spec.identity), main=main).text()}

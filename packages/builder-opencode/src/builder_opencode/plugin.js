@@ -1,0 +1,67 @@
+// Carries opencode's events to `builder hook`, and carries the answers back. It decides nothing.
+// Only the default export can exist: opencode refuses a module that exports anything else.
+import { execFile } from "node:child_process";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const root = fileURLToPath(new URL("../../../..", import.meta.url));
+const launcher = join(root, "bin", "builder");
+const options = { encoding: "utf8", timeout: 10_000 };
+
+async function server({ client, directory }) {
+  const sessions = new Map();
+  const startTexts = new Map();
+
+  async function session(id) {
+    if (!sessions.has(id)) {
+      const found = await client.session.get({ path: { id } }).catch(() => ({}));
+      if (!found.data) return { id };
+      sessions.set(id, found.data);
+    }
+    return sessions.get(id);
+  }
+
+  async function describe(id) {
+    const own = await session(id);
+    let top = own;
+    while (top.parentID) top = await session(top.parentID);
+    return { directory, session: own, top: top.id };
+  }
+
+  // A launcher that is gone, or that fails, gives no answer. It never stops the agent.
+  function hook(event, payload) {
+    return new Promise((resolve) => {
+      const words = ["hook", event, "--harness", "opencode"];
+      const child = execFile(launcher, words, options, (error, out) => resolve(error ? "" : out.trim()));
+      child.stdin.on("error", () => {});
+      child.stdin.end(JSON.stringify(payload));
+    }).catch(() => "");
+  }
+
+  async function startText(id) {
+    const about = await describe(id);
+    return hook(about.session.parentID ? "subagent-start" : "session-start", about);
+  }
+
+  return {
+    async config(config) {
+      config.skills ??= {};
+      (config.skills.paths ??= []).push(join(root, "skills"));
+    },
+
+    // opencode stores none of this text, so each request needs it. One text for each session
+    // keeps the prompt cache valid.
+    async "experimental.chat.system.transform"({ sessionID }, { system }) {
+      if (!sessionID) return;
+      if (!startTexts.has(sessionID)) startTexts.set(sessionID, startText(sessionID));
+      const text = await startTexts.get(sessionID);
+      if (text) system[0] = `${system[0] ?? ""}\n\n${text}`;
+    },
+
+    async event({ event }) {
+      if (event.type === "session.compacted") startTexts.delete(event.properties.sessionID);
+    },
+  };
+}
+
+export default { id: "builder", server };

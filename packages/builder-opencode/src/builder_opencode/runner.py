@@ -1,0 +1,47 @@
+"""How to run opencode with no account, against the scripted model."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+from builder_core.tooling.verify import wires
+from builder_core.tooling.verify.script import Action, Call, Shell
+
+NPM_PACKAGE = "opencode-ai@1.19.5"
+WIRE: wires.Wire = wires.Chat()
+
+
+def prepare(home: Path, project: Path, url: str) -> dict[str, str]:
+    provider = {
+        "npm": "@ai-sdk/openai-compatible",
+        "options": {"baseURL": f"{url}/v1", "apiKey": "dummy"},
+        "models": {"m": {"limit": {"context": 100_000, "output": 4000}}},
+    }
+    config = {"model": "scripted/m", "enabled_providers": ["scripted"]}
+    return {
+        "OPENCODE_CONFIG_CONTENT": json.dumps({**config, "provider": {"scripted": provider}}),
+        "OPENCODE_DISABLE_MODELS_FETCH": "1",
+        "OPENCODE_DISABLE_AUTOUPDATE": "1",
+        "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
+        "npm_config_offline": "true",  # else each start waits 70 s for a package
+    }
+
+
+def arguments(prompt: str, *, resume: bool) -> list[str]:
+    return ["run", *(["--continue"] if resume else ["--title", "verify"]), prompt]
+
+
+def compaction() -> tuple[str | None, int]:
+    return None, 99_000
+
+
+def calls(action: Action) -> list[Call]:
+    if isinstance(action, Shell):
+        return [Call("bash", {"command": action.command})]
+    brief = {"description": "helper", "prompt": action.prompt, "subagent_type": "general"}
+    return [Call("task", brief)]
+
+
+def skill_line(name: str) -> str:
+    return f"<name>{name}</name>"
