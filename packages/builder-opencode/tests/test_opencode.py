@@ -1,0 +1,24 @@
+import pytest
+
+CONFIG = '\ufeff{\r\n\t// mine\r\n\t"plugin": [\r\n\t\t"first", // keep\r\n%s\t\t"last"\r\n\t]\r\n}'
+
+
+@pytest.mark.parametrize("entry", ['"builder@git+https://git.example.com/b.git#v1"', '["%s", {}]'])
+def test_uninstall_removes_one_entry_and_keeps_every_other_byte(machine, entry):
+    entry = entry.replace("%s", str(machine.home / ".local/share/builder/plugins/opencode"))
+    kept = machine.write(machine.home / "dotfiles/opencode.jsonc", CONFIG % f"\t\t{entry},\r\n")
+    kept.chmod(0o640)
+    link = machine.home / ".config/opencode/opencode.jsonc"
+    link.parent.mkdir(parents=True)
+    link.symlink_to(kept)
+    assert "removed" in machine.builder("uninstall", "opencode").stdout
+    assert kept.read_bytes().decode() == CONFIG % ""
+    assert link.is_symlink() and kept.stat().st_mode & 0o777 == 0o640
+
+
+def test_a_config_that_does_not_parse_is_named_and_kept(machine):
+    path = machine.write(
+        machine.home / ".config/opencode/opencode.json", '{\n"plugin": [\n"a" "b"]}'
+    )
+    assert f"{path}, line 3" in machine.builder("uninstall", "opencode", code=1).stderr
+    assert path.read_text() == '{\n"plugin": [\n"a" "b"]}'

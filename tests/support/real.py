@@ -1,0 +1,76 @@
+"""Real harnesses at their pinned versions, in the rig that `builder verify` uses."""
+
+import json
+import os
+import shutil
+import subprocess
+from contextlib import ExitStack
+
+import pytest
+
+from builder_core.basics import programs, registry
+from builder_core.basics.errors import BuilderError
+from builder_core.tooling.verify import binaries, runner
+from builder_core.tooling.verify.rig import throwaway
+from support.machine import HARNESSES, ROOT
+
+RUNNABLE = [name for name in HARNESSES if runner.find(name)]
+
+
+def unavailable(reason):
+    """On a contributor's machine, a missing program skips its tests. In CI it fails them."""
+    if os.environ.get("BUILDER_TESTS_REQUIRE_ALL"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+def need(name):
+    return shutil.which(name) or unavailable(f"{name} is not on PATH")
+
+
+def program(name):
+    adapter, found = registry.adapter(name), runner.find(name)
+    installed = programs.find(adapter.PROGRAMS)
+    if installed and found.NPM_PACKAGE.rpartition("@")[2] == _npm_version(installed):
+        return installed
+    try:
+        return binaries.fetch(adapter, found)
+    except BuilderError as error:
+        return unavailable(str(error))
+
+
+def _npm_version(path):
+    """Read the version from the package, so that no harness runs in the real home."""
+    manifest = os.path.join(os.path.dirname(os.path.realpath(path)), "..", "package.json")
+    if not os.path.isfile(manifest):
+        return None
+    with open(manifest, encoding="utf-8") as file:
+        return json.load(file).get("version")
+
+
+def snapshot(target, env):
+    """Commit the working tree, as it is now, to a new repository with the tag v-test."""
+    listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    for name in subprocess.check_output(listing, cwd=ROOT, text=True).split("\0"):
+        if (ROOT / name).is_file():
+            (target / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, target / name)
+    for words in ("init -q -b main", "add -A", "commit -q -m snapshot", "tag v-test"):
+        subprocess.run(["git", *words.split()], cwd=target, env=env, check=True)
+    return target
+
+
+@pytest.fixture
+def real():
+    """`real("claude", "codex")` gives those harnesses in one new rig."""
+    with ExitStack() as exits:
+
+        def start(*names, install=True):
+            found = [program(name) for name in names]  # before the network is cut
+            rig = exits.enter_context(throwaway())
+            harnesses = [rig.add(registry.adapter(n), path) for n, path in zip(names, found)]
+            if install:
+                rig.builder("install", *names)
+            return harnesses[0] if len(names) == 1 else harnesses
+
+        yield start

@@ -1,0 +1,127 @@
+"""What every adapter must do, on its captured payloads."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from builder_core.basics import protocols, registry
+from builder_core.basics.events import KINDS, Event, Verdict
+from builder_core.habits.soul import text
+from builder_core.tooling.plugin import generate, spec
+from builder_core.tooling.verify import runner
+from support.machine import HARNESSES, ROOT, context, payloads
+
+each_harness = pytest.mark.parametrize("harness", HARNESSES)
+
+
+def members(protocol):
+    return [n for n in (*vars(protocol), *protocol.__annotations__) if not n.startswith("_")]
+
+
+@each_harness
+def test_each_module_meets_its_protocol(harness):
+    modules = [
+        (registry.adapter(harness), protocols.Adapter),
+        (registry.installer(harness), protocols.Installer),
+        (generate.manifest(harness), spec.Manifest),
+        (runner.find(harness), runner.Runner),
+    ]
+    missing = [n for module, p in modules if module for n in members(p) if not hasattr(module, n)]
+    assert missing == []
+    assert harness == registry.adapter(harness).NAME
+
+
+@each_harness
+def test_each_captured_payload_gives_its_session_and_folder(harness):
+    assert payloads(harness)
+    for path in payloads(harness):
+        raw = path.read_text("utf-8")
+        event = registry.adapter(harness).parse(path.parent.name, json.loads(raw))
+        assert (event.kind, event.cwd) == (path.parent.name, "/home/user/repo"), path
+        assert event.session and event.session in raw, path
+        assert bool(event.subagent) == bool(
+            re.search("subagent|child", str(path.relative_to(ROOT))) or '"parentID"' in raw
+        ), path
+        assert event.resumed == (path.stem == "resume"), path
+
+
+@each_harness
+def test_no_other_adapter_claims_these_payloads(harness):
+    for path in payloads(harness):
+        claimants = {a.NAME for a in registry.adapters() if a.signs(json.loads(path.read_bytes()))}
+        assert claimants <= {harness}, path
+
+
+@each_harness
+def test_any_field_can_be_missing_or_of_a_wrong_type(harness):
+    adapter = registry.adapter(harness)
+    for path in payloads(harness):
+        fields = json.loads(path.read_bytes())
+        for key in fields:
+            for wrong in (None, 7, [], [None], {}, "x"):
+                event = adapter.parse(path.parent.name, {**fields, key: wrong})
+                assert isinstance(event.session, str) and isinstance(event.cwd, str)
+
+
+@each_harness
+def test_no_opinion_is_silence(harness):
+    for kind in KINDS:
+        assert registry.adapter(harness).render(Event(kind), Verdict()) in ("", "{}")
+
+
+@each_harness
+def test_context_arrives_unchanged(harness):
+    words = 'a "quote", a \\ and\na second line: é ☃ $HOME'
+    output = registry.adapter(harness).render(Event("session-start"), Verdict(context=words))
+    assert context(output) == words
+
+
+@each_harness
+def test_each_start_but_a_resume_gives_the_soul_once(machine, harness):
+    for path in payloads(harness, "session-start"):
+        given = machine.start_text(harness, stdin=path.read_bytes())
+        assert given.count(text.soul()) == (0 if path.stem == "resume" else 1), path
+        assert path.stem == "resume" or text.mapping(harness) in given
+    assert machine.failures() == []
+
+
+@each_harness
+def test_a_subagent_gets_the_rules_alone(machine, harness):
+    for path in payloads(harness, "subagent-start"):
+        given = context(machine.hook("subagent-start", harness, stdin=path.read_bytes()))
+        assert given.startswith(text.subagent_rules()) and text.soul() not in given
+
+
+@each_harness
+def test_the_first_section_of_the_mapping_fits_the_start_text(harness):
+    section = Path(registry.file(harness, "mapping.md")).read_text("utf-8").split("\n## ")[0]
+    assert len([line for line in section.splitlines() if line]) <= text.MAX_MAPPING_LINES
+
+
+@each_harness
+def test_manifests_are_valid_and_hook_commands_hold_no_version(harness):
+    manifest = generate.manifest(harness)
+    files = manifest.generate(spec.SPEC)
+    assert set(files) == set(manifest.MODELS)
+    for path, content in files.items():
+        assert manifest.MODELS[path].model_validate_json(content).text() == content
+        if path.startswith("hooks/"):
+            assert spec.SPEC.identity.version not in content
+            assert content.count('"command":') == content.count(f"--harness {harness}")
+
+
+@pytest.mark.parametrize(
+    ("harness", "variable"),
+    [
+        ("claude", "CLAUDE_CONFIG_DIR"),
+        ("codex", "CODEX_HOME"),
+        ("cursor", "CURSOR_CONFIG_DIR"),
+        ("opencode", "OPENCODE_CONFIG_DIR"),
+    ],
+)
+def test_paths_honour_the_config_override(monkeypatch, harness, variable):
+    monkeypatch.setenv(variable, "/elsewhere")
+    assert registry.adapter(harness).config_folder() == "/elsewhere"
+    assert "/elsewhere/skills" in registry.adapter(harness).skill_folders("/project")
