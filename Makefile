@@ -17,6 +17,7 @@ lint: uv
 	$(RUN) mypy
 	$(RUN) lint-imports
 	$(RUN) builder dev generate --check
+	$(RUN) builder dev validate
 
 uv:
 	@command -v uv >/dev/null \

@@ -2,6 +2,8 @@ name: CI
 
 on:
   pull_request:
+    # A squash merge makes the title a commit subject, so an edit needs a new check.
+    types: [opened, synchronize, reopened, edited]
   push:
     branches: [main]
 
@@ -9,6 +11,29 @@ permissions:
   contents: read
 
 jobs:
+  validate:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+      - uses: astral-sh/setup-uv@v7
+      - name: Write the deny-list outside the checkout
+        env:
+          DENY_LIST: ${{ secrets.DENY_LIST }} # empty for a pull request from a fork
+        run: |
+          if [ -n "$DENY_LIST" ]; then
+            printf '%s\n' "$DENY_LIST" > "$RUNNER_TEMP/deny-list.txt"
+            echo "BUILDER_DENY_LIST=$RUNNER_TEMP/deny-list.txt" >> "$GITHUB_ENV"
+          fi
+      - if: github.event_name == 'pull_request'
+        env:
+          RANGE: ${{ github.event.pull_request.base.sha }}..${{ github.event.pull_request.head.sha }}
+          TITLE: ${{ github.event.pull_request.title }}
+        run: uv run builder dev validate --range="$RANGE" --title="$TITLE"
+      - if: github.event_name != 'pull_request'
+        run: uv run builder dev validate
+
   package:
     strategy:
       fail-fast: false

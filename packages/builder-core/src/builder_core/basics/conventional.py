@@ -1,0 +1,46 @@
+"""Conventional Commits: the rule for one subject line."""
+
+from __future__ import annotations
+
+import re
+
+TYPES = (
+    "build",
+    "chore",
+    "ci",
+    "docs",
+    "feat",
+    "fix",
+    "perf",
+    "refactor",
+    "revert",
+    "style",
+    "test",
+)
+
+_SUBJECT = re.compile(r"(?P<type>[A-Za-z]+)(\([^()\s][^()]*\))?!?: +\S")
+_WRITTEN_BY_GIT = re.compile(
+    r"Merge (remote-tracking )?(branch|branches|tags?|commits?) '"
+    r"|Merge pull request #\d"
+    r"|Merge [0-9a-f]{7,} into "
+    r"|Merge \S*[/:]\S*( into \S+)?$"
+    r'|(Revert|Reapply) ".+"'
+)
+
+
+def problem(subject: str) -> str | None:
+    """The cause and the fix, on one line, or None. It never repeats a word of the subject."""
+    line = subject.lstrip("\ufeff").strip().partition("\n")[0].rstrip()
+    if _WRITTEN_BY_GIT.match(line):
+        return None
+    if line.startswith(("fixup! ", "squash! ", "amend! ")):
+        return "The subject marks a commit to squash. Run `git rebase -i --autosquash`."
+    found = _SUBJECT.match(line)
+    if not found:
+        return (
+            "The subject is not a Conventional Commit. "
+            "Write `TYPE: summary` or `TYPE(SCOPE): summary`, such as `fix: keep the last row`."
+        )
+    if found["type"] not in TYPES:
+        return f"The subject's type is not known. Use one of: {', '.join(TYPES)}."
+    return None

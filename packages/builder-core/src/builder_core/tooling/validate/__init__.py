@@ -1,0 +1,1 @@
+"""The checks that the repository runs on itself."""
