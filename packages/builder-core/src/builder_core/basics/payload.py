@@ -33,12 +33,16 @@ def loads(text: str) -> Any:
 
 
 def dumps(value: object) -> str:
-    """json.dumps for the objects and strings of a hook's answer, also without the import."""
+    """json.dumps, also without the import."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{dumps(k)}: {dumps(v)}" for k, v in value.items()) + "}"
     if isinstance(value, str):
         return _json.encode_basestring_ascii(value)
-    raise TypeError(f"a hook's answer cannot hold {type(value).__name__}")
+    if isinstance(value, (list, tuple)):
+        return "[" + ", ".join(map(dumps, value)) + "]"
+    if value is None or isinstance(value, (int, float)):
+        return "null" if value is None else repr(value).lower()
+    raise TypeError(f"JSON cannot hold {type(value).__name__}")
 
 
 def decode(raw: bytes) -> dict[str, Any]:

@@ -1,0 +1,84 @@
+"""Records that wait in the worktree, because a sandbox lets a command write only there."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from builder_core.basics import files, payload, repository
+from builder_core.basics.errors import BuilderError
+from builder_core.ledger.record import Record
+
+_FOLDER = os.path.join(".builder", "outbox")
+_MAX_BYTES = 1_000_000
+#: The fields that readers depend on, for each kind that the outbox can carry.
+_KINDS: dict[str, dict[str, type]] = {
+    "answer": {"verdict": str},
+    "channel": {"name": str},
+}
+
+
+def folder(cwd: str) -> str:
+    return os.path.join(repository.project_root(cwd), _FOLDER)
+
+
+def _names(place: str) -> list[str]:
+    if not os.path.isdir(place) or os.path.realpath(place) != place:
+        return []
+    return [name for name in files.names(place) if name.endswith(".json")]
+
+
+def has_files(cwd: str) -> bool:
+    return bool(_names(folder(cwd)))
+
+
+def put(record: Record, cwd: str) -> str:
+    place = folder(cwd)
+    if os.path.realpath(place) != place:
+        raise BuilderError(f"A link is in the path {place}.", "Remove the link, then try again.")
+    ignore = os.path.join(place, ".gitignore")
+    if not os.path.exists(ignore):
+        files.write(ignore, "*\n")
+    files.write(os.path.join(place, f"{record.id}.json"), payload.dumps(vars(record)))
+    return place
+
+
+def _untracked(place: str, names: list[str]) -> list[str]:
+    """A clone must not be able to put records into the ledger."""
+    from builder_core.basics import git
+
+    found = repository.find(place)
+    if found is None:
+        return names
+    if os.path.join(found.root, _FOLDER) != place:  # the folder is a submodule
+        return []
+    listed = git.output(found.root, "ls-files", "-z", "--", ":(icase).builder")
+    tracked = {os.path.basename(path).lower() for path in listed.split("\0")}
+    return [name for name in names if name.lower() not in tracked]
+
+
+def _read(path: str) -> Record | None:
+    """None for a file that is not a record which this version knows. That file stays."""
+    try:
+        if os.path.islink(path) or not os.path.isfile(path) or os.path.getsize(path) > _MAX_BYTES:
+            return None
+        record = Record(**payload.loads(files.read(path)))
+        texts = (record.kind, record.topic, record.repository, record.id)
+        fields = _KINDS[record.kind].items()
+        "".join(texts).encode()
+        record.at = min(float(record.at), time.time())
+        is_whole = record.at > 0 and all(isinstance(record.data[key], t) for key, t in fields)
+    except (OSError, ValueError, TypeError, KeyError, OverflowError):
+        return None
+    return record if is_whole and os.path.basename(path) == f"{record.id}.json" else None
+
+
+def waiting(cwd: str) -> list[Record]:
+    place = folder(cwd)
+    read = {name: _read(os.path.join(place, name)) for name in _names(place)}
+    records = {name: record for name, record in read.items() if record}
+    return [records[name] for name in _untracked(place, list(records))] if records else []
+
+
+def remove(record: Record, cwd: str) -> None:
+    files.remove(os.path.join(folder(cwd), f"{record.id}.json"))

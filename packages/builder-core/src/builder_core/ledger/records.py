@@ -1,0 +1,90 @@
+"""Add and find records. A reader sees the ledger and the outbox as one."""
+
+from __future__ import annotations
+
+from builder_core.basics import payload
+from builder_core.basics.errors import BuilderError
+from builder_core.ledger import outbox, store
+from builder_core.ledger.record import Record
+
+
+def insert(*records: Record) -> None:
+    """Write to the ledger itself. A record that is there already is not added again."""
+    rows = [(r.id, r.kind, r.repository, r.topic, r.at, payload.dumps(r.data)) for r in records]
+    with store.writing() as db:
+        db.executemany(
+            "INSERT OR IGNORE INTO records (id, kind, repository, topic, at, data)"
+            " VALUES (?, ?, ?, ?, ?, ?)",
+            rows,
+        )
+
+
+def collect(cwd: str) -> None:
+    """Move the outbox into the ledger. The ids make that happen once, even after a crash."""
+    waiting = outbox.waiting(cwd)
+    if waiting:
+        insert(*waiting)
+    for record in waiting:
+        outbox.remove(record, cwd)
+
+
+def add(record: Record, cwd: str) -> str | None:
+    """Keep a record. If it went to the outbox, return the sentence that says so."""
+    try:
+        insert(record)
+    except store.UnavailableError as error:
+        try:
+            place = outbox.put(record, cwd)
+        except OSError as failure:
+            raise BuilderError(
+                f"Nothing is recorded: this folder is not writable ({failure.strerror}). "
+                + error.cause,
+                error.fix,
+            ) from failure
+        trouble = error.cause if isinstance(error, store.ReadOnlyError) else str(error)
+        return f"{trouble} A later hook moves the record to the ledger. It waits in {place}"
+    return None
+
+
+class Reader:
+    """The records that a command or hook in one folder can see. Use it as `with Reader(cwd)`.
+
+    It holds a read lock, so the block must not write, and must not wait for anything slow.
+    """
+
+    def __init__(self, cwd: str) -> None:
+        # The outbox comes first. A record that a hook moves meanwhile is then seen, not missed.
+        self._waiting = outbox.waiting(cwd)
+
+    def __enter__(self) -> Reader:
+        self._transaction = store.reading()
+        self._db = self._transaction.__enter__()
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        self._transaction.__exit__(kind, error, trace)
+
+    def find(
+        self, kind: str, topic: str | None = None, repository: str = "", limit: int = -1
+    ) -> list[Record]:
+        """The newest first. With no topic, those of every topic."""
+        where = "kind = ? AND repository = ?" + ("" if topic is None else " AND topic = ?")
+        values = (kind, repository) if topic is None else (kind, repository, topic)
+        rows = self._db.execute(
+            f"SELECT id, topic, at, data FROM records WHERE {where} ORDER BY at DESC LIMIT ?",
+            (*values, limit),
+        ).fetchall()
+        found = {
+            r["id"]: Record(
+                kind, r["topic"], payload.loads(r["data"]), repository, r["id"], r["at"]
+            )
+            for r in rows
+        }
+        for record in self._waiting:
+            if (record.kind, record.repository, record.topic)[: len(values)] == values:
+                found[record.id] = record
+        newest = sorted(found.values(), key=lambda record: record.at, reverse=True)
+        return newest if limit < 0 else newest[:limit]
+
+    def latest(self, kind: str, topic: str | None = None, repository: str = "") -> Record | None:
+        return next(iter(self.find(kind, topic, repository, limit=1)), None)

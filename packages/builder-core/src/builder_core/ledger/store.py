@@ -1,0 +1,147 @@
+"""Open the ledger for one transaction, and turn each SQLite error into a cause and a fix.
+
+The ledger keeps SQLite's rollback journal, because a sandbox cannot read a database in WAL mode.
+"""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+
+from builder_core import ledger
+from builder_core.basics import files, paths
+from builder_core.basics.errors import BuilderError
+from builder_core.ledger import formats
+
+
+class UnavailableError(BuilderError):
+    """The ledger cannot be used now. builder has not changed it."""
+
+
+class ReadOnlyError(UnavailableError):
+    """The usual state inside a sandbox."""
+
+
+def path() -> str:
+    return paths.home("ledger.db")
+
+
+def _explain(error: Exception) -> UnavailableError:
+    # Python 3.9 gives only SQLite's message, not its code.
+    said = str(error)
+    if "locked" in said:
+        ledger.lock_wait_seconds = 0  # one wait is enough
+        return UnavailableError(
+            f"Another program has locked the ledger {path()}.",
+            "Close that program, then try again.",
+        )
+    if "full" in said or "disk I/O" in said or "No space" in said:
+        return UnavailableError(
+            f"The disk failed while builder used the ledger {path()}: {said}.",
+            "Make room on that disk, then try again.",
+        )
+    if isinstance(error, OSError) or "readonly" in said or "unable to open" in said:
+        return ReadOnlyError(
+            f"The ledger {path()} is read-only here.",
+            "Run the command outside the sandbox, or give yourself write access to that folder.",
+        )
+    return UnavailableError(
+        f"The ledger {path()} is damaged: {said}.",
+        "Restore it from a backup, or move it aside to start a new one. "
+        "The .recover command of sqlite3 can often save its content.",
+    )
+
+
+def _format(db: sqlite3.Connection) -> int:
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if version > formats.CURRENT:
+        # Harnesses can run different builder versions. A newer one says who can still use its work.
+        listed = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'formats'").fetchone()
+        query = "SELECT 1 FROM formats WHERE version = ? AND oldest_reader <= ?"
+        if not listed or not db.execute(query, (version, formats.CURRENT)).fetchone():
+            raise UnavailableError(
+                f"A newer builder wrote the ledger {path()}, in format {version}.",
+                f"Upgrade builder on this harness: this version reads format {formats.CURRENT}.",
+            )
+    return version
+
+
+def _migrate(db: sqlite3.Connection) -> None:
+    start = _format(db)
+    for version, (oldest_reader, statements) in enumerate(formats.MIGRATIONS[start:], start + 1):
+        for statement in statements:
+            db.execute(statement)
+        db.execute("INSERT INTO formats VALUES (?, ?)", (version, oldest_reader))
+        db.execute(f"PRAGMA user_version = {version}")
+
+
+def _connect(target: str) -> sqlite3.Connection:
+    return sqlite3.connect(target, timeout=ledger.lock_wait_seconds, isolation_level=None)
+
+
+class _Transaction:
+    def __init__(self, write: bool) -> None:
+        self._write = write
+        self._db: sqlite3.Connection | None = None
+
+    def _begin_write(self) -> sqlite3.Connection:
+        files.make_private_folder(paths.home())
+        if not os.path.exists(path()):  # SQLite would make it readable to all
+            os.close(os.open(path(), os.O_CREAT | os.O_RDWR, 0o600))
+        self._db = _connect(path())
+        self._db.execute("BEGIN IMMEDIATE")
+        _migrate(self._db)
+        return self._db
+
+    def _begin_read(self) -> sqlite3.Connection:
+        self._db = _connect(path() if os.path.exists(path()) else ":memory:")
+        self._db.execute("BEGIN")
+        if _format(self._db) < formats.CURRENT:
+            # A reader never writes, so it migrates a copy. The next writer migrates the file.
+            older, self._db = self._db, _connect(":memory:")
+            older.backup(self._db)
+            older.close()
+            _migrate(self._db)
+        return self._db
+
+    def __enter__(self) -> sqlite3.Connection:
+        try:
+            db = self._begin_write() if self._write else self._begin_read()
+        except (sqlite3.DatabaseError, OSError, UnavailableError) as error:
+            if self._db:
+                self._db.close()
+            if isinstance(error, UnavailableError):
+                raise
+            raise _explain(error) from error
+        db.row_factory = sqlite3.Row
+        return db
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        assert self._db
+        try:
+            if error is None:
+                self._db.commit()
+            elif isinstance(error, sqlite3.DatabaseError):
+                raise error
+        except sqlite3.DatabaseError as failure:
+            raise _explain(failure) from failure
+        finally:
+            self._db.close()
+
+
+def reading() -> _Transaction:
+    """`with reading() as db`. A ledger that is not there reads as an empty one."""
+    return _Transaction(write=False)
+
+
+def writing() -> _Transaction:
+    """`with writing() as db`. All of the block is stored, or none of it."""
+    return _Transaction(write=True)
+
+
+def check() -> None:
+    """Read every page, and raise UnavailableError for any fault."""
+    with reading() as db:
+        found = db.execute("PRAGMA quick_check(1)").fetchone()[0]
+        if found != "ok":
+            raise sqlite3.DatabaseError(" ".join(found.split()))
