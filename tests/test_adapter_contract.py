@@ -25,6 +25,7 @@ def test_each_module_meets_its_protocol(harness):
     modules = [
         (registry.adapter(harness), protocols.Adapter),
         (registry.installer(harness), protocols.Installer),
+        (registry.setup(harness), protocols.Setup),
         (generate.manifest(harness), spec.Manifest),
         (runner.find(harness), runner.Runner),
     ]
@@ -44,7 +45,7 @@ def test_each_captured_payload_gives_its_session_and_folder(harness):
         assert bool(event.subagent) == bool(
             re.search("subagent|child", str(path.relative_to(ROOT))) or '"parentID"' in raw
         ), path
-        assert event.resumed == (path.stem == "resume"), path
+        assert event.source == (path.stem if path.stem in ("resume", "compact") else "new"), path
 
 
 @each_harness

@@ -15,11 +15,13 @@ from support.real import RUNNABLE, need, program
 @pytest.mark.harness
 @pytest.mark.parametrize("name", RUNNABLE)
 def test_every_check_passes(machine, name):
-    (machine.bin / registry.adapter(name).PROGRAMS[0]).symlink_to(program(name))
+    for each in RUNNABLE:
+        (machine.bin / registry.adapter(each).PROGRAMS[0]).symlink_to(program(each))
     path = f"{machine.env['PATH']}:{os.path.dirname(need('node'))}"
     printed = machine.tooling("verify", name, "--json", env={"PATH": path}, timeout=600).stdout
     (result,) = json.loads(printed)
     assert result["result"] == "passed" and result["version"]
+    assert all(check["passed"] for check in result["checks"])
     assert [check["check"] for check in result["checks"]] == list(map(suite.title, suite.CHECKS))
     assert [path.name for path in machine.home.iterdir()] == [".gitconfig"]
 
@@ -28,7 +30,7 @@ def test_every_check_passes(machine, name):
 @pytest.mark.parametrize("check", suite.CHECKS, ids=lambda check: check.__name__)
 def test_each_check_fails_when_the_plugin_is_absent(real, check):
     with pytest.raises(BuilderError):
-        check(real("claude", install=False))
+        check(real("claude", "codex", install=False)[0])
 
 
 @pytest.mark.harness

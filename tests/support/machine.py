@@ -2,8 +2,10 @@
 
 import json
 import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
@@ -37,6 +39,7 @@ class Machine:
         self.root = root
         self.home, self.repo, self.bin = root / "home", root / "repo", root / "bin"
         self.state = self.home / ".config" / "builder"
+        self.ledger = self.state / "ledger.db"
         self.launcher = ROOT / "bin" / "builder"
         for folder in (self.home, self.bin):
             folder.mkdir()
@@ -105,6 +108,17 @@ class Machine:
 
     def start_text(self, harness="claude", fields=None, **options):
         return context(self.hook("session-start", harness, fields, **options))
+
+    def sql(self, statement, *values):
+        with closing(sqlite3.connect(self.ledger)) as db, db:
+            return db.execute(statement, values).fetchall()
+
+    @contextmanager
+    def sandbox(self):
+        """Commands in the block cannot make or open the ledger, as in a harness's sandbox."""
+        self.env["BUILDER_HOME"] = "/dev/null/builder"
+        yield
+        del self.env["BUILDER_HOME"]
 
     def failures(self):
         log = self.state / "hooks.log"

@@ -19,7 +19,12 @@ MARKERS: tuple[str, ...] = ("CLAUDECODE",)
 SHARED_HOOKS = True
 SKILL_NAMESPACE = True
 
-EVENTS = {"SessionStart": "session-start", "SubagentStart": "subagent-start"}
+EVENTS = {
+    "SessionStart": "session-start",
+    "SubagentStart": "subagent-start",
+    "PostToolUse": "post-tool",
+}
+_SOURCES = {"resume": "resume", "fork": "resume", "compact": "compact"}
 
 
 def config_folder() -> str:
@@ -40,7 +45,8 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
         session=text(fields, "session_id"),
         subagent=text(fields, "agent_id"),
         cwd=text(fields, "cwd"),
-        resumed=text(fields, "source") in ("resume", "fork"),
+        source=_SOURCES.get(text(fields, "source"), "new"),
+        attended=os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0",
     )
 
 

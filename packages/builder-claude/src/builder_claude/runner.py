@@ -9,6 +9,7 @@ from builder_core.tooling.verify.script import Action, Call, Shell
 
 NPM_PACKAGE = "@anthropic-ai/claude-code@2.1.358"
 WIRE: wires.Wire = wires.Messages()
+SANDBOXED = False
 
 
 def prepare(home: Path, project: Path, url: str) -> dict[str, str]:

@@ -19,7 +19,12 @@ MARKERS: tuple[str, ...] = ("CODEX_THREAD_ID", "CODEX_SESSION_ID")
 SHARED_HOOKS = False
 SKILL_NAMESPACE = True
 
-EVENTS = {"SessionStart": "session-start", "SubagentStart": "subagent-start"}
+EVENTS = {
+    "SessionStart": "session-start",
+    "SubagentStart": "subagent-start",
+    "PostToolUse": "post-tool",
+}
+_SOURCES = {"resume": "resume", "fork": "resume", "compact": "compact"}
 
 
 def config_folder() -> str:
@@ -35,13 +40,22 @@ def signs(fields: dict[str, Any]) -> bool:
     return False  # only the flag in hooks/codex.json says that a payload is from Codex
 
 
+def _is_exec(rollout: str) -> bool:
+    """No payload says that a run is headless. The first line of its rollout does."""
+    if not os.path.isfile(rollout):
+        return False
+    with open(rollout, "rb") as file:
+        return b'"source":"exec"' in file.readline(1_000_000).replace(b": ", b":")
+
+
 def parse(kind: str, fields: dict[str, Any]) -> Event:
     return Event(
         kind,
         session=text(fields, "session_id"),
         subagent=text(fields, "agent_id"),
         cwd=text(fields, "cwd"),
-        resumed=text(fields, "source") in ("resume", "fork"),
+        source=_SOURCES.get(text(fields, "source"), "new"),
+        attended=kind != "session-start" or not _is_exec(text(fields, "transcript_path")),
     )
 
 

@@ -11,6 +11,7 @@ from builder_core.tooling.verify.script import Action, Call, Shell
 
 NPM_PACKAGE = "@openai/codex@0.177.3"
 WIRE: wires.Wire = wires.Responses()
+SANDBOXED = True
 
 
 def prepare(home: Path, project: Path, url: str) -> dict[str, str]:

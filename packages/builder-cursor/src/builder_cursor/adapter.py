@@ -21,7 +21,7 @@ SHARED_HOOKS = False
 SKILL_NAMESPACE = False
 
 # subagentStart takes no context, so a subagent in Cursor cannot get the rules.
-EVENTS = {"sessionStart": "session-start"}
+EVENTS = {"sessionStart": "session-start", "postToolUse": "post-tool"}
 
 
 def config_folder() -> str:
@@ -52,6 +52,7 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
         session=session,
         subagent=text(fields, "subagent_id"),
         cwd=_cwd(fields),
+        attended=fields.get("is_background_agent") is not True,
         # Cursor also runs the hooks of builder's plugin for Claude Code.
         repeat_key=session if kind == "session-start" else "",
     )

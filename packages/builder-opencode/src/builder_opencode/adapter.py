@@ -23,6 +23,9 @@ MARKERS: tuple[str, ...] = ("OPENCODE",)
 SHARED_HOOKS = False
 SKILL_NAMESPACE = False
 
+#: `opencode run` gives its sessions this rule.
+_NO_QUESTIONS = {"permission": "question", "pattern": "*", "action": "deny"}
+
 
 def global_folder() -> str:
     return paths.xdg("XDG_CONFIG_HOME", "~/.config", "opencode")
@@ -47,11 +50,15 @@ def signs(fields: dict[str, Any]) -> bool:
 def parse(kind: str, fields: dict[str, Any]) -> Event:
     session = table(fields, "session")
     own = text(session, "id") or text(table(fields, "input"), "sessionID")
+    rules = session.get("permission")
     return Event(
         kind,
         session=text(fields, "top") or own,
         subagent=own if session.get("parentID") else "",
         cwd=text(fields, "directory"),
+        # opencode stores no start text, so a session that goes on needs it as after compaction.
+        source="compact" if fields.get("continued") else "new",
+        attended=not (isinstance(rules, list) and _NO_QUESTIONS in rules),
     )
 
 

@@ -11,6 +11,7 @@ const options = { encoding: "utf8", timeout: 10_000 };
 async function server({ client, directory }) {
   const sessions = new Map();
   const startTexts = new Map();
+  const created = new Set();
 
   async function session(id) {
     if (!sessions.has(id)) {
@@ -40,7 +41,8 @@ async function server({ client, directory }) {
 
   async function startText(id) {
     const about = await describe(id);
-    return hook(about.session.parentID ? "subagent-start" : "session-start", about);
+    const continued = !created.delete(id);
+    return hook(about.session.parentID ? "subagent-start" : "session-start", { ...about, continued });
   }
 
   return {
@@ -58,7 +60,12 @@ async function server({ client, directory }) {
       if (text) system[0] = `${system[0] ?? ""}\n\n${text}`;
     },
 
+    async "tool.execute.after"(input, output) {
+      await hook("post-tool", { ...(await describe(input.sessionID)), input, output });
+    },
+
     async event({ event }) {
+      if (event.type === "session.created") created.add(event.properties.sessionID);
       if (event.type === "session.compacted") startTexts.delete(event.properties.sessionID);
     },
   };

@@ -10,6 +10,7 @@ from builder_core.tooling.verify.script import Action, Call, Shell
 
 NPM_PACKAGE = "opencode-ai@1.19.5"
 WIRE: wires.Wire = wires.Chat()
+SANDBOXED = False
 
 
 def prepare(home: Path, project: Path, url: str) -> dict[str, str]:

@@ -26,7 +26,8 @@ class Event:
         session: str = "",
         subagent: str = "",
         cwd: str = "",
-        resumed: bool = False,
+        source: str = "new",
+        attended: bool = True,
         repeat_key: str = "",
     ) -> None:
         self.kind = kind
@@ -34,8 +35,10 @@ class Event:
         self.session = session
         self.subagent = subagent
         self.cwd = cwd
-        #: The conversation goes on, so it holds the start text already.
-        self.resumed = resumed
+        #: At session start: "new", "resume" (it has the start text) or "compact" (it lost it).
+        self.source = source
+        #: False when the harness shows that no person reads the session.
+        self.attended = attended
         #: Set where a harness can deliver one event twice. builder answers each key once.
         self.repeat_key = repeat_key
 

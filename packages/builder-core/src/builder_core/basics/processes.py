@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from builder_core.basics import files
+from builder_core.basics import files, spawn
 
 
 class Process:
@@ -16,6 +16,25 @@ class Process:
     def runs(self, programs: tuple[str, ...]) -> bool:
         # The npm builds name their binaries NAME.exe or .NAME on every platform.
         return self.name.lstrip(".").removesuffix(".exe") in programs
+
+    def is_mine(self) -> bool:
+        try:
+            os.kill(self.pid, 0)
+        except OSError:
+            return False
+        return True
+
+    def words(self) -> list[str]:
+        if not os.path.isdir("/proc/self"):
+            return _ps("-o", "args=", "-p", str(self.pid)).split()
+        try:
+            return files.read(f"/proc/{self.pid}/cmdline").split("\0")
+        except OSError:  # it has ended
+            return []
+
+
+def _ps(*words: str) -> str:
+    return spawn.run(["ps", *words], 0.3, os.environ, max_bytes=10_000_000).out
 
 
 def _from_proc(pid: str) -> Process | None:
@@ -31,9 +50,7 @@ def table() -> dict[int, Process]:
     if os.path.isdir("/proc/self"):
         found = [_from_proc(pid) for pid in files.names("/proc") if pid.isdigit()]
     else:
-        from builder_core.basics import programs
-
-        listing = programs.output(["/bin/ps", "-axo", "pid=,ppid=,ucomm="], timeout=2)
+        listing = _ps("-axo", "pid=,ppid=,ucomm=")
         rows = (line.split(None, 2) for line in listing.splitlines())
         found = [Process(int(r[0]), int(r[1]), r[2].strip()) for r in rows if len(r) == 3]
     return {process.pid: process for process in found if process}

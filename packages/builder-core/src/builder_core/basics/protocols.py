@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple, Protocol
 
+from builder_core.basics.companions import Companion
 from builder_core.basics.events import Event, Verdict
 
 
@@ -38,6 +39,19 @@ class Adapter(Protocol):
 
     def render(self, event: Event, verdict: Verdict) -> str:
         """Turn a verdict into the hook's standard output."""
+
+
+class Setup(Protocol):
+    """`builder_<name>/setup.py`. Session start imports it, so it imports nothing slow."""
+
+    #: A process of the harness with one of these as a first argument is no agent session.
+    SERVICE_WORDS: frozenset[str]
+
+    def older_state_folder(self) -> str | None:
+        """Where builder kept files before it had its own folder, if that was in this harness."""
+
+    def companions(self, project: str) -> dict[str, Companion]:
+        """The steps that have a verified command for this harness, by step id."""
 
 
 class Problem(NamedTuple):

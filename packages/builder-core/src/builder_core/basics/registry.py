@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import sys
 
-from builder_core.basics import files
+from builder_core.basics import files, hooklog
 from builder_core.basics.errors import BuilderError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from builder_core.basics.protocols import Adapter, Installer
+    from builder_core.basics.protocols import Adapter, Installer, Setup
 
 _PREFIX = "builder_"
 
@@ -52,8 +52,20 @@ def installer(name: str) -> Installer:
     return found
 
 
+def setup(name: str) -> Setup:
+    found: Setup = part(name, "setup")
+    return found
+
+
 def adapters() -> list[Adapter]:
-    return [adapter(name) for name in names()]
+    """Those that load. One broken package must not stop the others, so it goes to the log."""
+    loaded = []
+    for name in names():
+        try:
+            loaded.append(adapter(name))
+        except Exception as error:
+            hooklog.add_failure("unknown", "load", f"{_PREFIX}{name} does not load: {error!r}.")
+    return loaded
 
 
 def select(wanted: list[str]) -> list[Adapter]:

@@ -7,10 +7,11 @@ import re
 import time
 from typing import Any
 
-from builder_core.basics import files, hooklog, paths, programs, registry, repository
+from builder_core.basics import files, hooklog, paths, programs, registry, repository, times
 from builder_core.basics.errors import BuilderError
 from builder_core.basics.protocols import Adapter, Problem
-from builder_core.commands import output
+from builder_core.habits.setup import older
+from builder_core.ledger import store
 
 _RECENT_SECONDS = 24 * 3600
 
@@ -30,7 +31,7 @@ def _collisions(adapter: Adapter) -> list[dict[str, str]]:
 
 def _failures(harness: str) -> list[dict[str, str]]:
     return [
-        {"at": output.timestamp(at), "event": kind, "cause": cause}
+        {"at": times.to_rfc3339(at), "event": kind, "cause": cause}
         for at, name, kind, cause in hooklog.failures(time.time() - _RECENT_SECONDS)
         if name == harness
     ]
@@ -55,7 +56,7 @@ def of_harness(adapter: Adapter) -> dict[str, Any]:
         "version": None,
         "installed": None,
         "trusted": None,
-        "last_hook": fired and output.timestamp(fired),
+        "last_hook": fired and times.to_rfc3339(fired),
         "skill_collisions": _collisions(adapter),
         "failures": _failures(adapter.NAME),
     }
@@ -84,4 +85,11 @@ def of_state() -> list[dict[str, str]]:
     """Problems that belong to no one harness."""
     failures = _failures("unknown")
     problems = [_failure_problem(failures)] if failures else []
+    try:
+        store.check()
+    except store.UnavailableError as error:
+        problems.append(Problem(error.cause, error.fix))
+    unread = older.JsonLedger().problem
+    if unread:
+        problems.append(Problem(unread, "Correct that file, or move it aside."))
     return [problem._asdict() for problem in problems]

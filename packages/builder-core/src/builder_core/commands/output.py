@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import json
-import time
 
 
 def add_json(parser: argparse._ActionsContainer) -> None:
@@ -17,7 +16,3 @@ def add_harnesses(parser: argparse.ArgumentParser, default: str) -> None:
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
-
-
-def timestamp(seconds: float) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))

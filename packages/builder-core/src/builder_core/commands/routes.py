@@ -27,6 +27,9 @@ JOBS = {
         "uninstall": Route("commands.uninstall", "Remove the plugin; keep its state", "uninstall"),
         "doctor": Route("commands.doctor", "Check each harness and name each fix", "doctor"),
         "verify": Route("tooling.verify.command", "Prove the wiring, with no account", "verify"),
+        "next": Route("commands.next", "Show the setup step that is due", "next --json"),
+        "answer": Route("commands.answer", "Answer a setup step", "answer gstack later"),
+        "signals": Route("commands.signals", "Show the facts behind the setup steps", "signals"),
         "off": Route("commands.off", "Silence builder", "off --everywhere"),
         "on": Route("commands.on", "Undo `builder off`", "on"),
     },
@@ -34,12 +37,15 @@ JOBS = {
         "dev generate": Route(
             "tooling.plugin.generate", "Write the generated files", "dev generate --check"
         ),
+        "dev validate": Route(
+            "tooling.validate.command", "Check skills, docs, manifests and commits", "dev validate"
+        ),
         "dev bench": Route("tooling.bench.command", "Measure speed and memory", "dev bench"),
         "hook": Route("commands.hook", "Answer a harness's event", "hook stop --harness NAME"),
     },
 }
 ROUTES = {name: route for routes in JOBS.values() for name, route in routes.items()}
-_TOOLING_NEEDS = ("pydantic", "rich", "tomli_w")
+_TOOLING_NEEDS = ("markdown_it", "pydantic", "rich", "tomli_w", "yaml")
 
 
 class Parser(argparse.ArgumentParser):
@@ -83,7 +89,7 @@ def parser_for(name: str) -> Parser:
     return parser
 
 
-def _unknown(words: list[str]) -> BuilderError:
+def unknown(words: list[str]) -> BuilderError:
     import difflib
 
     group = [name for name in ROUTES if name.startswith(words[0] + " ")]
@@ -110,5 +116,5 @@ def parse(words: list[str]) -> argparse.Namespace:
     elif words[1:] in (["-h"], ["--help"]) and any(n.startswith(words[0] + " ") for n in ROUTES):
         print(overview(words[0] + " "))
     else:
-        raise _unknown(words)
+        raise unknown(words)
     raise SystemExit(0)

@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import sys
 
+from builder_core import ledger
 from builder_core.basics import hooklog, payload, registry
 from builder_core.basics.errors import BuilderError
 from builder_core.basics.events import Event, Verdict
@@ -31,12 +32,7 @@ def _sender(flag: str, fields: dict[str, Any]) -> Any:
     """The harness that sent the payload. It can differ from the one whose hooks file ran."""
     named = registry.detect(flag)
     if named is None or named.SHARED_HOOKS:
-        for name in registry.names():
-            try:
-                if registry.adapter(name).signs(fields):
-                    return registry.adapter(name)
-            except Exception as error:  # one broken adapter must not stop the others
-                hooklog.add_failure(name, "load", _cause(error))
+        named = next((a for a in registry.adapters() if a.signs(fields)), named)
     return named or unknown
 
 
@@ -46,8 +42,25 @@ def _cause(error: Exception) -> str:
     return one_line(f"{type(error).__name__}: {error}") + "."
 
 
+def _collect_outbox(event: Event, harness: str) -> None:
+    """A hook runs outside the sandbox, so it can move waiting records to the ledger."""
+    from builder_core.ledger import outbox
+
+    if outbox.has_files(event.cwd):
+        from builder_core.ledger import records
+
+        try:
+            records.collect(event.cwd)
+        except (BuilderError, OSError) as error:  # the records stay for the next hook
+            hooklog.add_failure(harness, event.kind, _cause(error))
+
+
 def _decide(event: Event, harness: str) -> Verdict:
-    if event.kind not in _HANDLERS or switch.off_scope(event.cwd):
+    if switch.off_scope(event.cwd):
+        return Verdict()
+    if event.kind != "pre-tool":
+        _collect_outbox(event, harness)
+    if event.kind not in _HANDLERS:
         return Verdict()
     if event.repeat_key:
         from builder_core.hooks import repeats
@@ -85,6 +98,7 @@ def _answer(kind: str, flag: str, raw: bytes) -> str:
 
 def run(kind: str, flag: str) -> int:
     """Exit 0 with an answer. Exit 1 makes the launcher answer. Exit 2 would block the agent."""
+    ledger.lock_wait_seconds = 0.3 if kind == "session-start" else 2
     raw = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
     try:
         output = _answer(kind, flag, raw)

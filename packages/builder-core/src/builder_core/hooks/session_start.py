@@ -2,22 +2,40 @@
 
 from __future__ import annotations
 
+import os
+
 from builder_core.basics.events import Event, Verdict
+from builder_core.habits.setup import agenda
+from builder_core.habits.setup.signals import Place
 from builder_core.habits.soul import command, text
 from builder_core.hooks import unknown
+from builder_core.ledger import store
+
+
+def _setup_step(event: Event, harness: str | None) -> str:
+    if event.source != "new" or not event.attended or event.subagent or os.environ.get("CI"):
+        return ""
+    try:
+        step = agenda.Agenda(Place(harness, event.cwd)).offer()
+    except store.ReadOnlyError:  # an offer that cannot be counted would come back each time
+        return ""
+    return agenda.for_start_text(step) if step else ""
 
 
 def answer(event: Event, harness: str) -> Verdict:
     call = command.instruction(harness)
-    if event.resumed:
+    if event.source == "resume":
         return Verdict()
+    known = None if harness == unknown.NAME else harness
     parts = {
         "how to call builder": call,
-        "the tools of this harness": "" if harness == unknown.NAME else text.mapping(harness),
+        "the tools of this harness": text.mapping(known) if known else "",
+        "a setup step (see `builder next`)": _setup_step(event, known),
     }
     return Verdict(context=text.compose(text.soul(), parts))
 
 
 def on_failure(event: Event, cause: str) -> Verdict:
-    line = f"builder could not start in full: {cause} `builder doctor` gives the fix."
-    return Verdict(context="" if event.resumed else f"{text.soul()}\n\n{line}", notice=line)
+    line = f"builder could not start in full. {cause} `builder doctor` has more."
+    given = "" if event.source == "resume" else f"{text.soul()}\n\n{line}"
+    return Verdict(context=given, notice=line)

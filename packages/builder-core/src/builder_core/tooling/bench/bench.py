@@ -41,6 +41,7 @@ class Bench:
     def __init__(self, rig: Rig, rounds: int) -> None:
         self.rig, self.rounds = rig, rounds
         self.launcher = str(rig.root / "plugin" / "bin" / "builder")
+        self.ledger = rig.home / ".config" / "builder" / "ledger.db"
         self.python = os.path.realpath(sys.executable)
         # A harness whose hooks others share is the slowest: its payloads need a check of origin.
         self.adapter = max(registry.adapters(), key=lambda adapter: adapter.SHARED_HOOKS)
@@ -53,20 +54,30 @@ class Bench:
         """Run a hook once, so that a case can check that it times the right path."""
         return self._output(self.hook(kind), self._payload(fields))
 
-    def time_hook(self, kind: str, rounds: int | None = None, **fields: object) -> Timing:
-        return self.time(self.hook(kind), self._payload(fields), rounds)
+    def time_hook(
+        self, kind: str, rounds: int | None = None, reset: list[str] | None = None, **fields: object
+    ) -> Timing:
+        return self.time(self.hook(kind), self._payload(fields), rounds, reset)
 
-    def time(self, command: list[str], stdin: str = "", rounds: int | None = None) -> Timing:
+    def time(
+        self,
+        command: list[str],
+        stdin: str = "",
+        rounds: int | None = None,
+        reset: list[str] | None = None,
+    ) -> Timing:
         """The median time. A bare start runs before each run, so both meet the same load."""
         source = self.rig.root / "stdin"
         source.write_text(stdin, "utf-8")
         bare = [self.python, "-I", "-S", "-c", "pass"]
         job = {
-            "commands": [(bare, os.devnull), (command, str(source))],
+            "commands": [(reset or bare, os.devnull), (bare, os.devnull), (command, str(source))],
             "rounds": _WARM_UP_ROUNDS + (rounds or self.rounds),
         }
         stopwatch = [self.python, "-I", "-S", str(Path(__file__).with_name("stopwatch.py"))]
-        bares, runs = zip(*json.loads(self._output(stopwatch, json.dumps(job)))[_WARM_UP_ROUNDS:])
+        _, bares, runs = zip(
+            *json.loads(self._output(stopwatch, json.dumps(job)))[_WARM_UP_ROUNDS:]
+        )
         if any(status for _, _, status in runs):
             raise BuilderError(f"`{shlex.join(command)}` failed.", "Run the tests to find why.")
         seconds = median(run[0] for run in runs)

@@ -109,5 +109,6 @@ SPEC = Spec(
     hooks=(
         Hook(kind="session-start", timeout_seconds=10),
         Hook(kind="subagent-start", timeout_seconds=10),
+        Hook(kind="post-tool", timeout_seconds=30),
     ),
 )

@@ -26,23 +26,36 @@ def configure(parser: argparse.ArgumentParser) -> None:
     output.add_json(parser)
 
 
-def _verify(adapter: Adapter, fetch: bool, on_progress: Callable[[], None]) -> suite.Result:
+def _program(adapter: Adapter, fetch: bool) -> str | None:
     found = runner.find(adapter.NAME)
     if found is None:
+        return None
+    return programs.find(adapter.PROGRAMS) or (binaries.fetch(adapter, found) if fetch else None)
+
+
+def _peer(adapter: Adapter, fetch: bool) -> list[tuple[Adapter, str]]:
+    others = (other for other in registry.adapters() if other is not adapter)
+    pairs = ((other, _program(other, fetch)) for other in others)
+    return next(([(other, program)] for other, program in pairs if program), [])
+
+
+def _verify(adapter: Adapter, fetch: bool, on_progress: Callable[[], None]) -> suite.Result:
+    if runner.find(adapter.NAME) is None:
         cause = "It cannot use a scripted model. Only its documented contract is tested."
         return suite.Result(adapter.NAME, "not run", cause=cause)
     try:
-        program = programs.find(adapter.PROGRAMS) or (fetch and binaries.fetch(adapter, found))
+        program = _program(adapter, fetch)
+        if program:
+            return suite.run([(adapter, program), *_peer(adapter, fetch)], on_progress)
     except BuilderError as error:
         return suite.Result(adapter.NAME, "failed", cause=str(error))
-    if not program:
-        cause = f"`{adapter.PROGRAMS[0]}` is not on PATH. Install it, or add --fetch."
-        return suite.Result(adapter.NAME, "not run", cause=cause)
-    return suite.run(adapter, program, on_progress)
+    cause = f"`{adapter.PROGRAMS[0]}` is not on PATH. Install it, or add --fetch."
+    return suite.Result(adapter.NAME, "not run", cause=cause)
 
 
 def _print(results: list[suite.Result]) -> None:
-    cells = [{o.check: "pass" if o.passed else "FAIL" for o in r.checks} for r in results]
+    words = {True: "pass", False: "FAIL", None: "not run"}
+    cells = [{o.check: words[o.passed] for o in r.checks} for r in results]
     tables.show(
         ["Check", *(f"{r.harness}\n{r.version or ''}" for r in results)],
         [

@@ -24,11 +24,16 @@ _GIT_CONFIG = (
 )
 
 
+class NoPeerError(Exception):
+    """A check needs a second harness, and there is none."""
+
+
 class Rig:
     """Nothing in `env` comes from the person's environment, except the places of programs."""
 
     def __init__(self, root: Path, exits: ExitStack) -> None:
         self.root, self._exits = root, exits
+        self.harnesses: list[Harness] = []
         self.home, self.project, self._bin = root / "home", root / "project", root / "bin"
         for folder in (self.home, self.project, self._bin, root / "tmp"):
             folder.mkdir()
@@ -64,6 +69,7 @@ class Rig:
         self.link(adapter.PROGRAMS[0], os.path.realpath(program))
         harness = Harness(self, adapter)
         self._exits.callback(harness.model.close)
+        self.harnesses.append(harness)
         return harness
 
 
@@ -76,6 +82,13 @@ class Harness:
         self.rig, self.adapter, self.runner = rig, adapter, found
         self.model = Model(found)
         rig.env.update(found.prepare(rig.home, rig.project, self.model.url))
+
+    def peer(self) -> Harness:
+        """Another harness that shares this home."""
+        for other in self.rig.harnesses:
+            if other is not self:
+                return other
+        raise NoPeerError
 
     def version(self) -> str:
         return programs.version(self.adapter.PROGRAMS[0], self.rig.env)

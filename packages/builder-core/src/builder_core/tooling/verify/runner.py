@@ -17,6 +17,8 @@ class Runner(Protocol):
     #: The package and version that the tests pass on.
     NPM_PACKAGE: str
     WIRE: Wire
+    #: By default, the agent's commands can write only in the worktree.
+    SANDBOXED: bool
 
     def prepare(self, home: Path, project: Path, url: str) -> dict[str, str]:
         """Point the harness at the model. Write only in `home`, and return the variables to add."""

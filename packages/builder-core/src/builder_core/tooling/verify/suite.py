@@ -8,17 +8,18 @@ from dataclasses import dataclass, field
 from builder_core.basics.errors import BuilderError
 from builder_core.basics.protocols import Adapter
 from builder_core.tooling.verify import rig
-from builder_core.tooling.verify.checks import soul
+from builder_core.tooling.verify.checks import setup, soul
 
 Check = Callable[[rig.Harness], None]
 #: A check's docstring is its row in the table. No check depends on another.
-CHECKS: tuple[Check, ...] = soul.CHECKS
+CHECKS: tuple[Check, ...] = (*soul.CHECKS, *setup.CHECKS)
 
 
 @dataclass
 class Outcome:
     check: str
-    passed: bool
+    #: None if the check did not run.
+    passed: bool | None
     cause: str | None = None
 
 
@@ -39,23 +40,29 @@ def title(check: Check) -> str:
 def _outcome(check: Check, harness: rig.Harness) -> Outcome:
     try:
         check(harness)
+    except rig.NoPeerError:
+        return Outcome(
+            title(check), None, "It needs a second harness. Install one, or add --fetch."
+        )
     except BuilderError as error:
         return Outcome(title(check), False, str(error))
     return Outcome(title(check), True)
 
 
-def run(adapter: Adapter, program: str, on_progress: Callable[[], None]) -> Result:
+def run(found: list[tuple[Adapter, str]], on_progress: Callable[[], None]) -> Result:
+    """`found` is the harness under test with its program, then its peer if there is one."""
+    adapter = found[0][0]
     result = Result(adapter.NAME, "failed")
     try:
         with rig.throwaway() as place:
-            harness = place.add(adapter, program)
+            harness, *_ = [place.add(*pair) for pair in found]
             result.version = harness.version()
-            place.builder("install", adapter.NAME)
+            place.builder("install", *(adapter.NAME for adapter, _ in found))
             for check in CHECKS:
                 result.checks.append(_outcome(check, harness))
                 on_progress()
     except BuilderError as error:
         result.cause = str(error)
     else:
-        result.result = "passed" if all(outcome.passed for outcome in result.checks) else "failed"
+        result.result = "failed" if False in (o.passed for o in result.checks) else "passed"
     return result

@@ -1,0 +1,24 @@
+"""The setup steps that have a verified command for Codex CLI. matchblox has no setup for it."""
+
+from __future__ import annotations
+
+from builder_codex.adapter import config_folder
+from builder_core.basics import companions as known
+from builder_core.basics.companions import Companion
+
+SERVICE_WORDS = frozenset({"app-server", "mcp-server", "exec-server", "plugin"})
+
+
+def older_state_folder() -> str | None:
+    return None
+
+
+def companions(project: str) -> dict[str, Companion]:
+    return {
+        "superpowers": Companion(
+            "/plugins, then search for superpowers and choose Install Plugin",
+            known.SUPERPOWERS_SOURCE,
+            ((f"{config_folder()}/config.toml", "superpowers@"),),
+        ),
+        "gstack": known.gstack_for("codex"),
+    }

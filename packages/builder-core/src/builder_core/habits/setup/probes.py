@@ -1,0 +1,144 @@
+"""The signals that need another program. They share one deadline and a cache."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from builder_core.basics import files, paths, payload, processes, registry, spawn
+from builder_core.habits.setup.signal import NO, UNKNOWN, YES, Signal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from builder_core.basics.spawn import Job
+
+_DEADLINE_SECONDS = 0.5
+_CACHE_SECONDS = 120
+_WEEK_MINUTES = 10080
+
+
+def _unknown(program: str, result: spawn.Result) -> Signal:
+    return Signal(UNKNOWN, result.err if result.code is None else f"{program} gave no clear answer")
+
+
+def _gh(project: str) -> Job[Signal]:
+    if not spawn.which("gh"):
+        return Signal(NO, "gh is not on PATH")
+    # Only the variable's name and the file's size are used, so no token is read.
+    hosts = paths.folder("GH_CONFIG_DIR", paths.xdg("XDG_CONFIG_HOME", "~/.config", "gh"))
+    hosts = os.path.join(hosts, "hosts.yml")
+    if any(name in os.environ for name in ("GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN")):
+        return Signal(YES, "a token variable for gh is set")
+    if os.path.isfile(hosts) and os.path.getsize(hosts) > len("{}\r\n"):
+        return Signal(YES, "gh has a stored account")
+    # With no stored account, this command has no host to contact.
+    result = yield ["gh", "auth", "status"]
+    said = (result.out + result.err).strip().lower()
+    if result.code == 0 and (not said or "logged in" in said):
+        return Signal(YES, "gh reports an account")
+    if result.code == 1 and (not said or "logged in" in said):
+        return Signal(NO, "gh is signed out")
+    return _unknown("gh", result)
+
+
+def _signing(project: str) -> Job[Signal]:
+    result = yield ["git", "-C", project, "config", "--type=bool", "--get", "commit.gpgsign"]
+    if (result.code, result.out.strip()) == (0, "true"):
+        return Signal(YES, "commit.gpgsign is true")
+    if (result.code, result.out.strip()) in ((0, "false"), (1, "")):
+        return Signal(NO, "commit.gpgsign is not true")
+    return _unknown("git", result)
+
+
+def _ask_matchblox(verb: str) -> Job[list[dict[str, Any]] | Signal]:
+    """Its rows. Else "no" where it cannot give them, or "unknown" where it failed."""
+    if not spawn.which("matchblox"):
+        return Signal(NO, "matchblox is not on PATH")
+    # matchblox takes a word that it does not know as an SSH host, so look in its help first.
+    result = yield ["matchblox", "--help"]
+    if result.code is None or result.code < 0:
+        return _unknown("matchblox", result)
+    if verb not in "".join(c if c.isalpha() else " " for c in result.out + result.err).split():
+        return Signal(NO, f"this matchblox has no {verb} command")
+    result = yield ["matchblox", verb, "--json"]
+    if result.code == 1 and "not running" in result.err:
+        return Signal(NO, "matchblox is not running")
+    try:
+        rows = payload.loads(result.out) if result.code == 0 else None
+    except ValueError:
+        rows = None
+    if isinstance(rows, list) and all(isinstance(row, dict) for row in rows):
+        return rows
+    return _unknown("matchblox", result)
+
+
+def _count_processes() -> int:
+    table, count = processes.table(), 0
+    for adapter in registry.adapters():
+        services = registry.setup(adapter.NAME).SERVICE_WORDS
+        its = {pid: process for pid, process in table.items() if process.runs(adapter.PROGRAMS)}
+        tops = (process for process in its.values() if process.parent not in its)
+        count += sum(p.is_mine() and not services.intersection(p.words()[1:3]) for p in tops)
+    return count
+
+
+def _sessions(project: str) -> Job[Signal]:
+    rows = yield from _ask_matchblox("sessions")
+    if not isinstance(rows, Signal):
+        return Signal(YES, f"agent sessions in matchblox: {len(rows)}", len(rows))
+    if rows.state == UNKNOWN:
+        return rows
+    count = _count_processes()
+    return Signal(YES, f"harness processes: {count}", count)
+
+
+def _week(project: str) -> Job[Signal]:
+    rows = yield from _ask_matchblox("usage")
+    if isinstance(rows, Signal):
+        return Signal(UNKNOWN, rows.cause)
+    from builder_core.basics import times
+
+    used = []
+    for row in rows:
+        windows = row.get("windows") if row.get("state") == "measured" else None
+        for window in windows if isinstance(windows, list) else []:
+            is_week = isinstance(window, dict) and window.get("window_minutes") == _WEEK_MINUTES
+            if is_week and isinstance(window.get("used_pct"), (int, float)):
+                resets = times.from_rfc3339(payload.text(window, "resets_at"))
+                used.append(0 if resets and resets < time.time() else window["used_pct"])
+    if not used:
+        return Signal(UNKNOWN, "matchblox has no current figure for the week")
+    return Signal(YES, f"matchblox reports {max(used):g}% of the week as used", max(used))
+
+
+PROBES = {"gh": _gh, "signing": _signing, "sessions": _sessions, "week": _week}
+
+
+def _cached(path: str) -> dict[str, Any]:
+    try:
+        entries = payload.loads(files.read(path)).items()
+        return {
+            key: (at, Signal(*fields))
+            for key, (at, *fields) in entries
+            if 0 <= time.time() - at < _CACHE_SECONDS
+        }
+    except (OSError, ValueError, TypeError, AttributeError):
+        return {}
+
+
+def run(names: set[str], project: str, *, use_cache: bool) -> dict[str, Signal]:
+    path = paths.cache("signals.json")
+    keys = {name: f"{name} {project}" if name == "signing" else name for name in names}
+    known = _cached(path) if names else {}
+    stale = [name for name in sorted(names) if not use_cache or keys[name] not in known]
+    if stale:
+        found = spawn.together({name: PROBES[name](project) for name in stale}, _DEADLINE_SECONDS)
+        known.update({keys[name]: (time.time(), signal) for name, signal in found.items()})
+        entries = {key: [at, s.state, s.cause, s.value] for key, (at, s) in known.items()}
+        try:
+            files.write(path, payload.dumps(entries))
+        except OSError:  # a sandbox, or a read-only home
+            pass
+    return {name: known[key][1] for name, key in keys.items()}

@@ -1,0 +1,33 @@
+"""The setup steps that have a documented command for opencode."""
+
+from __future__ import annotations
+
+from builder_core.basics import companions as known
+from builder_core.basics.companions import Companion
+from builder_opencode.adapter import config_folder, global_folder
+
+SERVICE_WORDS = frozenset({"serve", "web", "plugin", "x", "mcp"})
+
+
+def older_state_folder() -> str | None:
+    return None
+
+
+def companions(project: str) -> dict[str, Companion]:
+    personal = (config_folder(), global_folder())
+    folders = (*personal, project, f"{project}/.opencode")
+    configs = [f"{folder}/opencode.{end}" for folder in folders for end in ("json", "jsonc")]
+    return {
+        "superpowers": Companion(
+            'add "superpowers@git+https://github.com/obra/superpowers.git" to "plugin" in '
+            "opencode.json, then restart opencode",
+            "the file .opencode/INSTALL.md of obra/superpowers",
+            tuple((config, "superpowers") for config in configs),
+        ),
+        "gstack": known.gstack_for("opencode"),
+        "matchblox-setup": Companion(
+            "matchblox setup",
+            known.MATCHBLOX_SOURCE,
+            tuple((f"{folder}/plugins/matchblox.ts", "") for folder in personal),
+        ),
+    }
