@@ -1,0 +1,1 @@
+"""Say what a call sends off this machine, and where to."""

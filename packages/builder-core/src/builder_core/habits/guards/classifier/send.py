@@ -1,0 +1,46 @@
+"""One write to something off this machine."""
+
+from __future__ import annotations
+
+#: Rules store these names, so a released name never changes.
+KINDS = {
+    "push": "add commits or a tag to a git remote",
+    "force-push": "rewrite history on a git remote",
+    "push-delete": "delete a branch or a tag on a git remote",
+    "forge": "write an issue, a pull request, a comment or a review on a code host",
+    "forge-admin": "merge, release, delete, run a workflow or change settings on a code host",
+    "http": "make an HTTP request that writes",
+    "publish": "publish or change a package or an image",
+    "cloud": "deploy, or change a cloud service or a cluster",
+    "remote": "run a command on another machine",
+    "copy": "copy files to another machine or to a storage service",
+    "message": "send mail or a chat message",
+    "database": "write to a database on another machine",
+    "mcp": "call an MCP tool that writes",
+    "other": "run a program whose name or verb says that it sends",
+}
+
+
+class Send:
+    def __init__(
+        self,
+        kind: str,
+        destination: str,
+        why: str,
+        *,
+        exact: bool = True,
+        texts: tuple[str, ...] = (),
+        files: tuple[str, ...] = (),
+    ) -> None:
+        self.kind = kind
+        #: One spelling for one place, with no credentials. Rules match it.
+        self.destination = destination
+        #: Why this is a send, in a few words: "curl -d makes a POST request".
+        self.why = why
+        #: False when the destination is a guess, or holds a value that builder cannot see.
+        #: No narrow rule covers such a send.
+        self.exact = exact
+        #: Outgoing text that the words of the command do not show, such as commit messages.
+        self.texts = texts
+        #: Absolute paths of files whose text goes out, such as a body file.
+        self.files = files
