@@ -1,0 +1,126 @@
+"""One git command line: its global options, its verb and its repository."""
+
+from __future__ import annotations
+
+import os
+
+from builder_core.basics.shell.command import Command, Word
+from builder_core.basics.shell.options import Options
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from builder_core.basics.repository import Repository
+
+_VALUED = (
+    "-C -c --git-dir --work-tree --namespace --config-env --super-prefix --attr-source "
+    "--shallow-file"
+)
+_ONLY_PRINT = ("-h", "--help", "-v", "--version", "--html-path", "--man-path", "--info-path")
+
+
+def locate(folder: str | None, path: str) -> str | None:
+    """An absolute path, or None if the folder or the path is not known."""
+    if isinstance(path, Word) or "\0" in path:
+        return None
+    if path.startswith("~/"):
+        path = os.path.expanduser(path)
+    if os.path.isabs(path):
+        return path
+    return os.path.join(folder, path).removesuffix("/") or "/" if folder else None
+
+
+def verb_options(words: list[str], valued: str, flags: str = "") -> Options:
+    """Like Options, but a long name can be cut to a prefix that no other name shares."""
+    takes = valued.split()
+    names = [name for name in (*takes, *flags.split()) if name.startswith("--")]
+    whole: dict[str, str] = {}
+    for name in names:
+        for end in range(3, len(name)):
+            whole[name[:end]] = name[:end] if name[:end] in whole else name
+    whole.update((name, name) for name in names)
+    options = Options(words, {*takes, *(short for short in whole if whole[short] in takes)})
+    options.pairs = [(whole.get(name, name), value) for name, value in options.pairs]
+    return options
+
+
+def is_on(options: Options, name: str, short: str = "") -> bool:
+    """The last of `--name` and `--no-name` decides."""
+    given = [n for n, _ in options.pairs if n in (name, short, "--no-" + name[2:])]
+    return bool(given) and given[-1] in (name, short)
+
+
+class Call:
+    def __init__(self, command: Command) -> None:
+        self.command = command
+        words = command.words[1:]
+        if command.program.startswith("git-"):
+            words = [command.program[4:], *words]
+        options = Options(words, _VALUED.split(), bundles=False, in_order=True)
+        rest = [] if options.has(*_ONLY_PRINT) else options.operands
+        #: The global options, as typed.
+        self.before = words[: len(words) - len(options.operands)]
+        self.verb = rest[0] if rest else ""
+        self.arguments = rest[1:]
+        #: The folder that git runs in, or None if that is not known.
+        self.folder = command.cwd
+        # A path that grows with each -C would make the time quadratic.
+        for count, path in enumerate(options.values("-C")):
+            self.folder = locate(self.folder, path) if count < 20 else None
+        given = options.value("--git-dir") or command.env.get("GIT_DIR")
+        self.git_folder = locate(self.folder, given) if given else None
+        if given:
+            self.folder = self.git_folder and (self.folder or self.git_folder)
+        #: What -c and the environment set, in order.
+        self.settings = _settings(options, command.env)
+
+    def repository(self) -> Repository | None:
+        from builder_core.basics import repository
+
+        if self.folder is None or not os.path.isdir(self.folder):
+            return None
+        given = self.git_folder or self.folder
+        try:
+            if os.path.isfile(f"{given}/HEAD") and (
+                self.git_folder or os.path.isdir(f"{given}/objects")
+            ):
+                return repository.Repository(self.folder, given)
+            return repository.find(os.path.dirname(given) if self.git_folder else given)
+        except (OSError, ValueError):
+            return None
+
+    def ask(self, *words: str) -> str | None:
+        """What git prints in this repository, or None if it fails."""
+        from builder_core.basics import git
+
+        if self.folder is None or any("\0" in word for word in words):
+            return None
+        chosen = ("--git-dir", self.git_folder) if self.git_folder else ()
+        try:
+            result = git.run(self.folder, *chosen, *words, seconds=2)
+        except ValueError:  # a word that the system cannot encode
+            return None
+        return result.out if result.code == 0 else None
+
+
+def _settings(options: Options, env: dict[str, str]) -> list[tuple[str, str]]:
+    found: list[tuple[str, str]] = []
+    while (key := env.get(f"GIT_CONFIG_KEY_{len(found)}")) is not None:
+        found.append((key, env.get(f"GIT_CONFIG_VALUE_{len(found)}", "")))
+    count = env.get("GIT_CONFIG_COUNT", "0")
+    if count.isdecimal() and len(count) < 9:
+        del found[int(count) :]
+    for pair in env.get("GIT_CONFIG_PARAMETERS", "").split("' '"):
+        key, equals, value = pair.replace("'='", "=").strip("' ").partition("=")
+        found += [(key, value)] if equals else []
+    for name, text in options.pairs:
+        if text and name in ("-c", "--config-env"):
+            key, equals, value = text.partition("=")
+            if name == "--config-env":
+                found.append((key, env.get(value, Word(f"${value}"))))
+            else:
+                found.append((key, type(text)(value if equals else "true")))
+    if not found:
+        return []
+    from builder_core.habits.guards.classifier.families.git_config import canonical
+
+    return [(canonical(key), value) for key, value in found]
