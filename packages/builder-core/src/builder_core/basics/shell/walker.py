@@ -24,10 +24,11 @@ class Walker(Runner):
         top = Call()
         top.decides = True
         self.script(chains, top)
+        if self._defined:
+            self.scope.forget_variables()
         # A function that is not called here can be called by a child shell or by the next text.
         for function, cwd, via in self._defined:
             if function not in self.called:
-                self.scope.forget_variables()
                 checkpoint, call = self.scope.checkpoint(), Call()
                 self.scope.set(FOLDER, cwd)
                 self.via = call.via = via
