@@ -33,6 +33,11 @@ SENDS = """
     aws --profile prod sqs send-message --queue-url x => cloud aws:prod/sqs
     gcloud --project p compute instances delete list => cloud gcloud:p/compute
     gcloud pubsub topics publish t --message hi => cloud gcloud:default/pubsub
+    gcloud run deploy list-api => cloud gcloud:default/run
+    gcloud scheduler jobs run nightly => cloud gcloud:default/scheduler
+    gcloud secrets versions add key => cloud gcloud:default/secrets
+    yarn vercel --prod => cloud vercel:shop
+    echo a | kcat -b broker -t events => message kafka:broker/events
     gcloud storage cp a gs://b/a => copy gcloud:gs://b/a
     az deployment group create -g shop => cloud az:shop/deployment
     doctl compute droplet create web => cloud doctl:default/compute
@@ -62,6 +67,7 @@ SENDS = """
     rclone copy out drive:backup --progress => copy rclone:drive:backup
     gsutil -m rsync -r out gs://b => copy gsutil:gs://b
     restic -r s3:s3.example.com/b backup . => copy backup:s3:s3.example.com/b
+    restic -r rest:https://u:secret@web/b backup . => copy backup:rest:https://web/b
     nc web.example.com 9000 < a => remote web.example.com
     echo hi > /dev/tcp/web.example.com/9000 => remote web.example.com
     mutt -s hi -a f -- ada@example.com < b => message mail:ada@example.com
@@ -100,6 +106,8 @@ QUIET = """
     gcloud deploy releases list
     gcloud container clusters get-credentials c
     gcloud compute ssh vm --command uptime
+    az network dns record-set a list
+    az network private-dns link vnet list
     az account set -s a
     az deployment group what-if -g a
     bq query 'select 1'

@@ -69,9 +69,9 @@ _HELP = (["-h"], ["--version"], ["-version"], ["-V"], ["-?"], ["help"], ["versio
 
 def spell(place: str) -> str:
     """A place on one short line, with no credentials and no query."""
-    scheme, found, _ = place.partition("://")
+    scheme, found, rest = place.partition("://")
     if found:
-        host, path = split_url(place)
+        host, path = split_url("https://" + rest)
         place = ("" if scheme in ("http", "https") else scheme + found) + host + path.rstrip("/")
     return " ".join(place.split())[:200]
 

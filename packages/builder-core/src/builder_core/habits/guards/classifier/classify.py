@@ -52,11 +52,12 @@ FAMILIES = {
         atlas confluent fastly flarectl sf sfdx hs m365 snow stripe sentry-cli doppler infisical op
         bw circleci buildkite-agent snyk temporal etcdctl amtool nats rabbitmqadmin rpk
         mosquitto_pub kafka-console-producer kcat kafkacat kafka-topics kafka-configs
-        kafka-consumer-groups svn hg sl fossil bzr pijul darcs jj p4 gt git-lfs git-review
+        kafka-consumer-groups dbt ldapadd ldapmodify ldapdelete ldappasswd nsupdate tailscale ghr
+        svn hg sl fossil bzr pijul darcs jj p4 gt git-lfs git-review
     """,
     "remote": """
         ssh autossh mosh scp rsync sftp ftp lftp smbclient ssh-copy-id pssh parallel-ssh pdsh nc
-        ncat netcat socat telnet openssl
+        ncat netcat socat websocat wscat telnet openssl
     """,
     "storage": """
         rclone gsutil s3cmd s5cmd mc mcli azcopy b2 restic borg gdrive dbxcli croc wormhole ffsend
@@ -90,6 +91,7 @@ _LOCAL = """
     screen adb notify-send osascript say logger pre-commit husky lefthook builder kind minikube k3d
     awslocal tflocal cdklocal samlocal localstack act ctest ninja meson xcodebuild mocha phpunit
     playwright cypress duckdb lsb_release hugo jekyll direnv help whoami ffmpeg gpg ssh-keygen
+    7z cloc tokei eza exa ncdu dust stow yalc shadcn dbus-send zfs btrfs virsh flake8 bandit biome
 """
 _LOCAL_PROGRAMS = frozenset(_LOCAL.split())
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _HARMLESS = names("""
     dry dryrun local locally localhost check checks validate verify lint status plan
     diff list ls show info log logs help template mock simulate history kind minikube k3d spec
-    tests helper helpers utils parser size
+    tests templates helper helpers utils parser size
 """)
 _NOT_RELEASED = names("""
     notes note build changelog version prepare prep bundle binary binaries archive debug test
@@ -29,7 +29,7 @@ _REMOTE_THINGS = names("""
     mail sms slack discord teams telegram jira webhook webhooks pr mr comment comments dns bucket
     s3 gcs cdn deployment deployments prod production staging remote cloud invoice customer
     subscription tweet channel announcement newsletter notification notifications github gitlab
-    registry droplet
+    registry droplet tf terraform pulumi infra
 """)
 _REMOTE_STAGES = names("prod production staging stage live")
 _STAGE = "--env --environment --stage --target --profile --context -e"
@@ -43,6 +43,8 @@ _DRY = names("""
 #: With a remote stage these still work on this machine: `start:prod`, `install --env production`.
 _RUNS_HERE = names("start run exec execute install launch stop new copy cp link save rebuild")
 _CHANGES = (WRITES | {"seed"}) - _RUNS_HERE
+#: The operands of a linter or a formatter are folders, and a folder can be named `deploy`.
+_FILE_TOOLS = ("lint", "linter", "fmt", "format", "sort", "grep", "cop", "style", "conform")
 _SCRIPTS = names("sh bash zsh py js mjs cjs ts mts rb pl php ps1 go exs r lua jar exe bat cmd")
 
 
@@ -108,6 +110,8 @@ def sends(command: Command) -> list[Send]:
         if path and (path[0] in READS - {"test", "preview"} or path[0] in ("local", "init")):
             return []
         path = []
+    elif name.endswith(_FILE_TOOLS) or path[:1] == ["vendor:publish"]:
+        return []
     elif not PREPARES.intersection(parts(name)[:1]) or name in ("dev", "build", "setup"):
         verb, path = _subcommand(call, name, path)
     if not verb or pretends(call) or command.words[-1] == "-h":

@@ -12,9 +12,12 @@ _LOCAL = names("""
     filesystem fs file files memory memories sequential sequentialthinking thinking think time git
     sqlite duckdb serena codegraph codebase lsp ide jetbrains vscode xcode xcodebuild xcodebuildmcp
     simulator desktop local localhost obsidian builder repomix calculator blender godot unity
-    context7 eslint editor repl jupyter taskmaster docker scratchpad clipboard gitnexus shadcn
+    everything context7 eslint editor repl jupyter taskmaster docker scratchpad
+    clipboard gitnexus shadcn
 """)
-_SERVICES = names("github gitlab slack google drive dropbox box cloud remote hub s3 sharepoint")
+_SERVICES = names(
+    "github gitlab slack google drive dropbox box cloud remote hub s3 sharepoint share"
+)
 _BROWSERS = names("playwright puppeteer browser chrome devtools selenium firefox browsermcp")
 _LOOKS = READS | names("""
     think ask research convert calculate translate whois recall map explore screenshot snapshot
@@ -27,6 +30,8 @@ _ALSO_NOUNS = names("""
     view list status version export filter scan preview push
 """)
 _ALSO_WRITES = names("open request draft make place order like repost retweet record track log")
+_VIEWS = names("notes details detail summary metrics analytics insights")
+_KEY_WRITES = names("hset hdel lpush rpush lpop rpop sadd srem zadd zrem xadd xdel incr")
 _STATEMENTS = ("sql", "query", "statement", "statements", "cypher", "soql")
 _QUERIES = names("sql query statement cypher graphql gql soql kql")
 _METHODS = names("get head options post put patch delete")
@@ -116,7 +121,11 @@ def _verb(words: list[str]) -> str | None:
         return None
     if words[:1] == ["post"] and words[1:2] in (["search"], ["query"]):
         return None
+    if words[:1] and words[0] in _KEY_WRITES:
+        return words[0]
     verbs = [word for word in words if word in _LOOKS or word in WRITES]
+    if words[-1:] and words[-1] in _VIEWS and len(verbs) == 1 and verbs[0] in _ALSO_NOUNS:
+        return None
     clear = [word for word in verbs if word not in _ALSO_NOUNS]
     first = words[0] if words else ""
     if first in _ALSO_WRITES and len(words) > 1 and not _LOOKS.intersection(clear):

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 #: No tool nests its subcommands deeper than this.
 _DEPTH = 8
+_LISTS = verbs.names("list ls show describe")
+_NEVER_GROUPS = verbs.names("create delete update add remove rm set put run exec")
 
 
 class Tool:
@@ -87,13 +89,21 @@ class Tool:
         return self._verb(words, doubtful) if self.by_verb else None
 
     def _verb(self, words: list[str], doubtful: set[int]) -> tuple[str, list[str]] | None:
-        nouns = self.nouns.split()
-        for place in sorted(range(len(words)), key=doubtful.__contains__):
-            word = words[place]
-            if word not in nouns and word.replace("-", "").replace("_", "").isalnum():
-                found = verbs.writes(word)
-                if found is not None:
-                    return (" ".join(words[: place + 1]), words[place + 1 :]) if found else None
+        nouns = [*self.nouns.split(), "version", "versions"]
+        # The name of a group can be a verb too, so it decides only if nothing surer does.
+        ranked = sorted(range(len(words)), key=lambda at: (words[at] in nouns, at in doubtful))
+        for place in ranked:
+            word, rest = words[place], words[place + 1 :]
+            if not word.replace("-", "").replace("_", "").isalnum() or (
+                word in nouns and not place
+            ):
+                continue
+            verb = (verbs.parts(word[:60]) or [""])[0]
+            if verb in verbs.READS:
+                return None
+            if verb in verbs.WRITES:
+                is_group = verb not in _NEVER_GROUPS and not _LISTS.isdisjoint(rest[:2])
+                return None if is_group else (" ".join(words[: place + 1]), rest)
         return None
 
     def judge(self, command: Command, kind: str) -> list[Send]:

@@ -57,11 +57,3 @@ def parts(name: str) -> list[str]:
                 letters.append(" ")
         letters.append(letter if letter.isalnum() else " ")
     return "".join(letters).lower().split()
-
-
-def writes(name: str) -> bool | None:
-    """Whether the first verb in a name writes. None when it has no verb."""
-    for word in parts(name):
-        if word in READS or word in WRITES:
-            return word in WRITES
-    return None

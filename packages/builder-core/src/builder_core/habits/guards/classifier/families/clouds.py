@@ -14,9 +14,10 @@ if TYPE_CHECKING:
 # fmt: off
 TOOLS = by_program({
     "gcloud": Tool(
-        "deploy.apply|delete compute.ssh *.compute.ssh",
-        "config auth components init topic info emulators *.emulators|config meta",
-        by_verb=True, nouns="run deploy scheduler logs logging transfer test",
+        "*.deploy alpha|beta.*.deploy functions.call compute.ssh *.compute.ssh",
+        "config auth components init topic info emulators *.emulators|config meta"
+        " alpha|beta.auth|components",
+        by_verb=True, nouns="run deploy scheduler logs logging transfer test export import",
         dry="--validate-only", where="--project $CLOUDSDK_CORE_PROJECT",
         valued="--region --zone --format --command"),
     "az": Tool(

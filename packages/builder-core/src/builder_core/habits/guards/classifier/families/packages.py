@@ -20,7 +20,8 @@ TOOLS = by_program({
     "anaconda": Tool("upload remove copy move", where="-u --user"),
     "pixi rattler-build": Tool("upload publish"),
     "cargo": Tool(
-        "publish yank owner.* release workspaces|ws.publish lambda|shuttle.deploy",
+        "publish yank owner.* release workspaces|ws.publish lambda|shuttle.deploy"
+        " xtask|make.publish|deploy",
         "release.changes|config|version|hook|replace|commit|tag", dry="-n --list -l",
         where="--registry, -p --package", endpoint="--index"),
     "release-plz": Tool("release release-pr"),

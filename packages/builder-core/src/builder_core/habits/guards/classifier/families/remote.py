@@ -135,6 +135,9 @@ def _socket(command: Command) -> list[Send]:
         first = (command.stdin.split() or ["q"])[0].lower()
         feeds = first not in ("q", "quit", "get", "head", "ping", "stats", "ruok", "info")
     host = call.operands[0] if call.operands else ""
+    if program == "wscat":
+        host = call.value("-c") or ""
+        call.pairs = [("-e", None)] if call.has("-x", "--execute") else []
     if program == "openssl":
         host = call.value("-connect") or ""
     elif program == "socat":

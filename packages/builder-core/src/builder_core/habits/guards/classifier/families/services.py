@@ -44,6 +44,11 @@ TOOLS = by_program({
     "kafka-topics kafka-configs kafka-consumer-groups": Tool(
         flags="--create --delete --alter --execute", endpoint=_BROKER, where="--topic",
         name="kafka"),
+    "dbt": Tool("run build seed snapshot run-operation", where="-t --target", kind="database"),
+    "ldapadd ldapmodify ldapdelete ldappasswd": Tool(". *", dry="-n", endpoint="-H -h"),
+    "nsupdate": Tool(". *", dry="-l"),
+    "tailscale": Tool("file.cp funnel", "funnel.status", kind="copy"),
+    "ghr": Tool("*", kind="forge-admin"),
     "svn": Tool("commit ci import lock unlock", kind="push"),
     "hg sl fossil bzr pijul darcs": Tool("push", name="vcs", kind="push"),
     "jj": Tool("git.push", where="--remote, -b --bookmark", kind="push"),
@@ -61,6 +66,22 @@ _LOCAL_BY_DEFAULT = ("temporal", "etcdctl", "nats", "rabbitmqadmin", "rpk", "mos
 def sends(command: Command) -> list[Send]:
     program = command.program.removesuffix(".sh")
     tool = TOOLS[program]
-    if program in _LOCAL_BY_DEFAULT and not tool.parse(command).setting(tool.endpoint):
+    call = tool.parse(command)
+    if program in _LOCAL_BY_DEFAULT and not call.setting(tool.endpoint):
         return []
+    if program == "dbt" and (call.setting(tool.where) or "dev") in ("dev", "local", "test"):
+        return []
+    if (
+        tool.name == "kafka"
+        and program.endswith("cat")
+        and command.has_input
+        and not call.has("-C")
+    ):
+        # It produces when it has input.
+        command = type(command)([*command.words, "-P"], cwd=command.cwd, stdin=command.stdin)
+    if tool.by_verb and {"shell", "sql"}.intersection(call.operands[:2]) and call.operands[2:]:
+        from builder_core.habits.guards.classifier.statements import sql_reads
+
+        if " " in call.operands[-1] and not sql_reads(call.operands[-1]):
+            return call.send("database", f"{program}:", "default", why="its statement writes")
     return tool.judge(command, "cloud")

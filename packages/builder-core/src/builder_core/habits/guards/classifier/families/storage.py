@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from builder_core.habits.guards.classifier.call import is_here
 from builder_core.habits.guards.classifier.table import Tool, by_program
 
@@ -51,18 +53,21 @@ def sends(command: Command) -> list[Send]:
         return tool.judge(command, "copy")
     # After the source and the target, a word is the value of an option that no table lists.
     places = rest[1:2] if tool.name in ("rclone", "azcopy") else rest[-1:]
-    remote = [word for word in (places if action in _COPIES else rest) if _is_remote(tool, word)]
+    places = places if action in _COPIES else rest
+    remote = [word for word in places if _is_remote(tool, word, command.cwd)]
     why = f"{command.program} {action} changes remote storage"
     return call.send("copy", f"{tool.name}:", _bare(remote[-1]), why=why) if remote else []
 
 
-def _is_remote(tool: Tool, place: str) -> bool:
+def _is_remote(tool: Tool, place: str, cwd: str | None) -> bool:
     if is_here(place) and not place.startswith(":"):
         return False
     if type(place) is not str and place.startswith("$") and "/" not in place:
         return True
     if tool.name == "mc":
-        return "/" in place.rstrip("/") and not place.startswith("local")
+        # An alias and a folder look alike, so only a folder that exists is local.
+        first = os.path.join(cwd or "/", place.partition("/")[0])
+        return "/" in place and not place.startswith("local") and not os.path.isdir(first)
     return ":" in place.partition("/")[0]
 
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from builder_core.basics.shell.command import Command
 from builder_core.habits.guards.classifier import fallback
 from builder_core.habits.guards.classifier.call import Call
+from builder_core.habits.guards.classifier.classify import INDEX, of_command
 from builder_core.habits.guards.classifier.table import Tool
 from builder_core.habits.guards.classifier.verbs import names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from builder_core.basics.shell.command import Command
     from builder_core.habits.guards.classifier.send import Send
 
 _SCOPES = "-w --workspace --filter -F --prefix -C --dir --cwd"
@@ -91,6 +92,11 @@ def _script(call: Call) -> list[Send]:
     elif program == "pnpm" and words[0] == "deploy":
         # Its own `deploy` copies a package to a folder.
         return []
+    if words and INDEX.get(words[0], "tasks") != "tasks" and program != "npm":
+        # With no script of that name, these run the program from the project's packages.
+        outer = call.command
+        words = outer.words[outer.words.index(words[0], 1) :]
+        return of_command(Command(words, cwd=outer.cwd, env=outer.env, via=outer.via))
     if program == "bun" and words and words[0] != fallback.stem(words[0]):
         words = [fallback.stem(words[0]), *words[1:]]
     return _targets(call, "npm run", words[:1])
