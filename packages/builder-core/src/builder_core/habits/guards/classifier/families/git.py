@@ -25,7 +25,6 @@ _ADD_ONS = {
     "ftp": "push init catchup",
     "lfs": "lock unlock",
     "p4": "submit commit",
-    "publish": "",
     "pull-request": "",
     "review": "",
     "spr": "update merge",
@@ -33,6 +32,8 @@ _ADD_ONS = {
     "svn": "dcommit set-tree commit-diff branch tag",
     "town": "sync ship propose",
 }
+#: Any other add-on sends if its name or its verb is one of these.
+_SENDING = ("push", "publish", "deploy", "upload", "submit")
 _TARGET_KEYS = ("remote.", "branch.", "push.", "url.", "alias.", "include", "submodule.")
 _CONFIG_READS = ("--get", "--get-all", "--get-regexp", "--get-urlmatch", "-l", "--list")
 #: Verbs of a code host's client that change the local branch, the remotes or the default one.
@@ -80,7 +81,7 @@ def _sends(call: Call) -> list[Send]:
         from builder_core.habits.guards.classifier.families import git_mail
 
         return git_mail.sends(call)
-    return _add_on(call) if call.verb in _ADD_ONS else []
+    return _add_on(call) if call.is_add_on else []
 
 
 def _push(call: Call) -> Push | None:
@@ -116,12 +117,13 @@ def _add_on(call: Call) -> list[Send]:
     options = Options(call.arguments)
     if options.has("-h", "--help", "--dry-run", "--version"):
         return []
-    if call.verb in ("svn", "p4", "review") and options.has("-n"):
+    if call.verb in ("svn", "p4", "review", "ftp") and options.has("-n"):
         return []
     reads = ("-d", "--download", "-l", "--list", "-s", "--setup", "-x", "--cherrypick", "-m")
     if call.verb == "review" and options.has(*reads):
         return []
-    verbs = _ADD_ONS[call.verb].split()
+    is_named = call.verb.startswith(_SENDING) or call.verb.endswith(_SENDING)
+    verbs = _ADD_ONS.get(call.verb, "" if is_named else " ".join(_SENDING)).split()
     named = [w for w in options.operands[: 2 if call.verb == "flow" else 1] if w in verbs]
     if call.verb == "flow" and "finish" in options.operands and options.has("-p", "--push"):
         named = ["finish"]

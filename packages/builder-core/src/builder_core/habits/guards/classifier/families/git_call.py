@@ -6,6 +6,7 @@ import os
 
 from builder_core.basics.shell.command import Command, Word
 from builder_core.basics.shell.options import Options
+from builder_core.habits.guards.classifier.arguments import locate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,37 +17,6 @@ _VALUED = (
     "--shallow-file"
 )
 _ONLY_PRINT = ("-h", "--help", "-v", "--version", "--html-path", "--man-path", "--info-path")
-
-
-def locate(folder: str | None, path: str) -> str | None:
-    """An absolute path, or None if the folder or the path is not known."""
-    if isinstance(path, Word) or "\0" in path:
-        return None
-    if path.startswith("~/"):
-        path = os.path.expanduser(path)
-    if os.path.isabs(path):
-        return path
-    return os.path.join(folder, path).removesuffix("/") or "/" if folder else None
-
-
-def verb_options(words: list[str], valued: str, flags: str = "") -> Options:
-    """Like Options, but a long name can be cut to a prefix that no other name shares."""
-    takes = valued.split()
-    names = [name for name in (*takes, *flags.split()) if name.startswith("--")]
-    whole: dict[str, str] = {}
-    for name in names:
-        for end in range(3, len(name)):
-            whole[name[:end]] = name[:end] if name[:end] in whole else name
-    whole.update((name, name) for name in names)
-    options = Options(words, {*takes, *(short for short in whole if whole[short] in takes)})
-    options.pairs = [(whole.get(name, name), value) for name, value in options.pairs]
-    return options
-
-
-def is_on(options: Options, name: str, short: str = "") -> bool:
-    """The last of `--name` and `--no-name` decides."""
-    given = [n for n, _ in options.pairs if n in (name, short, "--no-" + name[2:])]
-    return bool(given) and given[-1] in (name, short)
 
 
 class Call:
@@ -70,6 +40,8 @@ class Call:
         self.git_folder = locate(self.folder, given) if given else None
         if given:
             self.folder = self.git_folder and (self.folder or self.git_folder)
+        #: The verb is neither git's own nor an alias, so it names a program `git-VERB`.
+        self.is_add_on = False
         #: What -c and the environment set, in order.
         self.settings = _settings(options, command.env)
 

@@ -7,7 +7,8 @@ import os
 from builder_core.basics.shell.command import Word
 from builder_core.basics.shell.options import Options
 from builder_core.habits.guards.classifier import hosts
-from builder_core.habits.guards.classifier.families.git_call import Call, is_on, locate
+from builder_core.habits.guards.classifier.arguments import is_on, locate
+from builder_core.habits.guards.classifier.families.git_call import Call
 from builder_core.habits.guards.classifier.send import Send
 
 _RECIPIENTS = ("--to", "--cc", "--bcc")

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from builder_core.basics.shell.command import Command, Word
 from builder_core.basics.shell.options import Options
-from builder_core.habits.guards.classifier.families.git_call import Call, verb_options
+from builder_core.habits.guards.classifier.arguments import quoted, verb_options
+from builder_core.habits.guards.classifier.families.git_call import Call
 
 #: Git ignores an alias with one of these names, so no file needs a read.
-_BUILT_IN = """add am annotate apply archive bisect blame branch bugreport bundle cat-file check-attr
+_BUILT_IN = """
+    add am annotate apply archive bisect blame branch bugreport bundle cat-file check-attr
     check-ignore check-ref-format checkout checkout-index cherry cherry-pick clean clone commit
     commit-graph commit-tree config count-objects credential describe diff diff-files diff-index
     diff-tree difftool fast-export fast-import fetch filter-branch for-each-ref for-each-repo
@@ -24,7 +26,7 @@ _FILTERS = (
 )
 #: Aliases can call each other, so a short command could otherwise take without end.
 _MAX_COMMANDS = 200
-_MAX_GROWTH = 4_000_000
+_MAX_GROWTH = 100_000
 
 
 class Unfolded:
@@ -46,16 +48,17 @@ class Unfolded:
             call = Call(each)
             self.calls.append(call)
             inner = self._inner(call)
-            growth += sum(len(word) + 1 for one in inner for word in one.words)
+            # The first level is free, so that a long message can go through an alias.
+            growth += sum(len(word) + 1 for one in inner for word in one.words) if count else 0
             waiting += inner
 
     def _inner(self, call: Call) -> list[Command]:
         verb, words = call.verb, call.arguments
         if verb == "submodule" and "foreach" in words[:3]:
             rest = Options(words[words.index("foreach") + 1 :], in_order=True).operands
-            return self._shell(call, " ".join([*rest[:1], *map(_quoted, rest[1:])]), None)
+            return self._shell(call, " ".join([*rest[:1], *map(quoted, rest[1:])]), None)
         if verb == "bisect" and words[:1] == ["run"]:
-            return self._shell(call, " ".join(map(_quoted, words[1:])), call.folder)
+            return self._shell(call, " ".join(map(quoted, words[1:])), call.folder)
         if verb == "for-each-repo":
             rest = Options(words, ("--config",), in_order=True).operands
             return [_child(call, ["git", *rest], None)]
@@ -65,7 +68,9 @@ class Unfolded:
             return self._shell(call, "\n".join(options.values(*valued[verb].split())), call.folder)
         if not verb or verb in _BUILT_IN.split() or words[:1] == ["--help"]:
             return []
-        return [inner for text in _aliases(call) for inner in self._alias(call, text)]
+        aliases = _aliases(call)
+        call.is_add_on = not aliases
+        return [inner for text in aliases for inner in self._alias(call, text)]
 
     def _alias(self, call: Call, text: str) -> list[Command]:
         if isinstance(text, Word):
@@ -123,14 +128,10 @@ def _child(call: Call, words: list[str], folder: str | None) -> Command:
     return Command(words, cwd=folder, env=outer.env, stdin=outer.stdin, via=via)
 
 
-def _quoted(word: str) -> str:
-    return '"$unknown"' if isinstance(word, Word) else "'" + word.replace("'", "'\\''") + "'"
-
-
 def _with_arguments(text: str, words: list[str]) -> str:
     """Git appends the arguments. An alias that defines a function reads them as "$@"."""
-    quoted = " ".join(map(_quoted, words))
-    return text.replace('"$@"', quoted, 3) + " " + quoted
+    given = " ".join(map(quoted, words))
+    return text.replace('"$@"', given, 3) + " " + given
 
 
 def _split(text: str) -> list[str]:

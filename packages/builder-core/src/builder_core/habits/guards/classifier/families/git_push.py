@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 
 from builder_core.basics.shell.command import Word
+from builder_core.habits.guards.classifier.arguments import is_on, verb_options
 from builder_core.habits.guards.classifier.families import git_config, git_remotes
-from builder_core.habits.guards.classifier.families.git_call import Call, is_on, verb_options
+from builder_core.habits.guards.classifier.families.git_call import Call
 from builder_core.habits.guards.classifier.send import Send
 
 _VALUED = "-o --push-option --repo --receive-pack --exec --recurse-submodules"
@@ -24,6 +25,12 @@ _WHY = {
 _HEADS, _TAGS = "refs/heads/", "refs/tags/"
 #: Settings that cannot move a push, whatever their value.
 _HARMLESS = ("http.", "credential.", "user.")
+_THIS_BRANCH = (
+    "$(git branch --show-current)",
+    "$(git rev-parse --abbrev-ref HEAD)",
+    "$(git symbolic-ref --short HEAD)",
+)
+_MAX_SETTINGS = 100
 _MAX_COMMITS = 500
 _MAX_TEXT = 1_000_000
 
@@ -51,8 +58,13 @@ class Push:
         self.branch = head.strip().removeprefix(_HEADS) if head else None
         named = options.operands[0] if options.operands else options.value("--repo")
         self.remote = named or git_remotes.for_push(self.config, self.branch)
-        self.places = git_remotes.push_places(self.config, self.remote, call.folder)
         self._refs: set[str] | None = None
+        self._has_refs = True
+        if len(call.settings) > _MAX_SETTINGS:
+            # Each setting is tried on each URL and each ref, so many would take quadratic time.
+            self.config, self.places = git_config.Config([]), [("unknown", False)]
+        else:
+            self.places = git_remotes.push_places(self.config, self.remote, call.folder)
 
     def sends(self) -> list[Send]:
         if self.is_idle:
@@ -60,7 +72,7 @@ class Push:
         updates = self.updates() if self.places else []
         is_seen = self._is_all_seen()
         found: dict[tuple[str, str], Send] = {}
-        for place, exact in self.places[:20]:
+        for place, exact in self.places:
             for update in updates:
                 where = f"{place}#{update.target}"
                 is_exact = exact and is_seen and update.exact
@@ -112,7 +124,9 @@ class Push:
         words = iter(self.options.operands[1:])
         deletes = self.options.has("-d", "--delete")
         for word in words:
-            if word == "tag":
+            if word in _THIS_BRANCH and self.branch and self.call.folder == self.call.command.cwd:
+                word = word if self.call.git_folder else self.branch
+            elif word == "tag":
                 name = next(words, "")
                 word = type(name)(_TAGS + name)
             if deletes:
@@ -176,6 +190,7 @@ class Push:
         """The full name of a local branch or tag."""
         if self._refs is None:
             listing = self.call.ask("for-each-ref", "--format=%(refname)", _HEADS, _TAGS)
+            self._has_refs = listing is not None
             self._refs = set((listing or "").split("\n")) - {""}
         names = (name, "refs/" + name, _HEADS + name, _TAGS + name)
         return next((full for full in names if full in self._refs), None)
@@ -199,8 +214,8 @@ class Push:
         settings = self.call.settings
         return (
             self.has_repository
+            and self._has_refs
             and self.config.is_certain
-            and "xargs" not in self.call.command.via
             and not self.options.has("--receive-pack", "--exec")
             and not any(isinstance(v, Word) and not k.startswith(_HARMLESS) for k, v in settings)
             and not any(isinstance(w, Word) and w.startswith("-") for w in self.call.arguments)
