@@ -18,5 +18,49 @@ MIGRATIONS = (
             "CREATE INDEX records_by_time ON records (kind, repository, at)",
         ),
     ),
+    (
+        1,
+        (
+            """CREATE TABLE rules (
+                id INTEGER PRIMARY KEY,
+                effect TEXT NOT NULL,
+                kind TEXT NOT NULL,
+                destination TEXT NOT NULL,
+                repository TEXT,
+                expires REAL,
+                made REAL NOT NULL,
+                removed REAL
+            )""",
+            """CREATE TABLE holds (
+                id INTEGER PRIMARY KEY,
+                code TEXT NOT NULL,
+                harness TEXT NOT NULL,
+                session TEXT NOT NULL,
+                action TEXT NOT NULL,
+                about TEXT NOT NULL,
+                at REAL NOT NULL,
+                approved REAL,
+                used REAL
+            )""",
+            "CREATE INDEX holds_by_action ON holds (action)",
+            "CREATE INDEX holds_by_time ON holds (at)",
+            """CREATE TABLE sends (
+                id INTEGER PRIMARY KEY,
+                at REAL NOT NULL,
+                harness TEXT NOT NULL,
+                session TEXT NOT NULL,
+                call TEXT NOT NULL,
+                repository TEXT,
+                branch TEXT,
+                kind TEXT NOT NULL,
+                destination TEXT NOT NULL,
+                command TEXT NOT NULL,
+                state TEXT NOT NULL,
+                cover TEXT,
+                code TEXT
+            )""",
+            "CREATE INDEX sends_by_call ON sends (call)",
+        ),
+    ),
 )
 CURRENT = len(MIGRATIONS)
