@@ -1,5 +1,7 @@
 """Wrong calls, help, and doctor."""
 
+import shutil
+
 import pytest
 
 from builder_core.commands import routes
@@ -57,3 +59,11 @@ def test_doctor_says_unknown_when_a_harness_gives_no_answer(machine, script):
         machine.program(name, script)
     for report in machine.json("doctor", "claude", "codex", code=1)["harnesses"]:
         assert (report["found"], report["installed"]) == (True, None) and report["problems"]
+
+
+def test_doctor_finds_a_plugin_whose_files_are_gone(machine):
+    machine.tooling("install", "cursor")
+    shutil.rmtree(machine.home / ".local/share/builder/plugins/cursor/packages")
+    assert "the guards are off" in machine.builder("doctor", "cursor", code=1).stdout
+    machine.tooling("install", "cursor")
+    machine.builder("doctor", "cursor")

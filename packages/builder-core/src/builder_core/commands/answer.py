@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import sys
 
 from builder_core.basics.errors import BuilderError
 from builder_core.basics.quoting import one_line
@@ -34,6 +35,8 @@ def run(options: argparse.Namespace) -> int:
             )
         keeping.keep(Record("channel", "", {"name": one_line(options.value)}))
     keeping.keep(plan.record_for(steps.BY_ID[options.step], options.verdict))
+    if (options.step, options.verdict, options.value) == ("channel", "yes", None):
+        print('builder: `builder reach channel "#name"` records the name.', file=sys.stderr)
     step = next_step.due(options)
     if options.json:
         output.print_json({"id": options.step, "verdict": options.verdict, "next": step})

@@ -10,7 +10,10 @@ from typing import Any
 from builder_core.basics import files, hooklog, paths, programs, registry, repository, times
 from builder_core.basics.errors import BuilderError
 from builder_core.basics.protocols import Adapter, Problem
+from builder_core.basics.quoting import one_line
+from builder_core.commands import harnesses
 from builder_core.habits.setup import older
+from builder_core.habits.soul import command
 from builder_core.ledger import store
 
 _RECENT_SECONDS = 24 * 3600
@@ -46,6 +49,20 @@ def _failure_problem(failures: list[dict[str, str]]) -> Problem:
     )
 
 
+def _broken_plugin(adapter: Adapter) -> tuple[Problem, ...]:
+    """A harness still lists a plugin whose files are gone, so run each copy that builder knows."""
+    folder = harnesses.plugin_folder(adapter)
+    launchers = [os.path.join(folder, "bin", "builder")] if os.path.isdir(folder) else []
+    launchers += filter(os.path.exists, [command.path(adapter.NAME)])
+    for launcher in launchers:
+        result = programs.run([launcher, "--version"]) if os.access(launcher, os.X_OK) else None
+        if result is None or result.returncode:
+            said = one_line(result.stderr[-200:]) if result else "The file is gone."
+            fix = f"Run `builder install {adapter.NAME}`, then start a new session."
+            return (Problem(f"{launcher} does not run, so the guards are off. {said}", fix),)
+    return ()
+
+
 def of_harness(adapter: Adapter) -> dict[str, Any]:
     """A value that the harness cannot give is None, and a problem names the cause."""
     program, fired = programs.find(adapter.PROGRAMS), hooklog.last_fired(adapter.NAME)
@@ -65,7 +82,7 @@ def of_harness(adapter: Adapter) -> dict[str, Any]:
         report["version"] = program and programs.version(program)
         status = registry.installer(adapter.NAME).status()
         report.update(installed=status.installed, trusted=status.trusted)
-        problems += status.problems
+        problems += status.problems + (_broken_plugin(adapter) if status.installed else ())
     except BuilderError as error:
         problems.append(Problem(error.cause, error.fix))
     if not report["found"] and not report["installed"]:

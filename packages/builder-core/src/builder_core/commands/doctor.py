@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from builder_core import __version__
-from builder_core.basics import registry
+from builder_core.basics import registry, sandbox
+from builder_core.basics.errors import BuilderError
 from builder_core.commands import checkup, harnesses, off, output
 from builder_core.habits import switch
 
@@ -42,6 +43,10 @@ def _print(report: dict[str, Any]) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    if sandbox.is_inside():
+        raise BuilderError(
+            "A sandbox hides what `builder doctor` must check.", "Run it in your own terminal."
+        )
     chosen = registry.select(options.harnesses) or registry.adapters()
     with ThreadPoolExecutor() as pool:
         reports = list(pool.map(checkup.of_harness, chosen))

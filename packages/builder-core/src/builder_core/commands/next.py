@@ -26,7 +26,7 @@ def due(options: argparse.Namespace) -> dict[str, str] | None:
     plan = agenda.Agenda(place(options))
     if plan.older.problem:
         print(f"builder: {plan.older.problem} Correct that file.", file=sys.stderr)
-    return plan.due(use_cache=False)
+    return plan.due(is_asked=True)
 
 
 def describe(step: dict[str, str] | None) -> str:

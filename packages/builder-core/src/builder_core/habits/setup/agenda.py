@@ -7,15 +7,22 @@ import time
 from builder_core.habits.setup import older, signals
 from builder_core.habits.setup.signal import UNKNOWN
 from builder_core.habits.setup.signals import Place
-from builder_core.habits.setup.steps import ONBOARDING, STEPS, Step
+from builder_core.habits.setup.steps import BY_ID, ONBOARDING, STEPS, Step
 from builder_core.ledger import records
 from builder_core.ledger.record import Record
 from builder_core.ledger.records import Reader
 
-_DAY = 24 * 3600
+_HOUR = 3600
+_DAY = 24 * _HOUR
 _QUIET_SECONDS = 7 * _DAY
-#: A step lapses after this many offers with no answer. That many in a day also ends that day's.
+#: This many offers with no answer end a day's offers. They also make a step lapse, unless they
+#: came within an hour: a person can open three terminals and read none of them.
 _MAX_UNANSWERED = 3
+
+
+def _offer_times(reader: Reader, topic: str | None, since: float) -> list[float]:
+    offers = reader.find("offer", topic, limit=_MAX_UNANSWERED)
+    return [offer.at for offer in offers if offer.at > since]
 
 
 class Agenda:
@@ -31,43 +38,44 @@ class Agenda:
         newest = max(filter(None, given), key=lambda record: record.at, default=None)
         return newest or self.older.answers.get(step.id)
 
-    def _offers_since(self, reader: Reader, moment: float, step: str | None = None) -> int:
-        offers = reader.find("offer", step, limit=_MAX_UNANSWERED)
-        return sum(offer.at > moment for offer in offers)
+    def _offer_topic(self, step: Step) -> str:
+        return f"{step.id} {self._repository(step)}".strip()
 
-    def _open_steps(self, reader: Reader) -> dict[Step, bool]:
+    def _open_steps(self, reader: Reader, *, with_lapsed: bool) -> dict[Step, bool]:
         """The steps that the answers allow, and whether each is new to the person."""
         onboarded = self.older.onboarded or reader.latest("onboarded")
         found = {}
         for step in STEPS:
             answer = self._answer(reader, step)
             if answer:
-                is_open = (
-                    answer.data["verdict"] == "later" and time.time() > answer.at + _QUIET_SECONDS
-                )
+                is_quiet = time.time() < answer.at + _QUIET_SECONDS
+                is_open = answer.data["verdict"] == "later" and not is_quiet
             else:
                 is_open = not (onboarded and step.when == ONBOARDING)
             if is_open and (step.command or step.id in self.place.companions):
-                offers = self._offers_since(reader, answer.at if answer else 0, step.id)
-                if offers < _MAX_UNANSWERED:
+                offers = _offer_times(reader, self._offer_topic(step), answer.at if answer else 0)
+                has_lapsed = len(offers) == _MAX_UNANSWERED and offers[0] - offers[-1] > _HOUR
+                if with_lapsed or not has_lapsed:
                     found[step] = not answer and not offers
         return found
 
-    def due(self, *, use_cache: bool) -> dict[str, str] | None:
+    def due(self, *, is_asked: bool) -> dict[str, str] | None:
+        """A person who asks gets fresh signals, and also the steps that have lapsed."""
         with self.place.records as reader:
-            steps = self._open_steps(reader)
+            steps = self._open_steps(reader, with_lapsed=is_asked)
         needed = dict.fromkeys(name for step in steps for name in step.offered_if)
-        known = signals.read(self.place, needed, use_cache=use_cache)
+        known = signals.read(self.place, needed, use_cache=not is_asked)
         for step, is_new in steps.items():
             also = UNKNOWN if is_new and step.when == ONBOARDING else None
             if all(known[name].state in (state, also) for name, state in step.offered_if.items()):
                 given = self.place.companions.get(step.id) or step
+                value = known[step.id].value if step.id in known else None
                 return {
                     "id": step.id,
                     "when": step.when,
                     "what": step.what,
                     "why": step.why,
-                    "command": given.command or "",
+                    "command": (given.command or "").replace("{value}", str(value)),
                     "source": given.source or "",
                     "cause": "; ".join(f"{n}: {known[n].cause}" for n in step.offered_if),
                 }
@@ -78,10 +86,10 @@ class Agenda:
         with self.place.records as reader:
             answer, onboarded = reader.latest("answer"), reader.latest("onboarded")
             since = max(time.time() - _DAY, answer.at if answer else 0)
-            if self._offers_since(reader, since) >= _MAX_UNANSWERED:
+            if len(_offer_times(reader, None, since)) == _MAX_UNANSWERED:
                 return None
-        step = self.due(use_cache=True)
-        news = [Record("offer", step["id"], {})] if step else []
+        step = self.due(is_asked=False)
+        news = [Record("offer", self._offer_topic(BY_ID[step["id"]]), {})] if step else []
         if not (step and step["when"] == ONBOARDING) and not onboarded:
             news.append(Record("onboarded", "", {}))
         if news:

@@ -5,7 +5,16 @@ from __future__ import annotations
 import os
 import time
 
-from builder_core.basics import files, paths, payload, processes, registry, spawn
+from builder_core.basics import (
+    files,
+    matchblox,
+    paths,
+    payload,
+    processes,
+    registry,
+    sandbox,
+    spawn,
+)
 from builder_core.habits.setup.signal import NO, UNKNOWN, YES, Signal
 
 TYPE_CHECKING = False
@@ -56,11 +65,10 @@ def _ask_matchblox(verb: str) -> Job[list[dict[str, Any]] | Signal]:
     """Its rows. Else "no" where it cannot give them, or "unknown" where it failed."""
     if not spawn.which("matchblox"):
         return Signal(NO, "matchblox is not on PATH")
-    # matchblox takes a word that it does not know as an SSH host, so look in its help first.
-    result = yield ["matchblox", "--help"]
-    if result.code is None or result.code < 0:
-        return _unknown("matchblox", result)
-    if verb not in "".join(c if c.isalpha() else " " for c in result.out + result.err).split():
+    is_known = yield from matchblox.has_verb(verb)
+    if is_known is None:
+        return Signal(UNKNOWN, "matchblox gave no answer")
+    if not is_known:
         return Signal(NO, f"this matchblox has no {verb} command")
     result = yield ["matchblox", verb, "--json"]
     if result.code == 1 and "not running" in result.err:
@@ -90,6 +98,8 @@ def _sessions(project: str) -> Job[Signal]:
         return Signal(YES, f"agent sessions in matchblox: {len(rows)}", len(rows))
     if rows.state == UNKNOWN:
         return rows
+    if sandbox.is_inside():
+        return Signal(UNKNOWN, "a sandbox hides the other processes")
     count = _count_processes()
     return Signal(YES, f"harness processes: {count}", count)
 
