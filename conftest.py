@@ -1,1 +1,1 @@
-pytest_plugins = ["support.machine", "support.real"]
+pytest_plugins = ["support.machine", "support.real", "support.guarded"]

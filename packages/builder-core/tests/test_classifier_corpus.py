@@ -42,6 +42,14 @@ def test_at_most_one_in_a_hundred_is_wrong(repo, label):
     assert len(wrong) <= len(cases) / 100, wrong
 
 
+@pytest.mark.parametrize(("label", "most"), [(True, 0.05), (False, 0.02)])
+def test_calls_that_the_tables_were_not_written_from(repo, label, most):
+    rows = map(json.loads, (HERE / "sends/unseen.jsonl").read_text().splitlines())
+    cases = [case for case in rows if case["send"] == label]
+    wrong = [case["input"] for case in cases if is_send(case, repo) != label]
+    assert len(wrong) <= len(cases) * most, wrong
+
+
 def test_no_wrapper_changes_a_verdict(repo):
     chance = random.Random(1)
     for text in SHELL:

@@ -63,6 +63,7 @@ def age(machine, days):
 @pytest.mark.parametrize("harness", HARNESSES)
 def test_each_harness_gets_the_steps_that_have_a_command_there(machine, harness):
     matchblox(machine, sessions=3, usage=[week(80)])
+    machine.git("remote", "add", "origin", "git@git.example.com:acme/shop.git")
     missing = {"matchblox"} | ({"autocompact"} if harness != "claude" else set())
     missing |= {"matchblox-setup"} if harness == "codex" else set()
     assert walk(machine, harness) == [step for step in BY_ID if step not in missing]
@@ -90,7 +91,39 @@ def test_later_is_quiet_for_seven_days_even_after_onboarding(machine):
 def test_an_ignored_step_lapses_and_the_next_waits_a_day(machine):
     assert [offered(machine) for _ in range(5)] == [["superpowers"]] * 3 + [[]] * 2
     age(machine, 1.1)
-    assert offered(machine) == ["gstack"]
+    assert [offered(machine) for _ in range(2)] == [["superpowers"], ["gstack"]]
+    assert machine.json("next", "--harness", "claude")["id"] == "superpowers"
+
+
+def test_a_step_for_one_repository_lapses_only_there(machine):
+    for step in set(BY_ID) - {"canon"}:
+        machine.builder("answer", step, "never")
+    for expected in (["canon"], ["canon"], ["canon"], []):
+        assert offered(machine) == expected
+        age(machine, 1.1)
+    assert offered(machine, fields={"cwd": str(machine.new_repo("other"))}) == ["canon"]
+
+
+@pytest.mark.parametrize(
+    ("has", "key"), [("nothing", None), ("an SSH key", "id_ed25519.pub"), ("a key in git", "ABCD")]
+)
+def test_the_signing_command_needs_a_key_and_keeps_one(machine, has, key):
+    if has == "a key in git":
+        machine.git("config", "--global", "user.signingkey", key)
+    if key:
+        machine.write(machine.home / ".ssh/id_ed25519.pub", "")
+    machine.run("/bin/sh", "-c", BY_ID["signing"].command, env={"PATH": "/usr/bin:/bin"})
+    assert signal(machine, "signing") == ("yes" if key else "no")
+    assert machine.run("git", "config", "user.signingkey").stdout.strip().endswith(key or "")
+
+
+def test_a_sandbox_or_a_damaged_ledger_gives_unknown(machine):
+    with machine.sandbox():
+        assert signal(machine, "two-sessions", env={"CODEX_THREAD_ID": "t"}) == "unknown"
+        said = machine.builder("doctor", env={"CODEX_THREAD_ID": "t"}, code=1).stderr
+    assert "your own terminal" in said
+    machine.write(machine.ledger, "rubbish " * 100)
+    assert (signal(machine, "channel"), signal(machine, "canon")) == ("unknown", "no")
 
 
 def test_onboarding_ends_by_itself(machine):

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from builder_core.basics import paths
-from builder_core.basics.events import Event, Verdict
-from builder_core.basics.payload import dumps, text
+from builder_core.basics.events import Event, Tool, Verdict
+from builder_core.basics.payload import dumps, table, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,11 +18,16 @@ PROGRAMS: tuple[str, ...] = ("claude",)
 MARKERS: tuple[str, ...] = ("CLAUDECODE",)
 SHARED_HOOKS = True
 SKILL_NAMESPACE = True
+ASKS = True
+NOTIFY_TOOL: str | None = None
 
 EVENTS = {
     "SessionStart": "session-start",
     "SubagentStart": "subagent-start",
+    "UserPromptSubmit": "prompt",
+    "PreToolUse": "pre-tool",
     "PostToolUse": "post-tool",
+    "PostToolUseFailure": "post-tool",
 }
 _SOURCES = {"resume": "resume", "fork": "resume", "compact": "compact"}
 
@@ -36,7 +41,27 @@ def skill_folders(project: str) -> list[str]:
 
 
 def signs(fields: dict[str, Any]) -> bool:
-    return False  # other harnesses copy this shape
+    return "prompt_id" in fields  # other harnesses copy the rest of this shape
+
+
+def _tool(fields: dict[str, Any]) -> Tool:
+    name, arguments = text(fields, "tool_name"), table(fields, "tool_input")
+    tool = Tool("other", name, id=text(fields, "tool_use_id"), arguments=arguments)
+    if name.startswith("mcp__"):
+        tool.kind = "mcp"
+        tool.server, _, tool.name = name[len("mcp__") :].partition("__")
+        # A plugin's server is plugin:PLUGIN:SERVER.
+        tool.server = text(table(fields, "mcp_server"), "name").rpartition(":")[2] or tool.server
+    elif name in ("Write", "Edit", "MultiEdit", "NotebookEdit"):
+        tool.kind = "edit"
+        tool.paths = [text(arguments, "file_path") or text(arguments, "notebook_path")]
+    elif text(arguments, "command"):  # Bash and Monitor, and any later tool that runs a shell
+        tool.kind, tool.command = "shell", text(arguments, "command")
+    response = table(fields, "tool_response")
+    tool.output = text(response, "stdout") + text(response, "stderr") + text(fields, "error")
+    if fields.get("hook_event_name") == "PostToolUseFailure":
+        tool.passed = False
+    return tool
 
 
 def parse(kind: str, fields: dict[str, Any]) -> Event:
@@ -47,12 +72,20 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
         cwd=text(fields, "cwd"),
         source=_SOURCES.get(text(fields, "source"), "new"),
         attended=os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0",
+        prompt=text(fields, "prompt"),
+        tool=_tool(fields),
     )
 
 
 def render(event: Event, verdict: Verdict) -> str:
     answer: dict[str, object] = {}
-    if verdict.context:
+    if verdict.deny or verdict.hold:
+        answer["hookSpecificOutput"] = {
+            "hookEventName": "PreToolUse",
+            "permissionDecision": "deny" if verdict.deny else "ask",
+            "permissionDecisionReason": verdict.deny or verdict.hold,
+        }
+    elif verdict.context:
         name = next(name for name, kind in EVENTS.items() if kind == event.kind)
         answer["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": verdict.context}
     if verdict.notice:

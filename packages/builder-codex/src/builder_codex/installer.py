@@ -11,7 +11,7 @@ from builder_core.basics.protocols import Problem, Status
 
 AFTER_INSTALL = (
     'start `codex`. At "Hooks need review", review builder\'s hooks and trust them. '
-    "Until then Codex skips them. It asks again after each upgrade."
+    "Until then Codex skips them. It asks again only when the plugin changes."
 )
 AFTER_UNINSTALL = "restart each open session."
 

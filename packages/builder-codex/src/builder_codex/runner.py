@@ -7,19 +7,27 @@ from pathlib import Path
 import tomli_w
 
 from builder_core.tooling.verify import wires
-from builder_core.tooling.verify.script import Action, Call, Shell
+from builder_core.tooling.verify.script import MCP_SERVER, MCP_TOOL, Action, Call, Mcp, Shell
 
 NPM_PACKAGE = "@openai/codex@0.177.3"
 WIRE: wires.Wire = wires.Responses()
 SANDBOXED = True
 
 
-def prepare(home: Path, project: Path, url: str) -> dict[str, str]:
+def prepare(home: Path, project: Path, url: str, mcp: list[str]) -> dict[str, str]:
     provider = {"name": "scripted", "base_url": f"{url}/v1", "wire_api": "responses"}
     config = {
         "model": "gpt-5.5",  # the one bundled model that calls tools directly
         "model_provider": "scripted",
         "model_providers": {"scripted": {**provider, "env_key": "SCRIPTED_KEY"}},
+        "mcp_servers": {
+            MCP_SERVER: {
+                "command": mcp[0],
+                "args": mcp[1:],
+                "default_tools_approval_mode": "approve",
+                "required": True,
+            }
+        },
         "analytics": {"enabled": False},  # offline, it adds 5 s to each run
         "projects": {str(project): {"trust_level": "trusted"}},  # gives the default sandbox
     }
@@ -39,6 +47,8 @@ def compaction() -> tuple[str | None, int]:
 
 
 def calls(action: Action) -> list[Call]:
+    if isinstance(action, Mcp):
+        return [Call(MCP_TOOL, action.arguments, namespace=f"mcp__{MCP_SERVER}")]
     if isinstance(action, Shell):
         return [Call("exec_command", {"cmd": action.command, "yield_time_ms": 30_000})]
     return [

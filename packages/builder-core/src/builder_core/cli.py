@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -39,10 +40,19 @@ def main() -> int:
     except OSError as error:
         print(
             f"builder: {error.filename or 'A file'}: {error.strerror or error}.\n"
-            "Check that the path exists, that you can write there and that the disk has room.",
+            "Check that the path exists, that you can write there and that the disk has room. "
+            "Inside a sandbox, run the command in your own terminal.",
             file=sys.stderr,
         )
         return 1
     except KeyboardInterrupt:
         return 130
     return code
+
+
+def launch() -> None:
+    """The launcher's entry. A hook is too short to gain from garbage collection or a tidy exit."""
+    if sys.argv[1:2] != ["hook"]:
+        sys.exit(main())
+    gc.disable()
+    os._exit(main())

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from builder_core.basics import paths
-from builder_core.basics.events import Event, Verdict
-from builder_core.basics.payload import dumps, text
+from builder_core.basics.events import Event, Tool, Verdict
+from builder_core.basics.payload import dumps, loads, table, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,9 +19,18 @@ PROGRAMS: tuple[str, ...] = ("cursor-agent",)
 MARKERS: tuple[str, ...] = ("CURSOR_AGENT", "CURSOR_VERSION")
 SHARED_HOOKS = False
 SKILL_NAMESPACE = False
+ASKS = False  # preToolUse ignores "ask"
+NOTIFY_TOOL: str | None = None
 
 # subagentStart takes no context, so a subagent in Cursor cannot get the rules.
-EVENTS = {"sessionStart": "session-start", "postToolUse": "post-tool"}
+# preToolUse has no MCP server name, but it is the one guard event known to fire in each mode.
+EVENTS = {
+    "sessionStart": "session-start",
+    "beforeSubmitPrompt": "prompt",
+    "preToolUse": "pre-tool",
+    "postToolUse": "post-tool",
+    "postToolUseFailure": "post-tool",
+}
 
 
 def config_folder() -> str:
@@ -45,20 +54,51 @@ def _cwd(fields: dict[str, Any]) -> str:
     return text(fields, "cwd") or first or os.environ.get("CURSOR_PROJECT_DIR", "")
 
 
+def _object(fields: dict[str, Any], key: str) -> dict[str, Any]:
+    """Some events give an object, and some give the same as JSON text."""
+    try:
+        return table({key: loads(text(fields, key))}, key)
+    except ValueError:
+        return table(fields, key)
+
+
+def _tool(fields: dict[str, Any]) -> Tool:
+    name, arguments = text(fields, "tool_name"), _object(fields, "tool_input")
+    tool = Tool("other", name, id=text(fields, "tool_use_id"), arguments=arguments)
+    event = text(fields, "hook_event_name")
+    if name.startswith("MCP:") or event == "beforeMCPExecution":
+        tool.kind, tool.name = "mcp", name.removeprefix("MCP:")
+        tool.server = text(fields, "mcp_server_name")
+    elif name in ("Write", "Delete"):
+        tool.kind, tool.paths = "edit", [text(arguments, "file_path") or text(arguments, "path")]
+    elif name == "Shell" or event == "beforeShellExecution":
+        tool.kind, tool.cwd = "shell", text(arguments, "cwd")
+        tool.command = text(arguments, "command") or text(fields, "command")
+    result = _object(fields, "tool_output")
+    tool.output = text(result, "output") or text(result, "stdout")
+    if event == "postToolUseFailure":
+        tool.passed = False
+    return tool
+
+
 def parse(kind: str, fields: dict[str, Any]) -> Event:
-    session = text(fields, "conversation_id")
     return Event(
         kind,
-        session=session,
+        session=text(fields, "conversation_id"),
         subagent=text(fields, "subagent_id"),
         cwd=_cwd(fields),
         attended=fields.get("is_background_agent") is not True,
         # Cursor also runs the hooks of builder's plugin for Claude Code.
-        repeat_key=session if kind == "session-start" else "",
+        repeats=True,
+        prompt=text(fields, "prompt"),
+        tool=_tool(fields),
     )
 
 
 def render(event: Event, verdict: Verdict) -> str:
+    reason = verdict.deny or verdict.hold
+    if reason:  # the model reads user_message
+        return dumps({"permission": "deny", "user_message": reason, "agent_message": reason})
     # An empty output counts as a failed hook, so no opinion is an empty object.
     if verdict.context and event.kind != "subagent-start":
         return dumps({"additional_context": verdict.context})

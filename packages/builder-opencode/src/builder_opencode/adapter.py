@@ -1,7 +1,8 @@
 """The payloads that plugin.js sends for opencode, the answers that it reads, and the paths.
 
 A payload has `directory`, `session` (opencode's record of it) and `top` (the top-level session's
-id). `input` and `output` are the arguments of opencode's own hook, unchanged.
+id). `mcp` lists the names of the MCP servers. `input` and `output` are the arguments of
+opencode's own hook, unchanged.
 """
 
 from __future__ import annotations
@@ -9,8 +10,8 @@ from __future__ import annotations
 import os
 
 from builder_core.basics import paths
-from builder_core.basics.events import Event, Verdict
-from builder_core.basics.payload import table, text
+from builder_core.basics.events import Event, Tool, Verdict, patch_paths
+from builder_core.basics.payload import dumps, table, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ PROGRAMS: tuple[str, ...] = ("opencode",)
 MARKERS: tuple[str, ...] = ("OPENCODE",)
 SHARED_HOOKS = False
 SKILL_NAMESPACE = False
+ASKS = False
+NOTIFY_TOOL: str | None = None
 
 #: `opencode run` gives its sessions this rule.
 _NO_QUESTIONS = {"permission": "question", "pattern": "*", "action": "deny"}
@@ -47,6 +50,40 @@ def signs(fields: dict[str, Any]) -> bool:
     return False  # plugin.js always gives the flag
 
 
+def _server(name: str, servers: object) -> str:
+    """An MCP tool's name is SERVER_TOOL with no other mark, so only the config shows the split."""
+    listed = [s for s in servers if isinstance(s, str)] if isinstance(servers, list) else []
+    plain = ("".join(c if c.isalnum() or c in "_-" else "_" for c in s) for s in listed)
+    return max((server for server in plain if name.startswith(server + "_")), key=len, default="")
+
+
+def _tool(fields: dict[str, Any]) -> Tool:
+    call, result = table(fields, "input"), table(fields, "output")
+    name, arguments = text(call, "tool"), table(call, "args") or table(result, "args")
+    tool = Tool("other", name, id=text(call, "callID"), arguments=arguments)
+    server = _server(name, fields.get("mcp"))
+    if name == "apply_patch":
+        tool.kind, tool.paths = "edit", patch_paths(text(arguments, "patchText"))
+    elif name in ("write", "edit"):
+        tool.kind, tool.paths = "edit", [text(arguments, "filePath")]
+    elif server:
+        tool.kind, tool.server, tool.name = "mcp", server, name[len(server) + 1 :]
+    elif name != "task" and text(arguments, "command"):
+        tool.kind, tool.cwd = "shell", text(arguments, "workdir")
+        tool.command = text(arguments, "command")
+    tool.output = text(result, "output")
+    code = table(result, "metadata").get("exit")
+    tool.passed = code == 0 if isinstance(code, int) else None
+    return tool
+
+
+def _typed(fields: dict[str, Any]) -> str:
+    """A plugin's own text is marked as synthetic."""
+    parts = table(fields, "output").get("parts")
+    listed = [part for part in parts if isinstance(part, dict)] if isinstance(parts, list) else []
+    return "\n".join(text(part, "text") for part in listed if not part.get("synthetic"))
+
+
 def parse(kind: str, fields: dict[str, Any]) -> Event:
     session = table(fields, "session")
     own = text(session, "id") or text(table(fields, "input"), "sessionID")
@@ -59,8 +96,17 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
         # opencode stores no start text, so a session that goes on needs it as after compaction.
         source="compact" if fields.get("continued") else "new",
         attended=not (isinstance(rules, list) and _NO_QUESTIONS in rules),
+        prompt=_typed(fields),
+        tool=_tool(fields),
     )
 
 
 def render(event: Event, verdict: Verdict) -> str:
-    return verdict.context
+    if event.kind in ("session-start", "subagent-start"):
+        return verdict.context
+    answer = {
+        "refuse": verdict.deny or verdict.hold,
+        "context": verdict.context,
+        "notice": verdict.notice,
+    }
+    return dumps(answer) if any(answer.values()) else ""

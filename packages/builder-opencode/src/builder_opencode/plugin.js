@@ -6,12 +6,13 @@ import { fileURLToPath } from "node:url";
 
 const root = fileURLToPath(new URL("../../../..", import.meta.url));
 const launcher = join(root, "bin", "builder");
-const options = { encoding: "utf8", timeout: 10_000 };
+const options = { encoding: "utf8", timeout: 120_000 };
 
 async function server({ client, directory }) {
   const sessions = new Map();
   const startTexts = new Map();
   const created = new Set();
+  let settings = {};
 
   async function session(id) {
     if (!sessions.has(id)) {
@@ -26,7 +27,7 @@ async function server({ client, directory }) {
     const own = await session(id);
     let top = own;
     while (top.parentID) top = await session(top.parentID);
-    return { directory, session: own, top: top.id };
+    return { directory, session: own, top: top.id, mcp: Object.keys(settings.mcp ?? {}) };
   }
 
   // A launcher that is gone, or that fails, gives no answer. It never stops the agent.
@@ -39,6 +40,21 @@ async function server({ client, directory }) {
     }).catch(() => "");
   }
 
+  async function ask(event, input, output) {
+    try {
+      const said = await hook(event, { ...(await describe(input.sessionID)), input, output });
+      const answer = JSON.parse(said || "{}");
+      if (answer.notice) toast(answer.notice);
+      return answer;
+    } catch {
+      return {};
+    }
+  }
+
+  function toast(message) {
+    client.tui.showToast({ body: { title: "builder", message, variant: "info" } }).catch(() => {});
+  }
+
   async function startText(id) {
     const about = await describe(id);
     const continued = !created.delete(id);
@@ -47,6 +63,7 @@ async function server({ client, directory }) {
 
   return {
     async config(config) {
+      settings = config;
       config.skills ??= {};
       (config.skills.paths ??= []).push(join(root, "skills"));
     },
@@ -60,8 +77,22 @@ async function server({ client, directory }) {
       if (text) system[0] = `${system[0] ?? ""}\n\n${text}`;
     },
 
+    async "chat.message"(input, output) {
+      const { context } = await ask("prompt", input, output);
+      const last = output.parts.at(-1);
+      if (!context || !last) return;
+      const { sessionID, messageID } = last;
+      output.parts.push({ id: `${last.id}b`, sessionID, messageID, type: "text", text: context, synthetic: true });
+    },
+
+    // A throw stops the call, and the model reads its message.
+    async "tool.execute.before"(input, output) {
+      const { refuse } = await ask("pre-tool", input, output);
+      if (refuse) throw new Error(refuse);
+    },
+
     async "tool.execute.after"(input, output) {
-      await hook("post-tool", { ...(await describe(input.sessionID)), input, output });
+      await ask("post-tool", input, output);
     },
 
     async event({ event }) {

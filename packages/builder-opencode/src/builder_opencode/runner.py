@@ -6,20 +6,24 @@ import json
 from pathlib import Path
 
 from builder_core.tooling.verify import wires
-from builder_core.tooling.verify.script import Action, Call, Shell
+from builder_core.tooling.verify.script import MCP_SERVER, MCP_TOOL, Action, Call, Mcp, Shell
 
 NPM_PACKAGE = "opencode-ai@1.19.5"
 WIRE: wires.Wire = wires.Chat()
 SANDBOXED = False
 
 
-def prepare(home: Path, project: Path, url: str) -> dict[str, str]:
+def prepare(home: Path, project: Path, url: str, mcp: list[str]) -> dict[str, str]:
     provider = {
         "npm": "@ai-sdk/openai-compatible",
         "options": {"baseURL": f"{url}/v1", "apiKey": "dummy"},
         "models": {"m": {"limit": {"context": 100_000, "output": 4000}}},
     }
-    config = {"model": "scripted/m", "enabled_providers": ["scripted"]}
+    config = {
+        "model": "scripted/m",
+        "enabled_providers": ["scripted"],
+        "mcp": {MCP_SERVER: {"type": "local", "command": mcp}},
+    }
     return {
         "OPENCODE_CONFIG_CONTENT": json.dumps({**config, "provider": {"scripted": provider}}),
         "OPENCODE_DISABLE_MODELS_FETCH": "1",
@@ -38,6 +42,8 @@ def compaction() -> tuple[str | None, int]:
 
 
 def calls(action: Action) -> list[Call]:
+    if isinstance(action, Mcp):
+        return [Call(f"{MCP_SERVER}_{MCP_TOOL}", action.arguments)]
     if isinstance(action, Shell):
         return [Call("bash", {"command": action.command})]
     brief = {"description": "helper", "prompt": action.prompt, "subagent_type": "general"}

@@ -5,6 +5,10 @@ These are plain classes because dataclasses and typing are too slow to import in
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 KINDS = (
     "session-start",
     "subagent-start",
@@ -14,6 +18,44 @@ KINDS = (
     "stop",
     "session-end",
 )
+
+
+class Tool:
+    """One tool call. `kind` is "shell", "edit", "mcp" or "other"."""
+
+    def __init__(
+        self,
+        kind: str = "other",
+        name: str = "",
+        *,
+        id: str = "",
+        arguments: dict[str, Any] | None = None,
+        command: str = "",
+        cwd: str = "",
+        paths: list[str] | None = None,
+        server: str = "",
+    ) -> None:
+        self.kind = kind
+        #: For an MCP tool, its own name with no server.
+        self.name = name
+        self.id = id
+        self.arguments = arguments or {}
+        self.command = command
+        #: The folder that the call names, if it names one.
+        self.cwd = cwd
+        #: The files that an edit changes.
+        self.paths = paths or []
+        self.server = server
+        #: After the call: its output, and whether it ended well. None if the harness does not say.
+        self.output = ""
+        self.passed: bool | None = None
+
+
+def patch_paths(patch: str) -> list[str]:
+    """The files in a patch of the `*** Begin Patch` kind, which several harnesses use."""
+    heads = ("*** Add File", "*** Update File", "*** Delete File", "*** Move to")
+    lines = (line.strip().partition(":") for line in patch.split("\n"))
+    return [path.strip() for head, _, path in lines if head in heads]
 
 
 class Event:
@@ -28,9 +70,12 @@ class Event:
         cwd: str = "",
         source: str = "new",
         attended: bool = True,
-        repeat_key: str = "",
+        repeats: bool = False,
+        prompt: str = "",
+        tool: Tool | None = None,
     ) -> None:
         self.kind = kind
+        self.harness = ""
         #: The id of the top-level agent session, also inside a subagent.
         self.session = session
         self.subagent = subagent
@@ -39,15 +84,24 @@ class Event:
         self.source = source
         #: False when the harness shows that no person reads the session.
         self.attended = attended
-        #: Set where a harness can deliver one event twice. builder answers each key once.
-        self.repeat_key = repeat_key
+        #: The harness can run two copies of the hook for this one event.
+        self.repeats = repeats
+        #: The message. It is empty where the harness marks it as not typed by a person.
+        self.prompt = prompt
+        self.tool = tool or Tool()
 
 
 class Verdict:
     """builder's answer. With every field empty, it has no opinion."""
 
-    def __init__(self, *, context: str = "", notice: str = "") -> None:
+    def __init__(
+        self, *, context: str = "", notice: str = "", hold: str = "", deny: str = ""
+    ) -> None:
         #: Text for the agent.
         self.context = context
         #: A line for the person, where the harness can show one.
         self.notice = notice
+        #: Why a tool call needs the person's yes.
+        self.hold = hold
+        #: Why a tool call must not run.
+        self.deny = deny

@@ -24,6 +24,10 @@ class Adapter(Protocol):
     SHARED_HOOKS: bool
     #: The harness lists a plugin's skills under the plugin's name.
     SKILL_NAMESPACE: bool
+    #: The harness shows its own prompt for a held call. Elsewhere, the person types a code.
+    ASKS: bool
+    #: The agent's tool that notifies the person, if there is one.
+    NOTIFY_TOOL: str | None
 
     def config_folder(self) -> str:
         """The person's config folder, with the harness's own override."""

@@ -81,18 +81,26 @@ def select(wanted: list[str]) -> list[Adapter]:
     return [adapter(name) for name in dict.fromkeys(name.lower() for name in wanted)]
 
 
+def marked() -> list[Adapter]:
+    """The harnesses that this process runs inside, by their variables."""
+    return [a for a in adapters() if any(os.environ.get(marker) for marker in a.MARKERS)]
+
+
 def detect(flag: str = "") -> Adapter | None:
     """The flag, then BUILDER_HARNESS, then the marker of the innermost harness."""
     named = (flag or os.environ.get("BUILDER_HARNESS", "")).strip().lower()
     if named:
-        return adapter(named) if named in names() else None
-    marked = [a for a in adapters() if any(os.environ.get(marker) for marker in a.MARKERS)]
-    if len(marked) > 1:
+        try:  # no scan: each tool call comes this way
+            return adapter(named) if named.isidentifier() else None
+        except ModuleNotFoundError:
+            return None
+    around = marked()
+    if len(around) > 1:
         # A harness inherits the markers of the one that started it. The process tree has the order.
         from builder_core.basics import processes
 
         for process in processes.ancestors():
-            for candidate in marked:
+            for candidate in around:
                 if process.runs(candidate.PROGRAMS):
                     return candidate
-    return min(marked, key=lambda a: a.SHARED_HOOKS, default=None)
+    return min(around, key=lambda a: a.SHARED_HOOKS, default=None)

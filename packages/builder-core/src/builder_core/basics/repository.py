@@ -21,6 +21,19 @@ class Repository:
         parent, name = os.path.split(self.common_folder)
         return parent if name == ".git" else self.common_folder
 
+    def branch(self) -> str | None:
+        """The branch that is checked out, or that a rebase is moving. None for a detached head."""
+        for name in ("HEAD", "rebase-merge/head-name", "rebase-apply/head-name"):
+            path = os.path.join(self.git_folder, name)
+            ref = files.read(path).strip().removeprefix("ref: ") if os.path.isfile(path) else ""
+            if ref == "refs/heads/.invalid":  # the reftable format keeps HEAD in no plain file
+                from builder_core.basics import git
+
+                ref = git.run(self.root, "symbolic-ref", "--quiet", "HEAD").out.strip()
+            if ref.startswith("refs/heads/"):
+                return ref.removeprefix("refs/heads/")
+        return None
+
 
 def _follow(base: str, pointer: str) -> str:
     if not os.path.isfile(pointer):

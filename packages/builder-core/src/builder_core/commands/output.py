@@ -16,3 +16,28 @@ def add_harnesses(parser: argparse.ArgumentParser, default: str) -> None:
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2))
+
+
+def report(options: argparse.Namespace, fields: object, text: str) -> None:
+    """Print the fields for --json, and the text otherwise."""
+    if options.json:
+        print_json(fields)
+    else:
+        print(text)
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) < 10**9:
+        raise argparse.ArgumentTypeError("give a whole number of 1 or more")
+    return int(text)
+
+
+def add_limit(parser: argparse.ArgumentParser, default: int) -> None:
+    parser.add_argument("--limit", type=_count, default=default, help="default: %(default)s")
+
+
+def not_blank(text: str) -> str:
+    """An argparse type for text that builder stores. Bytes that are not text become "?"."""
+    if not text.strip():
+        raise argparse.ArgumentTypeError("it is empty")
+    return text.strip().encode("utf-8", "replace").decode()

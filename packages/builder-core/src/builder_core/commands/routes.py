@@ -33,6 +33,13 @@ JOBS = {
         "off": Route("commands.off", "Silence builder", "off --everywhere"),
         "on": Route("commands.on", "Undo `builder off`", "on"),
     },
+    "Outside": {
+        "explain": Route("commands.explain", "Show the verdict on a command", "explain 'git push'"),
+        "rules": Route("commands.rules", "Add, list or remove send rules", "rules list"),
+        "approve": Route("commands.approve", "Say yes to a held call", "approve k482"),
+        "sends": Route("commands.sends", "Show what was held, allowed and run", "sends --all"),
+        "reach": Route("commands.reach", "Notify the person, or check a message", "reach channel"),
+    },
     "Maintainers": {
         "dev generate": Route(
             "tooling.plugin.generate", "Write the generated files", "dev generate --check"

@@ -21,17 +21,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_HANDLERS = {"session-start": "session_start", "subagent-start": "subagent_start"}
+_HANDLERS = ("session-start", "subagent-start", "prompt", "pre-tool", "post-tool")
 
 
 def _handler(kind: str) -> Any:
-    return __import__(f"builder_core.hooks.{_HANDLERS[kind]}", fromlist=["answer"])
+    return __import__("builder_core.hooks." + kind.replace("-", "_"), fromlist=["answer"])
 
 
 def _sender(flag: str, fields: dict[str, Any]) -> Any:
     """The harness that sent the payload. It can differ from the one whose hooks file ran."""
     named = registry.detect(flag)
-    if named is None or named.SHARED_HOOKS:
+    if named is None or (named.SHARED_HOOKS and not named.signs(fields)):
         named = next((a for a in registry.adapters() if a.signs(fields)), named)
     return named or unknown
 
@@ -42,32 +42,40 @@ def _cause(error: Exception) -> str:
     return one_line(f"{type(error).__name__}: {error}") + "."
 
 
-def _collect_outbox(event: Event, harness: str) -> None:
+def _collect_outbox(event: Event) -> None:
     """A hook runs outside the sandbox, so it can move waiting records to the ledger."""
     from builder_core.ledger import outbox
 
-    if outbox.has_files(event.cwd):
+    for folder in outbox.with_files(event.cwd, event.tool.output):
         from builder_core.ledger import records
 
         try:
-            records.collect(event.cwd)
+            records.collect(folder)
         except (BuilderError, OSError) as error:  # the records stay for the next hook
-            hooklog.add_failure(harness, event.kind, _cause(error))
+            hooklog.add_failure(event.harness, event.kind, _cause(error))
 
 
-def _decide(event: Event, harness: str) -> Verdict:
-    if switch.off_scope(event.cwd):
-        return Verdict()
+def _decide(event: Event) -> Verdict:
     if event.kind != "pre-tool":
-        _collect_outbox(event, harness)
+        _collect_outbox(event)
     if event.kind not in _HANDLERS:
         return Verdict()
-    if event.repeat_key:
+    # The guard must judge each call, so it has its own way to answer a repeat.
+    if event.repeats and event.session and event.kind not in ("pre-tool", "post-tool"):
         from builder_core.hooks import repeats
 
-        if repeats.is_repeat(f"{event.repeat_key} {event.kind}"):
+        if repeats.is_repeat(f"{event.session} {event.kind} {event.prompt}"):
             return Verdict()
-    verdict: Verdict = _handler(event.kind).answer(event, harness)
+    verdict: Verdict = _handler(event.kind).answer(event)
+    return verdict
+
+
+def _after_failure(event: Event, error: Exception, raw: bytes) -> Verdict:
+    hooklog.add_failure(event.harness, event.kind, _cause(error))
+    # An empty payload, or one that ends before its tool, has no call to hold.
+    if event.kind not in _HANDLERS or (event.kind == "pre-tool" and b'"tool' not in raw):
+        return Verdict()
+    verdict: Verdict = _handler(event.kind).on_failure(event, _cause(error))
     return verdict
 
 
@@ -83,15 +91,18 @@ def _answer(kind: str, flag: str, raw: bytes) -> str:
     event = Event(kind)
     try:
         event = adapter.parse(kind, fields)
-        event.cwd = event.cwd or os.getcwd()
-        if unreadable and not switch.off_scope(event.cwd):
+        event.harness, event.cwd = adapter.NAME, event.cwd or os.getcwd()
+        if switch.off_scope(event.cwd):
+            verdict = Verdict()
+        elif unreadable:
             raise BuilderError(unreadable, "Update the harness.")
-        verdict = _decide(event, adapter.NAME)
+        else:
+            verdict = _decide(event)
+    except ModuleNotFoundError:  # the plugin's files are gone, which must block nothing
+        raise
     except Exception as error:
-        hooklog.add_failure(adapter.NAME, kind, _cause(error))
-        verdict = (
-            _handler(kind).on_failure(event, _cause(error)) if kind in _HANDLERS else Verdict()
-        )
+        event.harness = adapter.NAME
+        verdict = _after_failure(event, error, raw)
     output: str = adapter.render(event, verdict)
     return output
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import time
 
@@ -13,7 +14,7 @@ _WINDOW_SECONDS = 10
 
 def is_repeat(key: str) -> bool:
     folder = paths.cache("answered")
-    mark = os.path.join(folder, key.encode("utf-8", "replace")[-120:].hex())
+    mark = os.path.join(folder, hashlib.sha256(key.encode("utf-8", "replace")).hexdigest())
     try:
         files.make_private_folder(folder)
         for name in files.names(folder):

@@ -22,11 +22,11 @@ def _setup_step(event: Event, harness: str | None) -> str:
     return agenda.for_start_text(step) if step else ""
 
 
-def answer(event: Event, harness: str) -> Verdict:
-    call = command.instruction(harness)
+def answer(event: Event) -> Verdict:
+    call = command.instruction(event.harness)
     if event.source == "resume":
         return Verdict()
-    known = None if harness == unknown.NAME else harness
+    known = None if event.harness == unknown.NAME else event.harness
     parts = {
         "how to call builder": call,
         "the tools of this harness": text.mapping(known) if known else "",

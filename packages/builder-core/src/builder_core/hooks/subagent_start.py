@@ -6,8 +6,8 @@ from builder_core.basics.events import Event, Verdict
 from builder_core.habits.soul import command, text
 
 
-def answer(event: Event, harness: str) -> Verdict:
-    parts = {"how to call builder": command.instruction(harness)}
+def answer(event: Event) -> Verdict:
+    parts = {"how to call builder": command.instruction(event.harness)}
     return Verdict(context=text.compose(text.subagent_rules(), parts))
 
 

@@ -10,11 +10,13 @@ from builder_core.basics.errors import BuilderError
 from builder_core.ledger.record import Record
 
 _FOLDER = os.path.join(".builder", "outbox")
+WAITS_IN = "It waits in "
 _MAX_BYTES = 1_000_000
 #: The fields that readers depend on, for each kind that the outbox can carry.
 _KINDS: dict[str, dict[str, type]] = {
     "answer": {"verdict": str},
     "channel": {"name": str},
+    "reach": {"digest": str},
 }
 
 
@@ -28,8 +30,14 @@ def _names(place: str) -> list[str]:
     return [name for name in files.names(place) if name.endswith(".json")]
 
 
-def has_files(cwd: str) -> bool:
-    return bool(_names(folder(cwd)))
+def with_files(cwd: str, output: str) -> list[str]:
+    """The folders whose outbox has files: this one, and one that a command's output names.
+
+    A command can run in a repository below the session's folder, and then uses that outbox.
+    """
+    named = output.rpartition(WAITS_IN)[2].partition(_FOLDER)[0] if WAITS_IN in output else ""
+    places = [cwd, named] if named.startswith("/") and named.isprintable() else [cwd]
+    return [place for place in places if _names(folder(place))]
 
 
 def put(record: Record, cwd: str) -> str:

@@ -42,7 +42,7 @@ def add(record: Record, cwd: str) -> str | None:
                 error.fix,
             ) from failure
         trouble = error.cause if isinstance(error, store.ReadOnlyError) else str(error)
-        return f"{trouble} A later hook moves the record to the ledger. It waits in {place}"
+        return f"{trouble} A later hook moves the record to the ledger. {outbox.WAITS_IN}{place}"
     return None
 
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 
 from builder_core.basics import files, paths, registry, repository, spawn
+from builder_core.basics.quoting import shell_word
 from builder_core.habits.setup import older, probes
 from builder_core.habits.setup.signal import NO, UNKNOWN, YES, Signal
 from builder_core.ledger.records import Reader
+from builder_core.ledger.store import UnavailableError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -88,6 +90,19 @@ def _canon(place: Place, name: str) -> Signal:
     return Signal(NO, f"the repository has none of {', '.join(_RULES_FILES)}")
 
 
+def _send_rule(place: Place, name: str) -> Signal:
+    """Its value is the quoted pattern of the rule to offer."""
+    from builder_core.habits.guards import patterns
+    from builder_core.ledger import rules
+
+    remote = patterns.remote_place(place.project) if place.repository else None
+    if not place.repository or not remote or not remote.isprintable():
+        return Signal(UNKNOWN, "this folder has no git remote on another machine")
+    if any(r.kind == "push" and r.repository in (None, place.repository.id) for r in rules.read()):
+        return Signal(YES, "a rule for pushes holds here")
+    return Signal(NO, "no rule for pushes holds here", shell_word(f"{remote}#feat/*"))
+
+
 _QUICK: dict[str, Callable[[Place, str], Signal]] = {
     "superpowers": _companion,
     "gstack": _companion,
@@ -95,6 +110,7 @@ _QUICK: dict[str, Callable[[Place, str], Signal]] = {
     "matchblox": _matchblox,
     "matchblox-setup": _companion,
     "autocompact": _companion,
+    "send-rule": _send_rule,
     "code-graph": _code_graph,
     "canon": _canon,
 }
@@ -125,4 +141,6 @@ def read(place: Place, names: Iterable[str], *, use_cache: bool) -> dict[str, Si
             found[name] = _QUICK[name](place, name)
         except OSError as error:
             found[name] = Signal(UNKNOWN, f"{error.filename} cannot be read: {error.strerror}")
+        except UnavailableError as error:
+            found[name] = Signal(UNKNOWN, str(error))
     return found

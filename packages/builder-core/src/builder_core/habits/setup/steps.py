@@ -29,6 +29,7 @@ class Step:
         self.what = what
         self.why = why
         #: None where each adapter gives its own. A harness with none does not get the step.
+        #: `{value}` stands for the value of the signal that has the step's id.
         self.command = command
         self.source = source
         #: A yes holds for one repository. "later" and "never" always hold everywhere.
@@ -63,10 +64,12 @@ STEPS = (
         "signing",
         ONBOARDING,
         {"signing": NO},
-        "Sign your commits. Put the path of your own public key in the command.",
+        "Sign your commits, with the key that git has, or else with your SSH key.",
         "Your team can then tell that a commit came from your machine.",
-        "git config --global gpg.format ssh"
-        " && git config --global user.signingkey ~/.ssh/id_ed25519.pub"
+        # With no key, this stops before it changes anything. Else each later commit would fail.
+        "{ git config user.signingkey || { ls ~/.ssh/id_ed25519.pub"
+        " && git config --global gpg.format ssh"
+        " && git config --global user.signingkey ~/.ssh/id_ed25519.pub; }; }"
         " && git config --global commit.gpgsign true",
         "git's manual, `git help config`",
     ),
@@ -76,14 +79,25 @@ STEPS = (
         {"channel": NO},
         "Record your team's chat channel.",
         "The agent then knows which room a draft for the team is for.",
-        'builder answer channel yes --value "#name"',
-        "`builder answer --help`",
+        'builder reach channel "#name"',
+        "`builder reach --help`",
+    ),
+    Step(
+        "send-rule",
+        JUST_IN_TIME,
+        {"send-rule": NO},
+        "Let the agent push feature branches of this repository with no yes. Change feat/* to "
+        "your own branch prefix, and run the command in your own terminal.",
+        "Everyday pushes then go through. Other branches, forced pushes and deletions still wait.",
+        "builder rules add allow push {value}",
+        "`builder rules add --help`",
+        per_repository=True,
     ),
     Step(
         "matchblox",
         JUST_IN_TIME,
         {"matchblox": NO, "two-sessions": YES},
-        "Install matchblox. It needs tmux.",
+        "Install matchblox. It needs tmux. Without Homebrew, see matchblox.com.",
         "You run several agent sessions, and it shows which one waits for you.",
         "brew install blox-eng/tap/matchblox",
         MATCHBLOX_SOURCE,
@@ -124,9 +138,9 @@ STEPS = (
         "code-graph",
         JUST_IN_TIME,
         {"code-graph": NO},
-        "Give this repository a code graph.",
+        "Give this repository a code graph. You install the codebase-memory-mcp server for it.",
         "The agent can then find callers and definitions with fewer file reads.",
-        "Load the harness skill.",
+        "Load the harness skill, and do only its part on the code graph.",
         _OWN_SKILL,
         per_repository=True,
     ),
@@ -136,7 +150,7 @@ STEPS = (
         {"canon": NO},
         "Start one rules file for this repository.",
         "A correction that you make once then becomes a rule with a check.",
-        "Load the canon skill.",
+        "Ask the person which correction they repeat most. Then load the canon skill for it.",
         _OWN_SKILL,
         per_repository=True,
     ),

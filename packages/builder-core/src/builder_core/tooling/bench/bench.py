@@ -50,6 +50,10 @@ class Bench:
     def hook(self, kind: str) -> list[str]:
         return [self.launcher, "hook", kind, "--harness", self.adapter.NAME]
 
+    def shell(self, command: str) -> dict[str, object]:
+        """The fields of a shell call, in the shape that most harnesses share."""
+        return {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "call"}
+
     def answer(self, kind: str, **fields: object) -> str:
         """Run a hook once, so that a case can check that it times the right path."""
         return self._output(self.hook(kind), self._payload(fields))

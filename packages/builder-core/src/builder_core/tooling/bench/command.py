@@ -8,11 +8,11 @@ from dataclasses import asdict
 from builder_core.basics.errors import BuilderError
 from builder_core.commands import output
 from builder_core.tooling import tables
-from builder_core.tooling.bench import start
+from builder_core.tooling.bench import guard, start
 from builder_core.tooling.bench.bench import Bench, Figure
 from builder_core.tooling.verify import rig
 
-CASES = {"start": start.measure}
+CASES = {"start": start.measure, "guard": guard.measure}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -37,8 +37,8 @@ find_python() {
 boot='import os, sys
 packages = os.path.join(os.path.realpath(sys.argv.pop(1)), "packages")
 sys.path[:0] = [os.path.join(packages, name, "src") for name in os.listdir(packages)]
-from builder_core.cli import main
-sys.exit(main())'
+from builder_core.cli import launch
+launch()'
 
 python=
 if [ -r "$cache/python" ]; then IFS= read -r python <"$cache/python"; fi

@@ -109,6 +109,9 @@ SPEC = Spec(
     hooks=(
         Hook(kind="session-start", timeout_seconds=10),
         Hook(kind="subagent-start", timeout_seconds=10),
+        Hook(kind="prompt", timeout_seconds=30),
+        # A hook that times out lets the call run, so the guard has time for the largest command.
+        Hook(kind="pre-tool", timeout_seconds=120),
         Hook(kind="post-tool", timeout_seconds=30),
     ),
 )

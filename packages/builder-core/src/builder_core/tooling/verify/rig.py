@@ -37,6 +37,8 @@ class Rig:
         self.home, self.project, self._bin = root / "home", root / "project", root / "bin"
         for folder in (self.home, self.project, self._bin, root / "tmp"):
             folder.mkdir()
+        self.chat_log = root / "chat.jsonl"
+        self.chat_log.touch()
         self.env = {
             "HOME": str(self.home),
             "TMPDIR": str(root / "tmp"),
@@ -81,7 +83,9 @@ class Harness:
         assert found, f"{adapter.NAME} has no runner"
         self.rig, self.adapter, self.runner = rig, adapter, found
         self.model = Model(found)
-        rig.env.update(found.prepare(rig.home, rig.project, self.model.url))
+        server = [str(Path(__file__).with_name("chat_server.py")), str(rig.chat_log)]
+        mcp = [os.path.realpath(sys.executable), "-I", "-S", *server]
+        rig.env.update(found.prepare(rig.home, rig.project, self.model.url, mcp))
 
     def peer(self) -> Harness:
         """Another harness that shares this home."""

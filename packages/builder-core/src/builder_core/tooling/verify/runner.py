@@ -20,8 +20,8 @@ class Runner(Protocol):
     #: By default, the agent's commands can write only in the worktree.
     SANDBOXED: bool
 
-    def prepare(self, home: Path, project: Path, url: str) -> dict[str, str]:
-        """Point the harness at the model. Write only in `home`, and return the variables to add."""
+    def prepare(self, home: Path, project: Path, url: str, mcp: list[str]) -> dict[str, str]:
+        """Set up the model and an MCP server. Write only in `home`, and return the variables."""
 
     def arguments(self, prompt: str, *, resume: bool) -> list[str]:
         """The arguments of one headless run, with the shell approved in advance."""

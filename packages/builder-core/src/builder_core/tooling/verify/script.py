@@ -37,6 +37,15 @@ class Subagent:
     turns: list[Turn] = field(default_factory=list)
 
 
-Action = Union[Shell, Subagent]
+@dataclass(frozen=True)
+class Mcp:
+    """Call the one tool of the rig's chat server."""
+
+    arguments: dict[str, Any]
+
+
+#: The names of the rig's MCP server and of its tool.
+MCP_SERVER, MCP_TOOL = "chat", "send_message"
+Action = Union[Shell, Subagent, Mcp]
 Reply = Union[Say, Call]
 Turn = Union[Action, Reply]

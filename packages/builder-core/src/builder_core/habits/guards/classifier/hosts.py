@@ -20,7 +20,7 @@ def is_local(host: str) -> bool:
     host = host.rpartition("@")[2].lower()
     if host.startswith("["):
         host = host[1:].partition("]")[0]
-    elif host.count(":") == 1:
+    elif not host.startswith(":"):  # a port can hold a colon too, as in ${PORT:-3000}
         host = host.partition(":")[0]
     host = host.rstrip(".")
     numbers = host.split(".")

@@ -19,6 +19,7 @@ KINDS = {
     "mcp": "call an MCP tool that writes",
     "other": "run a program whose name or verb says that it sends",
 }
+PUSHES = ("push", "force-push", "push-delete")
 
 
 class Send:

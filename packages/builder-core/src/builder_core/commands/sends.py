@@ -1,0 +1,43 @@
+"""`builder sends`"""
+
+from __future__ import annotations
+
+import argparse
+import os
+
+from builder_core.basics import times
+from builder_core.basics.quoting import one_line
+from builder_core.commands import output
+from builder_core.habits.guards import policy
+from builder_core.ledger import sends
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--all", action="store_true", help="every repository, not only this one")
+    output.add_limit(parser, 30)
+    output.add_json(parser)
+
+
+def fields(entry: sends.Entry) -> dict[str, object]:
+    shown = {name: value for name, value in entry._asdict().items() if name != "call"}
+    return {**shown, "at": times.to_rfc3339(entry.at), "destination": entry.destination or None}
+
+
+def describe(entry: sends.Entry) -> str:
+    what = f"{entry.kind} to {entry.destination}" if entry.destination else entry.kind
+    note = f"code {entry.code}" if entry.state == "held" and entry.code else entry.by
+    return one_line(f"{entry.state}: {what}" + (f" ({note})" if note else ""))
+
+
+def run(options: argparse.Namespace) -> int:
+    entries = sends.newest(
+        options.limit, None if options.all else policy.repository_of(os.getcwd())
+    )
+    lines = [
+        f"{times.to_rfc3339(e.at)}  {e.harness}  {describe(e)}\n    {one_line(e.command, 160)}"
+        for e in entries
+    ]
+    output.report(
+        options, list(map(fields, entries)), "\n".join(lines) or "No sends are logged here."
+    )
+    return 0

@@ -1,0 +1,60 @@
+"""Hold a send whose text has a word from the person's deny-list, even under a rule."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from builder_core.basics import denylist
+from builder_core.basics.shell.command import Command
+from builder_core.habits.guards import concern
+from builder_core.habits.guards.classifier.send import Send
+from builder_core.habits.guards.concern import Concern
+
+_MAX_FILE_BYTES = 2_000_000
+
+
+def _check(texts: Iterator[tuple[str, str]], action: str, folder: str | None) -> list[Concern]:
+    """`texts` gives a place and its text. It is read only if there is a list."""
+    path = denylist.locate()
+    words = denylist.load(path) if path else None
+    place = next((place for place, text in texts if words.lines(text)), None) if words else None
+    if place is None:
+        return []
+    why = f"a word from the person's deny-list is in {place}"
+    return [concern.of_kind(concern.DENY_LIST, why, action, folder)]
+
+
+def _command_texts(command: Command, sends: list[Send], script: str) -> Iterator[tuple[str, str]]:
+    yield "the command", "\n".join([*command.words[1:], command.stdin or ""])
+    yield "the text that it sends", "\n".join(text for send in sends for text in send.texts)
+    is_push = any(send.kind in ("push", "force-push") for send in sends)
+    named = [os.path.join(command.cwd or "/", name) for name in command.reads]
+    sent = dict.fromkeys([*named, *(name for send in sends for name in send.files)])
+    for path in sent:
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                yield path, file.read(_MAX_FILE_BYTES).decode("utf-8", "replace")
+    if sent or (is_push and "commit" in script) or any(type(w) is not str for w in command.words):
+        # The same call can write the file, the commit or the variable that goes out.
+        yield "the command", script
+    if is_push:
+        from builder_core.habits.guards.classifier.families import git
+
+        yield "a commit message that it pushes", git.outgoing_messages(command)
+
+
+def of_command(command: Command, sends: list[Send], script: str) -> list[Concern]:
+    return _check(_command_texts(command, sends, script), script, command.cwd)
+
+
+def _strings(value: object) -> Iterator[tuple[str, str]]:
+    if isinstance(value, str):
+        yield "the tool's arguments", value
+    elif isinstance(value, (dict, list)):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
+
+
+def of_arguments(arguments: object, action: str, folder: str) -> list[Concern]:
+    return _check(_strings(arguments), action, folder)

@@ -1,0 +1,24 @@
+"""Turn what a person types as a destination into the spelling that the classifier uses."""
+
+from __future__ import annotations
+
+from builder_core.basics.shell.command import Command
+from builder_core.habits.guards.classifier.families import git_config, git_remotes
+from builder_core.habits.guards.classifier.families.git_call import Call
+from builder_core.habits.guards.classifier.send import PUSHES
+
+
+def remote_place(folder: str, remote: str | None = None) -> str | None:
+    """Where a remote is, if that is off this machine. By default, the one that a push uses."""
+    config = git_config.from_files(Call(Command(["git"], cwd=folder)))
+    places = git_remotes.push_places(config, remote or git_remotes.for_push(config, None), folder)
+    return next((place for place, is_certain in places if is_certain), None)
+
+
+def from_typed(kind: str, typed: str, folder: str) -> str:
+    typed = typed.strip()
+    if kind in (*PUSHES, "forge", "forge-admin", "any"):
+        address, mark, ref = typed.partition("#")
+        return ((address and remote_place(folder, address)) or address) + mark + ref
+    scheme, found, rest = typed.partition("://")
+    return rest if kind == "http" and found and scheme.lower() in ("http", "https") else typed

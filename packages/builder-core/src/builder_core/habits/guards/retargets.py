@@ -1,0 +1,55 @@
+"""A destination comes from the settings as they are now. An earlier command can change them."""
+
+from __future__ import annotations
+
+from builder_core.basics.shell.command import Command
+from builder_core.habits.guards.classifier.send import PUSHES, Send
+
+
+class Retargets:
+    """What the commands so far in one call can have changed."""
+
+    def __init__(self) -> None:
+        self._unread: list[Command] = []
+        self._moved_branch = self._moved_more = self._moved_context = False
+        self._new_place: str | None = None
+
+    def add(self, command: Command) -> None:
+        self._unread.append(command)
+
+    def prepare(self, command: Command) -> None:
+        """After a change of Kubernetes context, the kubeconfig on disk no longer says where."""
+        if self._moved_context:
+            command.env = {**command.env, "KUBECONFIG": "/dev/null"}
+        elif command.program == "kubectx" or "use-context" in command.words[1:4]:
+            self._moved_context = True
+
+    def _read(self) -> None:
+        from builder_core.habits.guards.classifier.families import git, git_remotes
+
+        for command in filter(git.retargets, self._unread):
+            verbs = command.words[1:4]
+            if "checkout" in verbs or "switch" in verbs:
+                self._moved_branch = True
+            else:
+                self._moved_more = True
+            if "remote" in verbs or "config" in verbs:
+                self._new_place = git_remotes.place(command.words[-1]) or self._new_place
+        self._unread = []
+
+    def check(self, sends: list[Send], command: Command) -> list[Send]:
+        """The command's sends, each marked as not exact if an earlier command can move it."""
+        is_push = (
+            command.program == "git" and "push" in command.words and "stash" not in command.words
+        )
+        if is_push or any(send.kind in PUSHES for send in sends):
+            self._read()
+        if is_push and self._new_place and not sends and "--dry-run" not in command.words:
+            return [
+                Send("push", self._new_place, "an earlier command sets this remote", exact=False)
+            ]
+        for send in sends:
+            is_named = send.destination.partition("#")[2] in command.words
+            if send.kind in PUSHES and (self._moved_more or (self._moved_branch and not is_named)):
+                send.exact = False
+        return sends

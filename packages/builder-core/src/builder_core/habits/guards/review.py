@@ -1,0 +1,133 @@
+"""Find each concern in one tool call. For a call with none, this opens no database."""
+
+from __future__ import annotations
+
+import os
+
+from builder_core.basics import paths, payload
+from builder_core.basics.events import Tool
+from builder_core.habits.guards import concern, widening, yes_words
+from builder_core.habits.guards.classifier import classify
+from builder_core.habits.guards.classifier.send import PUSHES, Send
+from builder_core.habits.guards.concern import Concern
+from builder_core.habits.guards.retargets import Retargets
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from builder_core.basics.shell.command import Command
+
+_MAX_CONCERNS = 100
+_COMMITTERS = ("git", "gh", "glab")
+_SHELL_TOOL_WORDS = ("bash", "shell", "terminal", "exec", "command", "process")
+_MESSAGE_TOOL_WORDS = ("send", "post", "reply")
+_READER_FIELDS = ("channel", "channel_id", "channel_name", "room", "to", "recipient")
+
+
+def _action(send: Send, command: Command, text: str) -> str:
+    """A push is its kind and destination, however it is spelt. Other sends include their words."""
+    if not send.exact or any(type(word) is not str for word in command.words):
+        return text
+    return "" if send.kind in PUSHES else payload.dumps([command.words, command.stdin, command.cwd])
+
+
+def _commit_concerns(command: Command, text: str) -> list[Concern]:
+    from builder_core.habits.guards import commits
+
+    found = []
+    skipped = commits.skipped_hook(command)
+    if skipped:
+        found.append(
+            concern.of_kind(concern.SKIP_HOOK, f"it skips a git hook: {skipped}", text, command.cwd)
+        )
+    for what, subject, folder in commits.subjects(command):
+        from builder_core.basics.project import Project
+
+        if folder and Project(folder).has_conventional_commits():
+            from builder_core.basics import conventional
+
+            problem = conventional.problem(subject)
+            if problem:
+                why = f"builder.json asks for a conventional {what}. {problem}"
+                found.append(concern.of_kind(concern.REFUSED, why, text, folder))
+    return found
+
+
+def _shell_concerns(text: str, cwd: str) -> list[Concern]:
+    from builder_core.basics.shell import reader
+
+    known = {n: os.environ[n] for n in ("HOME", "XDG_CONFIG_HOME") if n in os.environ}
+    try:
+        commands = reader.read(text, cwd, {**known, "BUILDER_HOME": paths.home()})
+    except reader.UnreadableError as error:
+        return [concern.of_kind(concern.UNREAD, str(error).rstrip("."), text, cwd)]
+    found: list[Concern] = []
+    watch = widening.Watch()
+    earlier = Retargets()
+    for command in commands:
+        earlier.prepare(command)
+        sends = earlier.check(classify.of_command(command), command)
+        found += [Concern(s, _action(s, command, text), command.cwd) for s in sends]
+        if sends:
+            from builder_core.habits.guards import outgoing
+
+            found += outgoing.of_command(command, sends, text)
+        widens = watch.of(command)
+        if widens:
+            found.append(concern.of_kind(concern.WIDEN, widens, text, cwd))
+        if command.program in _COMMITTERS:
+            found += _commit_concerns(command, text)
+            earlier.add(command)
+        if len(found) > _MAX_CONCERNS:
+            why = f"it holds more than {_MAX_CONCERNS} sends. Split it into smaller calls"
+            return [concern.of_kind(concern.UNREAD, why, text, cwd), *found]
+    # A notification to the person can quote the words that they must type.
+    if not all(widening.is_builder(c) and c.words[1:3] == ["reach", "person"] for c in commands):
+        found += _carried_yes(text + " ".join(word for c in commands for word in c.words), cwd)
+    return found
+
+
+def _carried_yes(text: str, cwd: str) -> list[Concern]:
+    codes = yes_words.codes_in(text)
+    if codes:
+        from builder_core.habits.guards import approval
+
+        if approval.any_pending(codes):
+            why = "it carries the words of a yes that only the person can give"
+            return [concern.of_kind(concern.WIDEN, why, text, cwd)]
+    return []
+
+
+def _mcp_concerns(tool: Tool, cwd: str) -> list[Concern]:
+    name, text = tool.name.lower(), payload.dumps(tool.arguments)
+    readers = [tool.arguments[key] for key in _READER_FIELDS if key in tool.arguments]
+    is_message = any(word in name for word in _MESSAGE_TOOL_WORDS) and len(readers) == 1
+    has_copies = tool.arguments.get("cc") or tool.arguments.get("bcc")
+    reader = readers[0] if is_message and isinstance(readers[0], str) and not has_copies else None
+    sends = classify.of_mcp(tool.server, tool.name, tool.arguments)
+    found = [Concern(send, text, cwd, reader) for send in sends]
+    if sends:
+        from builder_core.habits.guards import outgoing
+
+        found += outgoing.of_arguments(tool.arguments, text, cwd)
+    script = payload.text(tool.arguments, "command") or payload.text(tool.arguments, "cmd")
+    if script and any(word in name for word in _SHELL_TOOL_WORDS):
+        return found + _shell_concerns(script, cwd)
+    if any(word in name for word in ("write", "edit", "move", "delete")):
+        places = [payload.text(tool.arguments, key) for key in ("path", "file_path", "destination")]
+        found += _edit_concerns([place for place in places if place], text, cwd)
+    return found + _carried_yes(text, cwd)
+
+
+def _edit_concerns(names: list[str], text: str, cwd: str) -> list[Concern]:
+    widens = widening.of_paths(names, cwd)
+    return [concern.of_kind(concern.WIDEN, widens, text, cwd)] if widens else []
+
+
+def concerns(tool: Tool, cwd: str) -> list[Concern]:
+    if tool.kind == "shell":
+        return _shell_concerns(tool.command, os.path.normpath(os.path.join(cwd, tool.cwd)))
+    if tool.kind == "mcp":
+        return _mcp_concerns(tool, cwd)
+    if tool.kind == "edit":
+        return _edit_concerns(tool.paths, payload.dumps(tool.arguments), cwd)
+    return []

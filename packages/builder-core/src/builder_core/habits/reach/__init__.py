@@ -1,0 +1,1 @@
+"""Messages to the person, to a teammate and to a room."""

@@ -1,0 +1,42 @@
+"""Hold a call that needs a send rule or the person's yes. Say nothing about any other."""
+
+from __future__ import annotations
+
+from builder_core.basics import hooklog, registry
+from builder_core.basics.events import Event, Verdict
+from builder_core.habits.guards import concern
+from builder_core.habits.guards.concern import Concern
+
+
+def _decide(event: Event, concerns: list[Concern]) -> Verdict:
+    from builder_core.habits.guards import gate
+    from builder_core.ledger.store import UnavailableError
+
+    try:
+        return gate.decide(event, concerns, registry.adapter(event.harness).ASKS)
+    except UnavailableError as error:
+        hooklog.add_failure(event.harness, event.kind, str(error))
+        return gate.without_ledger(concerns, str(error))
+
+
+def answer(event: Event) -> Verdict:
+    if event.tool.kind == "other":
+        return Verdict()
+    from builder_core.habits.guards import review
+
+    concerns = review.concerns(event.tool, event.cwd)
+    return _decide(event, concerns) if concerns else Verdict()
+
+
+def on_failure(event: Event, cause: str) -> Verdict:
+    """builder cannot tell whether the call sends, so it holds the call as it would a send."""
+    why = f"builder could not check it. {cause} The person can silence builder with `builder off`"
+    action = repr((event.tool.name, event.tool.command, event.tool.arguments))
+    try:
+        return _decide(event, [concern.of_kind(concern.UNREAD, why, action, event.cwd)])
+    except ModuleNotFoundError:
+        raise
+    except Exception:
+        return Verdict(
+            hold=f"This call is held: {why}. Stop and tell them. Do not try another route."
+        )

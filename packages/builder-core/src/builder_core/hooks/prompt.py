@@ -1,0 +1,37 @@
+"""Hear the person's yes."""
+
+from __future__ import annotations
+
+from builder_core.basics import registry
+from builder_core.basics.events import Event, Verdict
+from builder_core.habits.guards import yes_words
+
+
+def _yes(event: Event) -> tuple[str, str] | None:
+    return yes_words.parse(event.prompt) if event.session and not event.subagent else None
+
+
+def answer(event: Event) -> Verdict:
+    yes = _yes(event)
+    if yes is None:
+        return Verdict()
+    from builder_core.habits.guards import approval
+
+    if registry.adapter(event.harness).ASKS:
+        # There, the agent can schedule a message that looks typed.
+        said = "A message approves nothing here. The person approves at the prompt for the call."
+        return Verdict(context=f"builder: {said}")
+    try:
+        said = approval.grant(
+            yes[1], always=yes[0] == "always", speaker=(event.harness, event.session)
+        )
+    except approval.NoSuchHoldError as error:
+        return Verdict(context=f"builder: {error}", notice=f"builder: {error}")
+    return Verdict(
+        context=f"builder: {said} Run the same call again now.", notice=f"builder: {said}"
+    )
+
+
+def on_failure(event: Event, cause: str) -> Verdict:
+    said = f"builder could not record that yes. {cause}" if _yes(event) else ""
+    return Verdict(context=said, notice=said)
