@@ -6,10 +6,11 @@ RUN := env uv run --quiet
 .PHONY: demo test lint uv
 
 demo: uv
+	@$(RUN) builder dev demo --fetch && echo
 	@$(RUN) builder verify --fetch
 
 test: uv
-	$(RUN) pytest -q -n auto --maxprocesses 4 $(ARGS)
+	$(RUN) pytest -q -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: uv
 	$(RUN) ruff check .

@@ -28,7 +28,11 @@ EVENTS = {
     "PreToolUse": "pre-tool",
     "PostToolUse": "post-tool",
     "PostToolUseFailure": "post-tool",
+    "Stop": "stop",
 }
+#: PostToolUse means exit 0, unless the response has one of these.
+_NOT_A_PASS = ("interrupted", "backgroundTaskId", "returnCodeInterpretation")
+_NOT_TYPED = ("<task-notification>", "<agent-message")
 _SOURCES = {"resume": "resume", "fork": "resume", "compact": "compact"}
 
 
@@ -61,6 +65,8 @@ def _tool(fields: dict[str, Any]) -> Tool:
     tool.output = text(response, "stdout") + text(response, "stderr") + text(fields, "error")
     if fields.get("hook_event_name") == "PostToolUseFailure":
         tool.passed = False
+    elif name == "Bash" and "stdout" in response and not any(map(response.get, _NOT_A_PASS)):
+        tool.passed = not arguments.get("run_in_background") or None
     return tool
 
 
@@ -72,9 +78,15 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
         cwd=text(fields, "cwd"),
         source=_SOURCES.get(text(fields, "source"), "new"),
         attended=os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0",
-        prompt=text(fields, "prompt"),
+        prompt="" if text(fields, "prompt").startswith(_NOT_TYPED) else text(fields, "prompt"),
+        is_paused=bool(fields.get("background_tasks")),
+        stop_was_blocked=fields.get("stop_hook_active") is True,
         tool=_tool(fields),
     )
+
+
+def confirm(event: Event) -> None:
+    """The payload has all that there is."""
 
 
 def render(event: Event, verdict: Verdict) -> str:
@@ -90,4 +102,6 @@ def render(event: Event, verdict: Verdict) -> str:
         answer["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": verdict.context}
     if verdict.notice:
         answer["systemMessage"] = verdict.notice
+    if verdict.block:
+        answer.update(decision="block", reason=verdict.block)
     return dumps(answer) if answer else ""

@@ -6,7 +6,7 @@ import os
 
 from builder_core.basics import paths
 from builder_core.basics.events import Event, Tool, Verdict, patch_paths
-from builder_core.basics.payload import dumps, table, text
+from builder_core.basics.payload import dumps, loads, table, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +27,9 @@ EVENTS = {
     "UserPromptSubmit": "prompt",
     "PreToolUse": "pre-tool",
     "PostToolUse": "post-tool",
+    "Stop": "stop",
 }
+_ROLLOUT_TAIL = 2_000_000
 _SOURCES = {"resume": "resume", "fork": "resume", "compact": "compact"}
 
 
@@ -77,8 +79,32 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
         source=_SOURCES.get(text(fields, "source"), "new"),
         attended=kind != "session-start" or not _is_exec(text(fields, "transcript_path")),
         prompt=text(fields, "prompt"),
+        transcript=text(fields, "transcript_path"),
+        stop_was_blocked=fields.get("stop_hook_active") is True,
         tool=_tool(fields),
     )
+
+
+def confirm(event: Event) -> None:
+    """The payload has no exit code and no folder. By now, the end of the rollout has both."""
+    if not event.tool.id or not os.path.isfile(event.transcript):
+        return
+    with open(event.transcript, "rb") as file:
+        file.seek(max(os.path.getsize(event.transcript) - _ROLLOUT_TAIL, 0))
+        lines = file.read().decode("utf-8", "replace").split("\n")
+    for line in reversed(lines):
+        try:
+            is_near = event.tool.id in line and "CommandExecution" in line
+            item = table(table(loads(line), "payload"), "item") if is_near else {}
+        except ValueError:  # a line that is cut
+            continue
+        if item.get("id") == event.tool.id and isinstance(item.get("exit_code"), int):
+            from urllib.parse import unquote
+
+            folder = text(item, "cwd")
+            event.tool.cwd = unquote(folder[7:]) if folder.startswith("file://") else folder
+            event.tool.passed = item["exit_code"] == 0
+            return
 
 
 def render(event: Event, verdict: Verdict) -> str:
@@ -93,4 +119,6 @@ def render(event: Event, verdict: Verdict) -> str:
     elif verdict.context:
         name = next(name for name, kind in EVENTS.items() if kind == event.kind)
         answer["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": verdict.context}
+    if verdict.block:
+        answer.update(decision="block", reason=verdict.block)
     return dumps(answer) if answer else ""

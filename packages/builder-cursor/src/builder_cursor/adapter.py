@@ -30,6 +30,7 @@ EVENTS = {
     "preToolUse": "pre-tool",
     "postToolUse": "post-tool",
     "postToolUseFailure": "post-tool",
+    "stop": "stop",
 }
 
 
@@ -78,6 +79,8 @@ def _tool(fields: dict[str, Any]) -> Tool:
     tool.output = text(result, "output") or text(result, "stdout")
     if event == "postToolUseFailure":
         tool.passed = False
+    elif isinstance(result.get("exitCode"), int):
+        tool.passed = result["exitCode"] == 0
     return tool
 
 
@@ -90,15 +93,26 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
         attended=fields.get("is_background_agent") is not True,
         # Cursor also runs the hooks of builder's plugin for Claude Code.
         repeats=True,
+        turn=f"{fields.get('generation_id')} {fields.get('loop_count')}"
+        if kind != "session-start"
+        else "",
+        is_paused=text(fields, "status") in ("aborted", "error"),
+        stop_was_blocked=bool(fields.get("loop_count")),
         prompt=text(fields, "prompt"),
         tool=_tool(fields),
     )
+
+
+def confirm(event: Event) -> None:
+    """The payload has all that there is."""
 
 
 def render(event: Event, verdict: Verdict) -> str:
     reason = verdict.deny or verdict.hold
     if reason:  # the model reads user_message
         return dumps({"permission": "deny", "user_message": reason, "agent_message": reason})
+    if verdict.block:  # stop cannot block, but it can send the next message
+        return dumps({"followup_message": verdict.block})
     # An empty output counts as a failed hook, so no opinion is an empty object.
     if verdict.context and event.kind != "subagent-start":
         return dumps({"additional_context": verdict.context})

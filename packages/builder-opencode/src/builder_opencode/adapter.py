@@ -101,6 +101,10 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
     )
 
 
+def confirm(event: Event) -> None:
+    """The payload has all that there is."""
+
+
 def render(event: Event, verdict: Verdict) -> str:
     if event.kind in ("session-start", "subagent-start"):
         return verdict.context
@@ -108,5 +112,6 @@ def render(event: Event, verdict: Verdict) -> str:
         "refuse": verdict.deny or verdict.hold,
         "context": verdict.context,
         "notice": verdict.notice,
+        "block": verdict.block,
     }
     return dumps(answer) if any(answer.values()) else ""

@@ -1,6 +1,6 @@
 // Carries opencode's events to `builder hook`, and carries the answers back. It decides nothing.
 // Only the default export can exist: opencode refuses a module that exports anything else.
-import { execFile } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -12,6 +12,8 @@ async function server({ client, directory }) {
   const sessions = new Map();
   const startTexts = new Map();
   const created = new Set();
+  const turns = new Map();
+  const summaries = new Set();
   let settings = {};
 
   async function session(id) {
@@ -51,6 +53,19 @@ async function server({ client, directory }) {
     }
   }
 
+  // `opencode run` exits as soon as its loop ends, so this cannot wait for anything.
+  function stop(id) {
+    const { about, agent, model } = turns.get(id);
+    const words = ["hook", "stop", "--harness", "opencode"];
+    const { stdout } = spawnSync(launcher, words, { ...options, input: JSON.stringify(about) });
+    const { block, notice } = JSON.parse(stdout || "{}");
+    if (notice) toast(notice);
+    if (!block) return;
+    // Without `agent`, the message would move a plan session to the build agent.
+    const parts = [{ type: "text", text: block, synthetic: true }];
+    client.session.prompt({ path: { id }, body: { agent, model, noReply: true, parts } }).catch(() => {});
+  }
+
   function toast(message) {
     client.tui.showToast({ body: { title: "builder", message, variant: "info" } }).catch(() => {});
   }
@@ -78,6 +93,10 @@ async function server({ client, directory }) {
     },
 
     async "chat.message"(input, output) {
+      // The nudge must be stored before the loop looks for a next message, so it takes no hook.
+      if (output.parts.every((part) => part.synthetic) && turns.has(input.sessionID)) return;
+      const { agent, model } = output.message;
+      turns.set(input.sessionID, { about: await describe(input.sessionID), agent, model });
       const { context } = await ask("prompt", input, output);
       const last = output.parts.at(-1);
       if (!context || !last) return;
@@ -98,6 +117,14 @@ async function server({ client, directory }) {
     async event({ event }) {
       if (event.type === "session.created") created.add(event.properties.sessionID);
       if (event.type === "session.compacted") startTexts.delete(event.properties.sessionID);
+      const { info, part } = event.properties ?? {};
+      if (event.type === "message.updated" && info.summary === true) summaries.add(info.id);
+      const ends = part?.type === "step-finish" && part.reason === "stop";
+      if (ends && turns.has(part.sessionID) && !summaries.has(part.messageID)) {
+        try {
+          stop(part.sessionID);
+        } catch {}
+      }
     },
   };
 }

@@ -73,6 +73,10 @@ class Event:
         repeats: bool = False,
         prompt: str = "",
         tool: Tool | None = None,
+        transcript: str = "",
+        turn: str = "",
+        is_paused: bool = False,
+        stop_was_blocked: bool = False,
     ) -> None:
         self.kind = kind
         self.harness = ""
@@ -89,13 +93,41 @@ class Event:
         #: The message. It is empty where the harness marks it as not typed by a person.
         self.prompt = prompt
         self.tool = tool or Tool()
+        self.transcript = transcript
+        #: With `repeats`: what tells this event from an earlier one of its kind.
+        self.turn = turn
+        #: At stop: background work goes on, or the person interrupted the turn.
+        self.is_paused = is_paused
+        #: At stop: a hook has continued this turn already.
+        self.stop_was_blocked = stop_was_blocked
+
+    def session_key(self) -> str:
+        """A name for a file that belongs to this agent session."""
+        return _key(self.harness, self.session)
+
+    def call_key(self) -> str:
+        # Some models number their calls from 1 again, so the id alone is not enough.
+        return _key(self.harness, self.session, self.tool.id, self.tool.name, self.tool.command)
+
+
+def _key(*parts: str) -> str:
+    import zlib
+
+    raw = "\0".join(parts).encode("utf-8", "replace")
+    return f"{zlib.crc32(raw):08x}{zlib.adler32(raw):08x}"
 
 
 class Verdict:
     """builder's answer. With every field empty, it has no opinion."""
 
     def __init__(
-        self, *, context: str = "", notice: str = "", hold: str = "", deny: str = ""
+        self,
+        *,
+        context: str = "",
+        notice: str = "",
+        hold: str = "",
+        deny: str = "",
+        block: str = "",
     ) -> None:
         #: Text for the agent.
         self.context = context
@@ -105,3 +137,5 @@ class Verdict:
         self.hold = hold
         #: Why a tool call must not run.
         self.deny = deny
+        #: Why the turn must go on, in place of a stop.
+        self.block = block

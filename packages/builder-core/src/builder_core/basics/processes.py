@@ -34,7 +34,7 @@ class Process:
 
 
 def _ps(*words: str) -> str:
-    return spawn.run(["ps", *words], 0.3, os.environ, max_bytes=10_000_000).out
+    return spawn.run_all([["ps", *words]], 0.3, os.environ, max_bytes=10_000_000)[0].out
 
 
 def _from_proc(pid: str) -> Process | None:
@@ -64,6 +64,13 @@ def ancestors() -> list[Process]:
         line.append(known.pop(pid))
         pid = line[-1].parent
     return line
+
+
+def descendants(pid: int) -> list[int]:
+    known, found = table(), [pid]
+    for parent in found:
+        found += [child.pid for child in known.values() if child.parent == parent]
+    return found[1:]
 
 
 def is_alive(pid: int) -> bool:

@@ -38,3 +38,15 @@ class Project:
         if style is not None and str(style).strip().lower() != "conventional":
             raise self._wrong("commits", 'Set it to "conventional", or remove it.')
         return style is not None
+
+    def checks(self) -> dict[str, str]:
+        """The shell command of each check, by its name."""
+        checks = self._field("checks")
+        if checks is None:
+            return {}
+        if not isinstance(checks, dict) or not all(
+            isinstance(command, str) and command.strip() and "\0" not in command
+            for command in checks.values()
+        ):
+            raise self._wrong("checks", 'Give each name one command: {"test": "make test"}.')
+        return {name: command.strip() for name, command in checks.items()}

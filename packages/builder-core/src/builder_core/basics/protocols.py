@@ -41,6 +41,9 @@ class Adapter(Protocol):
     def parse(self, kind: str, fields: dict[str, Any]) -> Event:
         """Turn a payload into an event. Any field can be missing."""
 
+    def confirm(self, event: Event) -> None:
+        """After a shell call, set the tool's `passed` and `cwd` where that needs a slow read."""
+
     def render(self, event: Event, verdict: Verdict) -> str:
         """Turn a verdict into the hook's standard output."""
 

@@ -11,3 +11,17 @@ def one_line(text: str, limit: int = 300) -> str:
     shown = "".join(c if c.isprintable() else " " for c in text[: limit * 4])
     line = " ".join(shown.split())
     return line if len(line) <= limit and len(text) <= limit * 4 else line[: limit - 3] + "..."
+
+
+def printable(text: str) -> str:
+    """The text with its lines, and with no other control character."""
+    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
+
+
+def markdown(text: str) -> str:
+    """One line that stays text in Markdown. A `code span` in it is kept as one."""
+    pieces = one_line(text, len(text) + 3).split("`")
+    if len(pieces) % 2 == 0 or "" in pieces[1:-1]:  # the backticks do not pair up
+        pieces = ["`".join(pieces)]
+    pieces[::2] = ["".join("\\" + c if c in "\\`*_[]<>#|" else c for c in p) for p in pieces[::2]]
+    return "`".join(pieces)

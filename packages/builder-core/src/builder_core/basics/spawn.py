@@ -111,8 +111,12 @@ def together(
     return done
 
 
-def run(command: list[str], seconds: float, env: Mapping[str, str], max_bytes: int) -> Result:
-    def job() -> Job[Result]:
+def run_all(
+    commands: list[list[str]], seconds: float, env: Mapping[str, str], max_bytes: int
+) -> list[Result]:
+    def job(command: list[str]) -> Job[Result]:
         return (yield command)
 
-    return together({"": job()}, seconds, env, max_bytes)[""]
+    jobs = {str(number): job(command) for number, command in enumerate(commands)}
+    done = together(jobs, seconds, env, max_bytes)
+    return [done[name] for name in jobs]

@@ -9,7 +9,7 @@ import argparse
 import importlib
 import io
 import sys
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from builder_core import __version__
 from builder_core.basics.errors import BuilderError
@@ -40,7 +40,23 @@ JOBS = {
         "sends": Route("commands.sends", "Show what was held, allowed and run", "sends --all"),
         "reach": Route("commands.reach", "Notify the person, or check a message", "reach channel"),
     },
+    "Record": {
+        "goal": Route(
+            "commands.goal", "Record who the work is for", "goal --for WHO --outcome TEXT"
+        ),
+        "decide": Route(
+            "commands.decide", "Record a call and its reason", "decide TEXT --why TEXT"
+        ),
+        "decisions": Route(
+            "commands.decisions", "List, search or export the calls", "decisions --markdown"
+        ),
+        "prove": Route("commands.prove", "Run a check and keep its receipt", "prove -- make test"),
+        "report": Route("commands.report", "Report on this work", "report --markdown"),
+    },
     "Maintainers": {
+        "dev demo": Route(
+            "tooling.verify.demo", "Show one piece of work on a real harness", "dev demo"
+        ),
         "dev generate": Route(
             "tooling.plugin.generate", "Write the generated files", "dev generate --check"
         ),
@@ -56,6 +72,13 @@ _TOOLING_NEEDS = ("markdown_it", "pydantic", "rich", "tomli_w", "yaml")
 
 
 class Parser(argparse.ArgumentParser):
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        """A command with the default `after_dashes` gets the words after `--` as they are."""
+        if self.get_default("after_dashes") is not None and "--" in args:
+            place = args.index("--")
+            args, namespace = args[:place], argparse.Namespace(after_dashes=args[place + 1 :])
+        return super().parse_known_args(args, namespace)
+
     def error(self, message: str) -> NoReturn:
         cause = message[0].upper() + message[1:].rstrip(".") + "."
         raise BuilderError(cause, f"See `{self.prog} --help`.", wrong_call=True)

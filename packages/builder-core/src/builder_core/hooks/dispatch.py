@@ -21,7 +21,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_HANDLERS = ("session-start", "subagent-start", "prompt", "pre-tool", "post-tool")
+_HANDLERS = ("session-start", "subagent-start", "prompt", "pre-tool", "post-tool", "stop")
 
 
 def _handler(kind: str) -> Any:
@@ -64,7 +64,7 @@ def _decide(event: Event) -> Verdict:
     if event.repeats and event.session and event.kind not in ("pre-tool", "post-tool"):
         from builder_core.hooks import repeats
 
-        if repeats.is_repeat(f"{event.session} {event.kind} {event.prompt}"):
+        if repeats.is_repeat(f"{event.session} {event.kind} {event.turn} {event.prompt}"):
             return Verdict()
     verdict: Verdict = _handler(event.kind).answer(event)
     return verdict

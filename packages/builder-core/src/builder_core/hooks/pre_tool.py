@@ -23,8 +23,10 @@ def answer(event: Event) -> Verdict:
     if event.tool.kind == "other":
         return Verdict()
     from builder_core.habits.guards import review
+    from builder_core.habits.record import direct
 
     concerns = review.concerns(event.tool, event.cwd)
+    direct.note_start(event)
     return _decide(event, concerns) if concerns else Verdict()
 
 

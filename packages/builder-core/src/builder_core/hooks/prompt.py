@@ -1,10 +1,12 @@
-"""Hear the person's yes."""
+"""Hear the person's yes, and note the tree at the start of a turn."""
 
 from __future__ import annotations
 
-from builder_core.basics import registry
+from builder_core.basics import hooklog, registry
+from builder_core.basics.errors import BuilderError
 from builder_core.basics.events import Event, Verdict
 from builder_core.habits.guards import yes_words
+from builder_core.habits.record import turn
 
 
 def _yes(event: Event) -> tuple[str, str] | None:
@@ -12,6 +14,15 @@ def _yes(event: Event) -> tuple[str, str] | None:
 
 
 def answer(event: Event) -> Verdict:
+    verdict = _hear(event)
+    try:
+        turn.begin(event)
+    except (BuilderError, OSError) as error:  # the stop gate is then silent, and the yes stands
+        hooklog.add_failure(event.harness, event.kind, str(error))
+    return verdict
+
+
+def _hear(event: Event) -> Verdict:
     yes = _yes(event)
     if yes is None:
         return Verdict()

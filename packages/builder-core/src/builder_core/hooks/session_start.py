@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from builder_core.basics.events import Event, Verdict
+from builder_core.habits.record import memory
 from builder_core.habits.setup import agenda
 from builder_core.habits.setup.signals import Place
 from builder_core.habits.soul import command, text
@@ -30,6 +31,7 @@ def answer(event: Event) -> Verdict:
     parts = {
         "how to call builder": call,
         "the tools of this harness": text.mapping(known) if known else "",
+        "the record of this work (see `builder report`)": memory.recall(event.cwd),
         "a setup step (see `builder next`)": _setup_step(event, known),
     }
     return Verdict(context=text.compose(text.soul(), parts))

@@ -17,6 +17,10 @@ _KINDS: dict[str, dict[str, type]] = {
     "answer": {"verdict": str},
     "channel": {"name": str},
     "reach": {"digest": str},
+    "goal": {"for": str, "outcome": str, "non_goals": list},
+    "done": {},
+    "decision": {"text": str, "why": str, "by": str},
+    "proof": {"command": str, "key": str, "exit": int},
 }
 
 
@@ -75,7 +79,8 @@ def _read(path: str) -> Record | None:
         fields = _KINDS[record.kind].items()
         "".join(texts).encode()
         record.at = min(float(record.at), time.time())
-        is_whole = record.at > 0 and all(isinstance(record.data[key], t) for key, t in fields)
+        is_whole = record.at > 0 and isinstance(record.data, dict)
+        is_whole = is_whole and all(isinstance(record.data[key], t) for key, t in fields)
     except (OSError, ValueError, TypeError, KeyError, OverflowError):
         return None
     return record if is_whole and os.path.basename(path) == f"{record.id}.json" else None

@@ -55,7 +55,7 @@ def _storable(text: str) -> str:
 def _log(
     db: sqlite3.Connection, event: Event, judged: Judgement, state: str, code: str | None = None
 ) -> None:
-    now, call, shown = time.time(), in_flight.key(event), _shown(event.tool)
+    now, call, shown = time.time(), event.call_key(), _shown(event.tool)
     entries = []
     for each, rule in judged.rules.items():
         by = f"rule {rule.id}" if rule else f"yes {code}" if state == "allowed" else None
@@ -89,7 +89,7 @@ def _hold(db: sqlite3.Connection, event: Event, judged: Judgement, asks: bool) -
 
 
 def _decide(db: sqlite3.Connection, event: Event, concerns: list[Concern], asks: bool) -> Verdict:
-    if event.tool.id and event.repeats and sends.just_allowed(db, in_flight.key(event)):
+    if event.tool.id and event.repeats and sends.just_allowed(db, event.call_key()):
         return Verdict()
     judged = Judgement(concerns, rules.active(db), event.cwd)
     if judged.denied:

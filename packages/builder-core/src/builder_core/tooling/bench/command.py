@@ -8,11 +8,11 @@ from dataclasses import asdict
 from builder_core.basics.errors import BuilderError
 from builder_core.commands import output
 from builder_core.tooling import tables
-from builder_core.tooling.bench import guard, start
+from builder_core.tooling.bench import guard, start, turn
 from builder_core.tooling.bench.bench import Bench, Figure
 from builder_core.tooling.verify import rig
 
-CASES = {"start": start.measure, "guard": guard.measure}
+CASES = {"start": start.measure, "guard": guard.measure, "turn": turn.measure}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -40,5 +40,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _row(figure: Figure) -> list[str]:
-    judged = [f"{figure.limit:g}", "met" if figure.met else "MISSED"] if figure.limit else ["", ""]
+    judged = (
+        [f"{figure.limit:.3g}", "met" if figure.met else "MISSED"] if figure.limit else ["", ""]
+    )
     return [figure.name, f"{figure.value:.2f} {figure.unit}", *judged]

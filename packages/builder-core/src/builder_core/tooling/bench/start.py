@@ -27,6 +27,9 @@ def _script(bench: Bench, folder: str, name: str, body: str) -> str:
 def _fill_ledger(bench: Bench) -> None:
     """Old answers of "later", so that every step is open again and every signal is needed."""
     bench.rig.builder("answer", "canon", "yes")
+    bench.rig.builder("goal", "--for", "Shop owners", "--outcome", "Exact totals")
+    bench.rig.builder("decide", "Store whole cents", "--why", "Floats round badly")
+    bench.rig.builder("prove", "--", "true")
     at, data = time.time() - 30 * 24 * 3600, '{"verdict": "later"}'
     rows = ((f"r{n}", STEPS[n % len(STEPS)].id, at - n, data) for n in range(_ROWS))
     with closing(sqlite3.connect(bench.ledger)) as db, db:

@@ -113,5 +113,6 @@ SPEC = Spec(
         # A hook that times out lets the call run, so the guard has time for the largest command.
         Hook(kind="pre-tool", timeout_seconds=120),
         Hook(kind="post-tool", timeout_seconds=30),
+        Hook(kind="stop", timeout_seconds=30),
     ),
 )

@@ -9,7 +9,7 @@ import sys
 from builder_core.basics import files, paths, programs
 from builder_core.basics.errors import BuilderError
 from builder_core.basics.protocols import Adapter
-from builder_core.tooling.verify.runner import Runner
+from builder_core.tooling.verify.runner import Runner, find
 
 
 def fetch(adapter: Adapter, runner: Runner) -> str:
@@ -30,3 +30,11 @@ def fetch(adapter: Adapter, runner: Runner) -> str:
             programs.output([*install, runner.NPM_PACKAGE], timeout=900)
             files.write(done, "")
     return os.path.join(folder, "node_modules", ".bin", adapter.PROGRAMS[0])
+
+
+def locate(adapter: Adapter, may_fetch: bool) -> str | None:
+    """The installed program, else the pinned one. None for a harness that has no runner."""
+    found = find(adapter.NAME)
+    if found is None:
+        return None
+    return programs.find(adapter.PROGRAMS) or (fetch(adapter, found) if may_fetch else None)

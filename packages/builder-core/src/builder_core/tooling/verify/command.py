@@ -10,7 +10,7 @@ from dataclasses import asdict
 from rich.console import Console
 from rich.progress import Progress
 
-from builder_core.basics import programs, registry
+from builder_core.basics import registry
 from builder_core.basics.errors import BuilderError
 from builder_core.basics.protocols import Adapter
 from builder_core.commands import output
@@ -26,16 +26,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     output.add_json(parser)
 
 
-def _program(adapter: Adapter, fetch: bool) -> str | None:
-    found = runner.find(adapter.NAME)
-    if found is None:
-        return None
-    return programs.find(adapter.PROGRAMS) or (binaries.fetch(adapter, found) if fetch else None)
-
-
 def _peer(adapter: Adapter, fetch: bool) -> list[tuple[Adapter, str]]:
     others = (other for other in registry.adapters() if other is not adapter)
-    pairs = ((other, _program(other, fetch)) for other in others)
+    pairs = ((other, binaries.locate(other, fetch)) for other in others)
     return next(([(other, program)] for other, program in pairs if program), [])
 
 
@@ -44,7 +37,7 @@ def _verify(adapter: Adapter, fetch: bool, on_progress: Callable[[], None]) -> s
         cause = "It cannot use a scripted model. Only its documented contract is tested."
         return suite.Result(adapter.NAME, "not run", cause=cause)
     try:
-        program = _program(adapter, fetch)
+        program = binaries.locate(adapter, fetch)
         if program:
             return suite.run([(adapter, program), *_peer(adapter, fetch)], on_progress)
     except BuilderError as error:

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from builder_core.basics.errors import BuilderError
 from builder_core.basics.protocols import Adapter
 from builder_core.tooling.verify import rig
-from builder_core.tooling.verify.checks import sends, setup, soul
+from builder_core.tooling.verify.checks import record, sends, setup, soul
 
 Check = Callable[[rig.Harness], None]
 #: A check's docstring is its row in the table. No check depends on another.
-CHECKS: tuple[Check, ...] = (*soul.CHECKS, *setup.CHECKS, *sends.CHECKS)
+CHECKS: tuple[Check, ...] = (*soul.CHECKS, *setup.CHECKS, *sends.CHECKS, *record.CHECKS)
 
 
 @dataclass

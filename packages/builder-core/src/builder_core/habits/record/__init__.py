@@ -1,0 +1,1 @@
+"""The record of a piece of work: its goal, its decisions and its proof."""
