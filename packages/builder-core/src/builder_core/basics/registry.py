@@ -57,6 +57,10 @@ def setup(name: str) -> Setup:
     return found
 
 
+def has_part(name: str, module: str) -> bool:
+    return os.path.isfile(file(name, f"{module}.py"))
+
+
 def adapters() -> list[Adapter]:
     """Those that load. One broken package must not stop the others, so it goes to the log."""
     loaded = []

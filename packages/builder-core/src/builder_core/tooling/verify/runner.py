@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 from typing import Protocol
 
@@ -37,7 +36,7 @@ class Runner(Protocol):
 
 
 def find(harness: str) -> Runner | None:
-    if not os.path.isfile(registry.file(harness, "runner.py")):
+    if not registry.has_part(harness, "runner"):
         return None
     found: Runner = registry.part(harness, "runner")
     return found

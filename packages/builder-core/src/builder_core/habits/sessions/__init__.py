@@ -1,0 +1,1 @@
+"""One view of the agent sessions of every harness."""
