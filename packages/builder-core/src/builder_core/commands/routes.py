@@ -53,6 +53,21 @@ JOBS = {
         "prove": Route("commands.prove", "Run a check and keep its receipt", "prove -- make test"),
         "report": Route("commands.report", "Report on this work", "report --markdown"),
     },
+    "Sessions": {
+        "sessions": Route(
+            "commands.sessions", "List, show or search agent sessions", "sessions list"
+        ),
+        "handoff": Route("commands.handoff", "Brief the next agent on a session", "handoff"),
+        "fleet": Route("commands.fleet", "Show the live agent sessions", "fleet --json"),
+        "budget": Route("commands.budget", "Say whether the limits will last", "budget"),
+        "statusline": Route(
+            "commands.statusline", "Note the limits from a status line", "statusline"
+        ),
+        "intake": Route(
+            "commands.intake", "Sort tasks: seen, in motion or raw", "intake tasks.json"
+        ),
+        "graph": Route("commands.graph", "Show which code graphs are stale", "graph"),
+    },
     "Maintainers": {
         "dev demo": Route(
             "tooling.verify.demo", "Show one piece of work on a real harness", "dev demo"
