@@ -16,6 +16,7 @@ NAME = "claude"
 TITLE = "Claude Code"
 PROGRAMS: tuple[str, ...] = ("claude",)
 MARKERS: tuple[str, ...] = ("CLAUDECODE",)
+SESSION_VARIABLE: str | None = "CLAUDE_CODE_SESSION_ID"
 SHARED_HOOKS = True
 SKILL_NAMESPACE = True
 ASKS = True
@@ -29,6 +30,7 @@ EVENTS = {
     "PostToolUse": "post-tool",
     "PostToolUseFailure": "post-tool",
     "Stop": "stop",
+    "SessionEnd": "session-end",
 }
 #: PostToolUse means exit 0, unless the response has one of these.
 _NOT_A_PASS = ("interrupted", "backgroundTaskId", "returnCodeInterpretation")
@@ -59,6 +61,8 @@ def _tool(fields: dict[str, Any]) -> Tool:
     elif name in ("Write", "Edit", "MultiEdit", "NotebookEdit"):
         tool.kind = "edit"
         tool.paths = [text(arguments, "file_path") or text(arguments, "notebook_path")]
+    elif name in ("AskUserQuestion", "ExitPlanMode"):
+        tool.asks = "dialog"
     elif text(arguments, "command"):  # Bash and Monitor, and any later tool that runs a shell
         tool.kind, tool.command = "shell", text(arguments, "command")
     response = table(fields, "tool_response")
@@ -81,6 +85,9 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
         prompt="" if text(fields, "prompt").startswith(_NOT_TYPED) else text(fields, "prompt"),
         is_paused=bool(fields.get("background_tasks")),
         stop_was_blocked=fields.get("stop_hook_active") is True,
+        transcript=text(fields, "transcript_path"),
+        model=text(fields, "model"),
+        context_window=table(fields, "context_window").get("context_window_size"),
         tool=_tool(fields),
     )
 

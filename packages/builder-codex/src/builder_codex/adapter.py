@@ -16,6 +16,7 @@ NAME = "codex"
 TITLE = "Codex CLI"
 PROGRAMS: tuple[str, ...] = ("codex",)
 MARKERS: tuple[str, ...] = ("CODEX_THREAD_ID", "CODEX_SESSION_ID")
+SESSION_VARIABLE: str | None = "CODEX_SESSION_ID"
 SHARED_HOOKS = False
 SKILL_NAMESPACE = True
 ASKS = False  # an answer of "ask" lets the call run
@@ -28,6 +29,7 @@ EVENTS = {
     "PreToolUse": "pre-tool",
     "PostToolUse": "post-tool",
     "Stop": "stop",
+    "SessionEnd": "session-end",
 }
 _ROLLOUT_TAIL = 2_000_000
 _SOURCES = {"resume": "resume", "fork": "resume", "compact": "compact"}
@@ -64,6 +66,8 @@ def _tool(fields: dict[str, Any]) -> Tool:
         tool.server, _, tool.name = name[len("mcp__") :].partition("__")
     elif name == "apply_patch":
         tool.kind, tool.paths = "edit", patch_paths(command)
+    elif "request_user_input" in name:
+        tool.asks = "message" if name.endswith("_async") else "dialog"
     elif command:
         tool.kind, tool.command = "shell", command
     tool.output = text(fields, "tool_response")
@@ -81,6 +85,7 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
         prompt=text(fields, "prompt"),
         transcript=text(fields, "transcript_path"),
         stop_was_blocked=fields.get("stop_hook_active") is True,
+        model=text(fields, "model"),
         tool=_tool(fields),
     )
 

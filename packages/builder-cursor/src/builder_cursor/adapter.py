@@ -17,6 +17,7 @@ TITLE = "Cursor CLI"
 # Its other name, `agent`, is too common to prove that a program is Cursor.
 PROGRAMS: tuple[str, ...] = ("cursor-agent",)
 MARKERS: tuple[str, ...] = ("CURSOR_AGENT", "CURSOR_VERSION")
+SESSION_VARIABLE: str | None = None
 SHARED_HOOKS = False
 SKILL_NAMESPACE = False
 ASKS = False  # preToolUse ignores "ask"
@@ -31,6 +32,7 @@ EVENTS = {
     "postToolUse": "post-tool",
     "postToolUseFailure": "post-tool",
     "stop": "stop",
+    "sessionEnd": "session-end",
 }
 
 
@@ -97,8 +99,11 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
         if kind != "session-start"
         else "",
         is_paused=text(fields, "status") in ("aborted", "error"),
+        was_cut=text(fields, "status") in ("aborted", "error"),
         stop_was_blocked=bool(fields.get("loop_count")),
         prompt=text(fields, "prompt"),
+        transcript=text(fields, "transcript_path"),
+        model=text(fields, "model"),
         tool=_tool(fields),
     )
 

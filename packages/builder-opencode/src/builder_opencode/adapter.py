@@ -21,6 +21,7 @@ NAME = "opencode"
 TITLE = "opencode"
 PROGRAMS: tuple[str, ...] = ("opencode",)
 MARKERS: tuple[str, ...] = ("OPENCODE",)
+SESSION_VARIABLE: str | None = "BUILDER_OPENCODE_SESSION"  # plugin.js sets it
 SHARED_HOOKS = False
 SKILL_NAMESPACE = False
 ASKS = False
@@ -66,6 +67,8 @@ def _tool(fields: dict[str, Any]) -> Tool:
         tool.kind, tool.paths = "edit", patch_paths(text(arguments, "patchText"))
     elif name in ("write", "edit"):
         tool.kind, tool.paths = "edit", [text(arguments, "filePath")]
+    elif name == "question":
+        tool.asks = "dialog"
     elif server:
         tool.kind, tool.server, tool.name = "mcp", server, name[len(server) + 1 :]
     elif name != "task" and text(arguments, "command"):
@@ -88,6 +91,7 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
     session = table(fields, "session")
     own = text(session, "id") or text(table(fields, "input"), "sessionID")
     rules = session.get("permission")
+    model = table(table(table(fields, "output"), "message"), "model")
     return Event(
         kind,
         session=text(fields, "top") or own,
@@ -97,6 +101,7 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
         source="compact" if fields.get("continued") else "new",
         attended=not (isinstance(rules, list) and _NO_QUESTIONS in rules),
         prompt=_typed(fields),
+        model=text(model, "modelID"),
         tool=_tool(fields),
     )
 

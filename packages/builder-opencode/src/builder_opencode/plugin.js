@@ -104,6 +104,10 @@ async function server({ client, directory }) {
       output.parts.push({ id: `${last.id}b`, sessionID, messageID, type: "text", text: context, synthetic: true });
     },
 
+    async "shell.env"({ sessionID }, { env }) {
+      if (sessionID) env.BUILDER_OPENCODE_SESSION = (await describe(sessionID)).top;
+    },
+
     // A throw stops the call, and the model reads its message.
     async "tool.execute.before"(input, output) {
       const { refuse } = await ask("pre-tool", input, output);

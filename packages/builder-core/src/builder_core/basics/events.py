@@ -46,6 +46,8 @@ class Tool:
         #: The files that an edit changes.
         self.paths = paths or []
         self.server = server
+        #: For a question to the person: "dialog" if the call waits for the answer, else "message".
+        self.asks = ""
         #: After the call: its output, and whether it ended well. None if the harness does not say.
         self.output = ""
         self.passed: bool | None = None
@@ -77,6 +79,9 @@ class Event:
         turn: str = "",
         is_paused: bool = False,
         stop_was_blocked: bool = False,
+        was_cut: bool = False,
+        model: str = "",
+        context_window: object = None,
     ) -> None:
         self.kind = kind
         self.harness = ""
@@ -100,6 +105,11 @@ class Event:
         self.is_paused = is_paused
         #: At stop: a hook has continued this turn already.
         self.stop_was_blocked = stop_was_blocked
+        #: At stop: the person or an error ended the turn early.
+        self.was_cut = was_cut
+        self.model = model
+        #: The model's limit in tokens, where the payload has it.
+        self.context_window = context_window if isinstance(context_window, int) else None
 
     def session_key(self) -> str:
         """A name for a file that belongs to this agent session."""
@@ -108,6 +118,10 @@ class Event:
     def call_key(self) -> str:
         # Some models number their calls from 1 again, so the id alone is not enough.
         return _key(self.harness, self.session, self.tool.id, self.tool.name, self.tool.command)
+
+    def action_key(self) -> str:
+        """The same for a call and for a second try of it."""
+        return _key(self.tool.name, self.tool.command, *self.tool.paths)
 
 
 def _key(*parts: str) -> str:

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 
-from builder_core.basics import files, spawn
+from builder_core.basics import files
 
 
 class Process:
-    def __init__(self, pid: int, parent: int, name: str) -> None:
+    def __init__(self, pid: int, parent: int, name: str, born: str = "") -> None:
         self.pid = pid
         self.parent = parent
         self.name = name
+        #: When it started, in the system's own form. A later process with its pid has another.
+        self.born = born
 
     def runs(self, programs: tuple[str, ...]) -> bool:
         # The npm builds name their binaries NAME.exe or .NAME on every platform.
@@ -34,7 +36,10 @@ class Process:
 
 
 def _ps(*words: str) -> str:
-    return spawn.run_all([["ps", *words]], 0.3, os.environ, max_bytes=10_000_000)[0].out
+    from builder_core.basics import spawn
+
+    env = {**os.environ, "LC_ALL": "C", "TZ": "UTC"}  # a start time must read the same everywhere
+    return spawn.run_all([["ps", *words]], 0.3, env, max_bytes=10_000_000)[0].out
 
 
 def _from_proc(pid: str) -> Process | None:
@@ -42,8 +47,25 @@ def _from_proc(pid: str) -> Process | None:
         head, _, tail = files.read(f"/proc/{pid}/stat").rpartition(")")
     except OSError:  # it has ended
         return None
-    state, parent = tail.split(None, 2)[:2]
-    return None if state == "Z" else Process(int(pid), int(parent), head.partition("(")[2])
+    state, parent, *rest = tail.split()
+    return (
+        None if state == "Z" else Process(int(pid), int(parent), head.partition("(")[2], rest[17])
+    )
+
+
+def one(pid: int) -> Process | None:
+    if os.path.isdir("/proc/self"):
+        return _from_proc(str(pid))
+    row = _ps("-o", "ppid=,lstart=,ucomm=", "-p", str(pid)).split(None, 6)
+    return Process(pid, int(row[0]), row[6].strip(), " ".join(row[1:6])) if len(row) == 7 else None
+
+
+def space() -> str:
+    """A pid means the same only to processes in one space. A sandbox can have its own."""
+    try:
+        return os.readlink("/proc/self/ns/pid")
+    except OSError:
+        return ""
 
 
 def table() -> dict[int, Process]:
@@ -78,4 +100,6 @@ def is_alive(pid: int) -> bool:
         os.kill(pid, 0)
     except OSError as error:
         return isinstance(error, PermissionError)
+    except OverflowError:
+        return False
     return True

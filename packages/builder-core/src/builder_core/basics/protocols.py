@@ -20,6 +20,8 @@ class Adapter(Protocol):
     PROGRAMS: tuple[str, ...]
     #: Variables that the harness sets for the commands that its agent runs.
     MARKERS: tuple[str, ...]
+    #: The variable that gives those commands the id of the top-level agent session, if one does.
+    SESSION_VARIABLE: str | None
     #: Other harnesses run this harness's hooks too, and copy its variables.
     SHARED_HOOKS: bool
     #: The harness lists a plugin's skills under the plugin's name.

@@ -15,6 +15,7 @@ from builder_core.basics.errors import BuilderError
 from builder_core.basics.events import Event, Verdict
 from builder_core.basics.quoting import one_line
 from builder_core.habits import switch
+from builder_core.habits.sessions import presence
 from builder_core.hooks import unknown
 
 TYPE_CHECKING = False
@@ -55,8 +56,17 @@ def _collect_outbox(event: Event) -> None:
             hooklog.add_failure(event.harness, event.kind, _cause(error))
 
 
-def _decide(event: Event) -> Verdict:
-    if event.kind != "pre-tool":
+def _note_presence(event: Event, verdict: Verdict) -> None:
+    """A fault here must not change the answer."""
+    try:
+        presence.note(event, verdict)
+    except Exception as error:
+        hooklog.add_failure(event.harness, event.kind, _cause(error))
+
+
+def _decide(event: Event) -> Verdict | None:
+    """None if another copy of this hook has the answer."""
+    if event.kind not in ("pre-tool", "session-end"):  # a harness gives session-end one second
         _collect_outbox(event)
     if event.kind not in _HANDLERS:
         return Verdict()
@@ -65,7 +75,7 @@ def _decide(event: Event) -> Verdict:
         from builder_core.hooks import repeats
 
         if repeats.is_repeat(f"{event.session} {event.kind} {event.turn} {event.prompt}"):
-            return Verdict()
+            return None
     verdict: Verdict = _handler(event.kind).answer(event)
     return verdict
 
@@ -89,11 +99,12 @@ def _answer(kind: str, flag: str, raw: bytes) -> str:
     adapter = _sender(flag, fields)
     hooklog.mark_fired(adapter.NAME)
     event = Event(kind)
+    verdict: Verdict | None
     try:
         event = adapter.parse(kind, fields)
         event.harness, event.cwd = adapter.NAME, event.cwd or os.getcwd()
         if switch.off_scope(event.cwd):
-            verdict = Verdict()
+            verdict = None
         elif unreadable:
             raise BuilderError(unreadable, "Update the harness.")
         else:
@@ -103,7 +114,9 @@ def _answer(kind: str, flag: str, raw: bytes) -> str:
     except Exception as error:
         event.harness = adapter.NAME
         verdict = _after_failure(event, error, raw)
-    output: str = adapter.render(event, verdict)
+    if verdict:
+        _note_presence(event, verdict)
+    output: str = adapter.render(event, verdict or Verdict())
     return output
 
 

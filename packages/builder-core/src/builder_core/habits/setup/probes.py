@@ -61,27 +61,6 @@ def _signing(project: str) -> Job[Signal]:
     return _unknown("git", result)
 
 
-def _ask_matchblox(verb: str) -> Job[list[dict[str, Any]] | Signal]:
-    """Its rows. Else "no" where it cannot give them, or "unknown" where it failed."""
-    if not spawn.which("matchblox"):
-        return Signal(NO, "matchblox is not on PATH")
-    is_known = yield from matchblox.has_verb(verb)
-    if is_known is None:
-        return Signal(UNKNOWN, "matchblox gave no answer")
-    if not is_known:
-        return Signal(NO, f"this matchblox has no {verb} command")
-    result = yield ["matchblox", verb, "--json"]
-    if result.code == 1 and "not running" in result.err:
-        return Signal(NO, "matchblox is not running")
-    try:
-        rows = payload.loads(result.out) if result.code == 0 else None
-    except ValueError:
-        rows = None
-    if isinstance(rows, list) and all(isinstance(row, dict) for row in rows):
-        return rows
-    return _unknown("matchblox", result)
-
-
 def _count_processes() -> int:
     table, count = processes.table(), 0
     for adapter in registry.adapters():
@@ -93,11 +72,11 @@ def _count_processes() -> int:
 
 
 def _sessions(project: str) -> Job[Signal]:
-    rows = yield from _ask_matchblox("sessions")
-    if not isinstance(rows, Signal):
+    rows = yield from matchblox.rows("sessions")
+    if not isinstance(rows, matchblox.NoRows):
         return Signal(YES, f"agent sessions in matchblox: {len(rows)}", len(rows))
-    if rows.state == UNKNOWN:
-        return rows
+    if rows.failed:
+        return Signal(UNKNOWN, rows.cause)
     if sandbox.is_inside():
         return Signal(UNKNOWN, "a sandbox hides the other processes")
     count = _count_processes()
@@ -105,8 +84,8 @@ def _sessions(project: str) -> Job[Signal]:
 
 
 def _week(project: str) -> Job[Signal]:
-    rows = yield from _ask_matchblox("usage")
-    if isinstance(rows, Signal):
+    rows = yield from matchblox.rows("usage")
+    if isinstance(rows, matchblox.NoRows):
         return Signal(UNKNOWN, rows.cause)
     from builder_core.basics import times
 

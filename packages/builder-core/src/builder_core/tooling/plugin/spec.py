@@ -114,5 +114,7 @@ SPEC = Spec(
         Hook(kind="pre-tool", timeout_seconds=120),
         Hook(kind="post-tool", timeout_seconds=30),
         Hook(kind="stop", timeout_seconds=30),
+        # The person waits for this one as they quit.
+        Hook(kind="session-end", timeout_seconds=1),
     ),
 )

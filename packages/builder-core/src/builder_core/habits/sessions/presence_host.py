@@ -1,0 +1,65 @@
+"""The process that holds an agent session, and whether it still does."""
+
+from __future__ import annotations
+
+import os
+
+from builder_core.basics import processes, registry
+from builder_core.habits.sessions.presence_state import ENDED, IDLE, WORKING
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from builder_core.habits.sessions.presence import Presence
+
+#: What stands between a harness and its hook. Linux names a script's shell after the script.
+_BETWEEN = ("builder", "sh", "bash", "dash", "ash", "zsh", "ksh", "fish", "tcsh", "nu", "busybox")
+
+
+def find(harness: str) -> dict[str, Any]:
+    """Call it in a hook. A harness's process has many names, so this goes by its place."""
+    process = processes.one(os.getppid())
+    while process and process.runs(_BETWEEN):
+        process = processes.one(process.parent)
+    if process is None:
+        return {}
+    services = registry.setup(harness).SERVICE_WORDS if registry.has_part(harness, "setup") else ()
+    return {
+        "pid": process.pid,
+        "born": process.born,
+        "space": processes.space(),
+        "shared": any(word in services for word in process.words()[1:3]),
+    }
+
+
+def _is_live(session: Presence, has_successor: bool) -> tuple[bool | None, str | None]:
+    host = session.host
+    if session.state == ENDED or host.get("gone"):
+        return False, None
+    if has_successor and session.state == IDLE and not host.get("shared"):
+        return False, None  # the person has cleared it, or has left it for another
+    if session.pid is None:
+        return None, "no hook has found its process yet"
+    if host.get("space") != processes.space():
+        return None, "a sandbox or a container hides its process"
+    if not processes.is_alive(session.pid):
+        return False, None
+    process = processes.one(session.pid)
+    if process is None and not processes.one(os.getpid()):
+        return None, "a sandbox hides its process"
+    if process is None or process.born != host.get("born"):
+        return False, None
+    if host.get("shared") and session.state != WORKING:
+        return None, "it runs in a shared service, which does not say when the person leaves"
+    return True, None
+
+
+def judge(sessions: list[Presence]) -> None:
+    """Set `is_live` and `doubt` of each. The latest to act must come first."""
+    hosts = []
+    for session in sessions:
+        host = (session.harness, session.pid, session.host.get("born"))
+        session.is_live, session.doubt = _is_live(session, bool(session.pid) and host in hosts)
+        if session.is_live is not False:
+            hosts.append(host)
