@@ -1,0 +1,76 @@
+"""The records of a rollout that belong to its own thread."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from builder_core.basics.lines import Lines
+from builder_core.basics.payload import table, text
+from builder_core.basics.times import from_rfc3339
+
+#: A record's types come before its content, within this many bytes.
+HEAD_BYTES = 320
+
+
+class Record(NamedTuple):
+    #: The type of an event or of a model's item. For any other record, the type of its line.
+    kind: str
+    payload: dict[str, Any]
+    at: float | None
+
+
+def words(content: object) -> str:
+    """Codex gives text as a string, or as a list of parts."""
+    if not isinstance(content, list):
+        return content if isinstance(content, str) else ""
+    return "\n".join(filter(None, (text(p, "text") for p in content if isinstance(p, dict))))
+
+
+class Thread:
+    """Follows one rollout. `notes` is JSON, so that a later reading can go on from it."""
+
+    def __init__(self, thread_id: str, notes: dict[str, Any]) -> None:
+        self._id, self._notes = thread_id, notes
+
+    @property
+    def is_subagent(self) -> bool:
+        return bool(self._notes.get("is_subagent"))
+
+    def records(self, lines: Lines, line: bytes) -> Iterator[Record]:
+        """The line's record, unless it is unreadable or is history that a fork replays."""
+        skipped = lines.skipped
+        row = lines.parse(line)
+        kind, payload = text(row, "type"), table(row, "payload")
+        if not kind or not isinstance(row.get("payload"), dict):
+            lines.skipped = skipped + 1
+            return
+        if kind in ("event_msg", "response_item"):
+            kind = text(payload, "type")
+        if self._is_own(kind, payload, row.get("ordinal")):
+            yield Record(kind, payload, from_rfc3339(text(row, "timestamp")))
+
+    def _is_own(self, kind: str, payload: dict[str, Any], ordinal: object) -> bool:
+        notes = self._notes
+        if kind == "session_meta":
+            if "is_subagent" in notes:  # a copy of the parent's history starts with its header
+                notes["replays"] = text(payload, "id") not in ("", self._id)
+                return False
+            notes["is_subagent"] = "subagent" in table(payload, "source")
+            notes["first"] = payload.get("subagent_history_start_ordinal")
+            return True
+        if isinstance(notes.get("first"), int) and isinstance(ordinal, int):
+            return bool(ordinal >= notes["first"])
+        # Ids are UUIDs that sort by time, so a replayed turn is older than the fork.
+        if kind in ("task_started", "turn_context") and text(payload, "turn_id") >= self._id:
+            notes["replays"] = False
+        return not notes.get("replays")
+
+    def message(self, record: Record) -> str | None:
+        """What the thread was asked. A model item of the role "user" can be injected context."""
+        if record.kind == "user_message":  # rollouts from before completed items
+            return text(record.payload, "message")
+        item = table(record.payload, "item")
+        if record.kind == "item_completed" and item.get("type") == "UserMessage":
+            return words(item.get("content"))
+        return None

@@ -1,0 +1,129 @@
+"""A rollout's records, joined into turns."""
+
+from __future__ import annotations
+
+import copy
+import time
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from builder_codex import rollout_calls
+from builder_codex.rollout import Record, Thread, words
+from builder_core.basics.lines import Lines
+from builder_core.basics.payload import table, text
+from builder_core.basics.transcripts import Log, Position, ToolCall, Turn
+
+_MAX_OPEN_CALLS = 64
+_MAX_OPEN_INPUT = 100_000
+#: After this long with no record, a reply that stops halfway is taken to be over.
+_QUIET_SECONDS = 60
+
+
+def read(log: Log, position: Position) -> Iterator[Turn]:
+    lines = Lines(log.path, position.resume.get("place"))
+    position.restarted = lines.restarted
+    notes = {} if lines.restarted else copy.deepcopy(position.resume)
+    thread = Thread(log.id, notes)
+    joiner = _Joiner(thread, notes)
+    for line in lines:
+        for record in thread.records(lines, line):
+            yield from joiner.add(record)
+    if time.time() - log.modified > _QUIET_SECONDS:
+        yield from joiner.release(is_final=False)
+    notes.update(place=lines.place, skipped=notes.get("skipped", 0) + lines.skipped)
+    position.resume, position.skipped = notes, notes["skipped"] + lines.is_cut
+    yield from joiner.unanswered()
+
+
+def _turn(waiting: dict[str, Any]) -> tuple[Turn, ToolCall]:
+    call = ToolCall(**{**waiting["call"], "paths": tuple(waiting["call"]["paths"])})
+    return Turn("tool", at=waiting["at"], tool=call), call
+
+
+class _Joiner:
+    """What waits for a later record is in `notes`: the open calls, and the agent's last message."""
+
+    def __init__(self, thread: Thread, notes: dict[str, Any]) -> None:
+        self._thread, self._notes = thread, notes
+        self._open: dict[str, dict[str, Any]] = notes.setdefault("open", {})
+
+    def add(self, record: Record) -> Iterator[Turn]:
+        kind, payload, at = record
+        if kind in ("token_count", "task_complete"):  # the reply is over, with no call after it
+            yield from self.release(is_final=True)
+            return
+        if kind in ("function_call", "custom_tool_call", "task_started", "turn_aborted"):
+            yield from self.release(is_final=False)
+        message = self._thread.message(record)
+        if message is not None:
+            yield from self._say("note" if self._thread.is_subagent else "person", message, at)
+        elif kind == "item_completed":
+            yield from self._item(table(payload, "item"), at)
+        elif kind == "agent_message":
+            yield from self._reply(text(payload, "message"), text(payload, "phase"), at)
+        elif kind == "compacted":
+            yield from self._say("note", text(payload, "message"), at)
+        elif kind in ("function_call", "custom_tool_call"):
+            yield from self._ask(payload, at)
+        elif kind in ("function_call_output", "custom_tool_call_output"):
+            yield from self._answer(text(payload, "call_id"), words(payload.get("output")))
+        elif kind == "task_started":
+            yield from self._abandon(list(self._open))
+
+    def release(self, *, is_final: bool) -> Iterator[Turn]:
+        if "held" in self._notes:
+            said, at = self._notes.pop("held")
+            yield Turn("agent", said, at, is_final=is_final)
+
+    def unanswered(self) -> Iterator[Turn]:
+        return (_turn(waiting)[0] for waiting in self._open.values())
+
+    def _say(self, role: str, said: str, at: float | None) -> Iterator[Turn]:
+        yield from self.release(is_final=False)
+        if said:
+            yield Turn(role, said, at)
+
+    def _reply(self, said: str, phase: str, at: float | None) -> Iterator[Turn]:
+        """Where the model gives no phase, only the next records show whether it went on."""
+        yield from self.release(is_final=False)
+        if said:
+            self._notes["held"] = [said, at]
+        if phase:
+            yield from self.release(is_final=phase == "final_answer")
+
+    def _item(self, item: dict[str, Any], at: float | None) -> Iterator[Turn]:
+        if item.get("type") == "AgentMessage":
+            yield from self._reply(words(item.get("content")), text(item, "phase"), at)
+        elif item.get("type") == "HookPrompt":
+            yield from self._say("note", words(item.get("fragments")), at)
+        elif call := rollout_calls.completed(item):
+            yield from self.release(is_final=False)
+            if not self._open.pop(text(item, "id"), None):
+                for waiting in self._open.values():
+                    waiting["made_calls"] = waiting["call"]["name"] == "exec"
+            yield Turn("tool", at=at, tool=call)
+
+    def _ask(self, payload: dict[str, Any], at: float | None) -> Iterator[Turn]:
+        key, call = text(payload, "call_id"), rollout_calls.asked(payload)
+        call.input = call.input[:_MAX_OPEN_INPUT]
+        yield from self._abandon([key] if key in self._open else [*self._open][:-_MAX_OPEN_CALLS])
+        self._open[key] = {"call": asdict(call), "at": at}
+
+    def _answer(self, key: str, output: str) -> Iterator[Turn]:
+        if key not in self._open:  # its completed item came first
+            return
+        turn, call = _turn(self._open[key])
+        if rollout_calls.is_running(call, output):
+            return
+        # A script that ends well adds nothing to the calls that it made.
+        if not (self._open.pop(key).get("made_calls") and output.startswith("Script completed")):
+            rollout_calls.answer(call, output)
+            yield turn
+
+    def _abandon(self, keys: list[str]) -> Iterator[Turn]:
+        """These calls will get no result, so they must not stay the last turns for ever."""
+        for key in keys:
+            turn, call = _turn(self._open.pop(key))
+            call.output = ""
+            yield turn

@@ -1,0 +1,51 @@
+"""Codex CLI's rollouts as canonical transcripts. Each thread, a subagent too, has one file."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from builder_codex import adapter, rollout_summary, rollout_turns
+from builder_core.basics.transcripts import Log, Position, Summary, Turn
+
+_NAME = re.compile(r"rollout-.*?([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}).*\.jsonl(?:\.zst)?")
+
+
+def _is_compressed(log: Log) -> bool:
+    """The standard library reads no Zstandard before Python 3.14."""
+    return log.path.endswith(".zst")
+
+
+def _files(top: str) -> Iterator[Log]:
+    for folder, _, names in os.walk(top):
+        for match in filter(None, map(_NAME.fullmatch, names)):
+            path = os.path.join(folder, match[0])
+            try:
+                stat = os.stat(path)
+            except OSError:  # archived or deleted since the folder was listed
+                continue
+            if os.path.isfile(path):
+                stamp = f"{stat.st_mtime_ns}:{stat.st_size}"
+                yield Log(match[1], path, stamp, stat.st_mtime, stat.st_size)
+
+
+def logs() -> list[Log]:
+    """A thread that has two files, as it does during compression, is listed once."""
+    tops = (os.path.join(adapter.config_folder(), n) for n in ("sessions", "archived_sessions"))
+    found = [log for top in tops for log in _files(top)]
+    found.sort(key=lambda log: (not _is_compressed(log), log.modified, log.path))
+    return list({log.id: log for log in found}.values())
+
+
+def summarize(log: Log, earlier: Summary | None) -> Summary:
+    if _is_compressed(log):
+        return Summary(updated=log.modified, skipped=1)
+    return rollout_summary.read(log, earlier)
+
+
+def turns(log: Log, position: Position) -> Iterator[Turn]:
+    if _is_compressed(log):
+        position.skipped = 1
+        return iter(())
+    return rollout_turns.read(log, position)
