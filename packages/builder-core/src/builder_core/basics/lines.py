@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 MAX_LINE_BYTES = 4_000_000
-_HEAD_BYTES = 256
+_MARK_BYTES = 256
 
 
 class Lines:
@@ -17,10 +17,10 @@ class Lines:
 
     def __init__(self, path: str, place: list[int] | None = None) -> None:
         self._path = path
-        self._offset, head = place or (0, 0)
+        self._offset, mark = place or (0, 0)
         #: The file shrank or was replaced, so this reading starts from its top.
         self.restarted = bool(self._offset) and (
-            os.path.getsize(path) < self._offset or self._head() != head
+            os.path.getsize(path) < self._offset or self._mark() != mark
         )
         if self.restarted:
             self._offset = 0
@@ -29,13 +29,22 @@ class Lines:
         #: The file ends in the middle of a line. A later reading tries that line again.
         self.is_cut = False
 
-    def _head(self) -> int:
+    def _mark(self) -> int:
+        """A checksum of both ends of what has been read."""
+        size = min(self._offset, _MARK_BYTES)
         with open(self._path, "rb") as file:
-            return zlib.crc32(file.read(min(self._offset, _HEAD_BYTES)))
+            head = file.read(size)
+            file.seek(self._offset - size)
+            return zlib.crc32(head + file.read(size))
+
+    @property
+    def offset(self) -> int:
+        """Where the next line starts."""
+        return self._offset
 
     @property
     def place(self) -> list[int]:
-        return [self._offset, self._head()]
+        return [self._offset, self._mark()]
 
     def __iter__(self) -> Iterator[bytes]:
         with open(self._path, "rb", buffering=1 << 20) as file:
@@ -59,6 +68,12 @@ class Lines:
         row = _object(line)
         self.skipped += row is None
         return row or {}
+
+    def parse_at(self, offset: int) -> dict[str, Any]:
+        """The object of a line that an earlier reading passed."""
+        with open(self._path, "rb") as file:
+            file.seek(offset)
+            return _object(file.readline(MAX_LINE_BYTES)) or {}
 
 
 def _object(line: bytes) -> dict[str, Any] | None:

@@ -30,6 +30,20 @@ class Log(NamedTuple):
 
 
 @dataclass
+class Requests:
+    """The model requests of one reading, for a harness whose logs repeat each other's.
+
+    The index counts each id once, for the log that started first, in place of `Summary.tokens`.
+    """
+
+    tokens: dict[str, Tokens] = field(default_factory=dict)
+    #: The reading began at the top of the log, so it replaces all earlier ones.
+    is_first: bool = True
+    #: The reading stopped early, to bound its memory. Call `summarize` again.
+    has_more: bool = False
+
+
+@dataclass
 class Summary:
     """A value that the log does not give is None, never 0."""
 
@@ -51,6 +65,7 @@ class Summary:
     skipped: int = 0
     #: The provider's own JSON notes, with which it can go on where it stopped.
     resume: dict[str, Any] = field(default_factory=dict)
+    requests: Requests | None = None
 
 
 @dataclass
