@@ -21,6 +21,11 @@ _KINDS: dict[str, dict[str, type]] = {
     "done": {},
     "decision": {"text": str, "why": str, "by": str},
     "proof": {"command": str, "key": str, "exit": int},
+    "role": {"role": str, "lane": str},
+    "usage": {"minutes": int},
+    "intake-setting": {"value": str},
+    "intake-seen": {"ids": list, "is_seen": bool},
+    "graph": {"commit": str, "command": str},
 }
 
 

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
 _DEADLINE_SECONDS = 0.5
 _CACHE_SECONDS = 120
-_WEEK_MINUTES = 10080
 
 
 def _unknown(program: str, result: spawn.Result) -> Signal:
@@ -85,21 +84,16 @@ def _sessions(project: str) -> Job[Signal]:
 
 def _week(project: str) -> Job[Signal]:
     rows = yield from matchblox.rows("usage")
-    if isinstance(rows, matchblox.NoRows):
-        return Signal(UNKNOWN, rows.cause)
-    from builder_core.basics import times
+    from builder_core.basics import limits
+    from builder_core.habits.budget import sources
 
-    used = []
-    for row in rows:
-        windows = row.get("windows") if row.get("state") == "measured" else None
-        for window in windows if isinstance(windows, list) else []:
-            is_week = isinstance(window, dict) and window.get("window_minutes") == _WEEK_MINUTES
-            if is_week and isinstance(window.get("used_pct"), (int, float)):
-                resets = times.from_rfc3339(payload.text(window, "resets_at"))
-                used.append(0 if resets and resets < time.time() else window["used_pct"])
-    if not used:
-        return Signal(UNKNOWN, "matchblox has no current figure for the week")
-    return Signal(YES, f"matchblox reports {max(used):g}% of the week as used", max(used))
+    survey = sources.Survey(rows if isinstance(rows, list) else [], project, quick=True)
+    weeks = [f for f in survey.figures if f.window.minutes == limits.WEEK and not f.is_stale]
+    if not weeks:
+        cause = f", and {rows.cause}" if isinstance(rows, matchblox.NoRows) else ""
+        return Signal(UNKNOWN, f"no source has a current figure for the week{cause}")
+    used, source = max((f.window.used_at(time.time()), f.source) for f in weeks)
+    return Signal(YES, f"{used:g}% of the week is used (source: {source})", used)
 
 
 PROBES = {"gh": _gh, "signing": _signing, "sessions": _sessions, "week": _week}

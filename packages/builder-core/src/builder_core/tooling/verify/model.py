@@ -46,6 +46,8 @@ class Model:
         self._replies = 0
         self._first_tokens = 0
         self.requests: list[Request] = []
+        #: More headers for each response, such as those that carry usage limits.
+        self.headers: dict[str, str] = {}
         model = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -55,6 +57,8 @@ class Model:
                 self.send_response(200)
                 self.send_header("Content-Type", "text/event-stream")
                 self.send_header("Content-Length", str(len(answer)))
+                for name, value in model.headers.items():
+                    self.send_header(name, value)
                 self.end_headers()
                 self.wfile.write(answer)
 

@@ -1,0 +1,1 @@
+"""Whether the usage limits will last."""
