@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
-from builder_core.basics import files, paths, registry, repository, spawn
+from builder_core.basics import files, registry, repository, spawn
 from builder_core.basics.quoting import shell_word
-from builder_core.habits.setup import older, probes
+from builder_core.habits.graph import register
+from builder_core.habits.setup import probes
 from builder_core.habits.setup.signal import NO, UNKNOWN, YES, Signal
 from builder_core.ledger.records import Reader
 from builder_core.ledger.store import UnavailableError
@@ -69,14 +70,9 @@ def _matchblox(place: Place, name: str) -> Signal:
 def _code_graph(place: Place, name: str) -> Signal:
     if place.repository is None:
         return Signal(UNKNOWN, "this folder is not in a repository")
-    listing = older.to_read("code-graph/repos.txt")
-    lines = (line.strip() for line in files.read(listing).splitlines()) if listing else ()
-    listed = {os.path.realpath(os.path.expanduser(p)) for p in lines if p.startswith(("/", "~"))}
-    if listed & {place.repository.id, place.repository.root}:
-        return Signal(YES, f"{listing} lists this repository")
-    return Signal(
-        NO, f"{listing or paths.home('code-graph/repos.txt')} does not list this repository"
-    )
+    if register.graphs(place.records, {place.repository.id, place.repository.root}):
+        return Signal(YES, "a graph is registered for this repository")
+    return Signal(NO, "no graph is registered for this repository")
 
 
 def _canon(place: Place, name: str) -> Signal:

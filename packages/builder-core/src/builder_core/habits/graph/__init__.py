@@ -1,0 +1,1 @@
+"""Which repositories have a code graph, and whether each is still true."""

@@ -1,0 +1,34 @@
+"""A gh that answers from $HOME/gh.json, and refuses what gh 2.23's `list` commands refuse."""
+
+import argparse
+import json
+import os
+import re
+import sys
+
+SHARED = {"body", "closed", "createdAt", "id", "labels", "number", "state", "title", "url"}
+FIELDS = {"issue": SHARED, "pr": SHARED | {"headRefName", "isDraft"}}
+
+parser = argparse.ArgumentParser(allow_abbrev=False)
+parser.add_argument("kind", choices=FIELDS)
+parser.add_argument("action", choices=["list"])
+parser.add_argument("--state", choices=["open", "closed", "all"], default="open")
+parser.add_argument("--limit", type=int, default=30)
+parser.add_argument("--json", required=True)
+parser.add_argument("--repo")
+parser.add_argument("--search")
+call = parser.parse_args()
+fields = call.json.split(",")
+assert set(fields) <= FIELDS[call.kind]
+home = os.environ["HOME"]
+with open(f"{home}/gh.log", "a") as log:
+    log.write(json.dumps(vars(call)) + "\n")
+with open(f"{home}/gh.json") as file:
+    rows = json.load(file)[call.kind]
+rows = [row for row in rows if call.state in ("all", row["state"].lower())]
+if call.search:
+    query = re.fullmatch(r'("[\w ]+"(?: OR "[\w ]+"){0,5}) in:(title|title,body)', call.search)
+    assert query and len(call.search) <= 256, call.search
+    term = re.compile(query[1].replace(" OR ", "|").replace('"', r"\b").replace(" ", r"\W"), re.I)
+    rows = [row for row in rows if any(term.search(row[key]) for key in query[2].split(","))]
+json.dump([{key: row[key] for key in fields} for row in rows[: call.limit]], sys.stdout)
