@@ -1,0 +1,47 @@
+"""The parts of an opencode message as turns."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any
+
+from builder_core.basics.payload import table, text
+from builder_core.basics.transcripts import ToolCall
+from builder_opencode import adapter
+
+_ARGUMENTS_LENGTH = 500
+#: Any other name with an underscore is taken for SERVER_TOOL. The database marks no MCP call.
+_BUILT_IN = ("apply_patch", "plan_enter", "plan_exit")
+#: `opencode run` puts quotes around an argument that has a space.
+_QUOTED = re.compile(r'"(?=.* )(.*)"', re.DOTALL)
+_SKILL_BODY = "\nBase directory for this skill: "
+
+
+def typed(part: dict[str, Any]) -> str:
+    """What a person typed, in a text part of a top-level session's user message."""
+    said = text(part, "text")
+    if part.get("type") != "text" or part.get("synthetic") or _SKILL_BODY in said:
+        return ""
+    quoted = _QUOTED.fullmatch(said)
+    if quoted and '"' not in quoted[1].replace('\\"', ""):
+        return quoted[1].replace('\\"', '"')
+    return said
+
+
+def call(part: dict[str, Any]) -> ToolCall:
+    name, state = text(part, "tool"), table(part, "state")
+    arguments = table(state, "input")
+    hook = {"input": {"tool": name, "args": arguments}, "output": state}
+    tool = adapter.parse("post-tool", hook).tool
+    is_mcp = "_" in name and name not in _BUILT_IN
+    found = ToolCall("mcp" if is_mcp else tool.kind, name, paths=tuple(filter(None, tool.paths)))
+    if found.kind in ("shell", "edit"):
+        found.input = tool.command or " ".join(found.paths)
+    else:
+        found.input = json.dumps(arguments, ensure_ascii=False)[:_ARGUMENTS_LENGTH]
+    if state.get("status") == "error":
+        found.output, found.passed = text(state, "error"), False
+    elif state.get("status") == "completed":  # a command that timed out has no exit code
+        found.output, found.passed = tool.output, tool.passed if found.kind == "shell" else True
+    return found
