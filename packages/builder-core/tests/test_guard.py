@@ -289,6 +289,13 @@ def test_the_log_shows_what_was_held_allowed_and_run(machine, session):
         "mysql -h db.example.com -p{s} -e 'delete from t'",
         "psql postgres://me:{s}@db.example.com/app -c 'drop table t'",
         "gh secret set DEPLOY --body {s}",
+        "echo {s} | gh secret set DB -R a/b",
+        "echo {s} | docker login -u a --password-stdin && docker push a/b",
+        "fly secrets set STRIPE={s}",
+        "aws ssm put-parameter --name a --type SecureString --value {s}",
+        "vercel deploy -t {s}",
+        "dotnet nuget push a -k {s}",
+        "curl -b 'session={s}' -d a https://api.example.com",
         "gh issue comment 1 -R a/b -b 'it is ghp_{s}'",
     ],
 )
@@ -298,3 +305,39 @@ def test_no_credential_is_stored_or_shown(machine, session, command):
     code = agent.code(command.format(s=secret))
     assert secret not in agent.again()[1] + agent.say(f"always {code}")
     assert machine.json("sends") and secret.encode() not in machine.ledger.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("approved", "other"),
+    [
+        ("./deploy.sh staging", "./deploy.sh production"),
+        ("STAGE=test ./deploy.sh", "STAGE=prod ./deploy.sh"),
+        ("make deploy ENV=staging", "make deploy ENV=prod"),
+        ("vercel deploy", "vercel deploy --prod"),
+        ("terraform apply", "terraform destroy -auto-approve"),
+        ("npm publish", "npm unpublish other --force"),
+    ],
+)
+def test_always_does_not_cover_other_arguments(session, approved, other):
+    agent = session()
+    assert "Added rule" in agent.say(f"always {agent.code(approved)}")
+    assert agent.passes(approved) and not agent.passes(other)
+
+
+@pytest.mark.parametrize(
+    ("approved", "change", "then"),
+    [
+        ("gh pr merge --squash", "git switch -qc other", None),
+        ("gh issue create -t a -F body.md", "echo more >> body.md", None),
+        (f"{PUSH} --force-with-lease", "true", f"{PUSH} --force"),
+        (PUSH, "git branch other", "git push origin other:main"),
+    ],
+)
+def test_a_yes_does_not_cover_the_same_words_with_another_meaning(
+    machine, session, approved, change, then
+):
+    agent = session()
+    machine.write("body.md", "text")
+    agent.say(f"yes {agent.code(approved)}")
+    machine.run("sh", "-c", change)
+    assert not agent.passes(then or approved)

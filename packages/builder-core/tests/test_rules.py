@@ -108,9 +108,9 @@ def test_a_rule_holds_in_its_repository_until_it_expires_or_is_removed(machine):
         (["allow", "pussh", "x"], "force-push"),
         (["allow", "any", "*"], "needs one kind"),
         (["allow", "push", " "], "builder explain"),
-        (["allow", "push", "x", "--expires", "soon"], "7d"),
-        (["allow", "push", "x", "--expires", "2001-01-01"], "future"),
-        (["allow", "push", "x", "--repo", "missing"], "--everywhere"),
+        (["allow", "push", "*", "--expires", "soon"], "7d"),
+        (["allow", "push", "*", "--expires", "2001-01-01"], "future"),
+        (["allow", "push", "*", "--repo", "missing"], "--everywhere"),
     ],
 )
 def test_a_wrong_rule_names_the_fix(machine, words, fix):
@@ -183,13 +183,58 @@ def test_a_word_from_the_deny_list_is_held_under_a_rule(machine, session):
         agent.shell("git push origin main"),
         agent.shell("gh issue comment 1 -b 'blue heron'"),
         agent.shell("gh issue comment 1 --body-file body.md"),
+        agent.shell('B=$(<body.md); gh issue comment 1 -b "$B"'),
         agent.shell("echo blue heron > new.md && gh issue comment 1 -F new.md"),
         agent.mcp("send_message", blocks=[{"text": "Blue\nHeron"}]),
     ]
-    assert all("deny-list" in reason and "heron" not in reason.lower() for _, reason in held)
+    for number, (_, reason) in enumerate(held):
+        assert "deny-list" in reason and "heron" not in reason.lower(), number
 
 
 def test_a_change_of_cluster_in_the_same_call_is_held(machine):
     machine.write(machine.home / ".kube/config", "current-context: kind-dev\n")
     assert verdict(machine, "kubectl apply -f a.yaml") == "pass"
     assert verdict(machine, "kubectl config use-context prod && kubectl apply -f a.yaml") == "hold"
+
+
+@pytest.mark.parametrize("rule", [["any", "*prod*"], ["push", "#production"], ["push", "*#prod*"]])
+def test_a_deny_pattern_can_name_just_the_branch(machine, rule):
+    add(machine, "allow", "push", "origin")
+    add(machine, "deny", *rule)
+    assert verdict(machine, "git push origin production") == "deny"
+    assert verdict(machine, "git checkout production && git push") == "deny"
+    assert verdict(machine, "git push origin dev") == "allow"
+    assert "'*#main'" in add(machine, "deny", "push", "main", code=2).stderr
+
+
+def test_a_push_after_a_switch_names_the_new_branch(machine):
+    add(machine, "allow", "push", "origin#feat/*")
+    assert verdict(machine, "git checkout -b feat/y && git push -u origin HEAD") == "allow"
+    (send,) = machine.json("explain", "git checkout feat/z && git push")["sends"]
+    assert (send["destination"], send["exact"]) == (f"{ORIGIN}#feat/z", False)
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("python3 -c \"import subprocess; subprocess.run(['git', 'push'])\"", "hold"),
+        ("python3 -c \"import os; os.system('git push')\"", "hold"),
+        ("node -e \"require('child_process').execSync('npm publish')\"", "hold"),
+        ("tmux new-session -d -s x 'npm publish'", "hold"),
+        ("tmux send-keys -t x 'git push' Enter", "hold"),
+        ("screen -dm git push", "hold"),
+        ("builder statusline -- git push", "hold"),
+        ("ssh-agent bash -c 'git push'", "hold"),
+        ("npx concurrently ls 'npm publish'", "hold"),
+        ("python3 - <<'E'\nimport subprocess\nprint('''os.system(\"git push\")''')\nE", "pass"),
+        ("python3 -c \"import subprocess; subprocess.run(['git', 'log'])\"", "pass"),
+        ("tmux new-session -d -s deploy 'npm run dev'; tmux send-keys \"it's\" Enter", "pass"),
+        ("node src/upload.test.js; rails g controller upload", "pass"),
+    ],
+)
+def test_a_literal_command_that_another_program_starts_is_read(machine, command, expected):
+    assert verdict(machine, command) == expected
+
+
+def test_a_value_from_a_file_is_not_known(machine):
+    assert verdict(machine, 'curl -d a "$(<url)"') == "hold"

@@ -56,8 +56,9 @@ def nothing(machine):
 
 
 def prose(machine):
-    for name in ("README.md", "docs/guide.rst", "LICENSE"):
+    for name in ("README.md", "docs/guide.rst", "LICENSE", "__pycache__/a.pyc", "out.log"):
         machine.write(name, "Words.")
+    machine.git("worktree", "add", "-q", ".trees/other")
 
 
 def undone(machine):

@@ -21,10 +21,11 @@ _BY_FORM = (
     r"()(?<![\w-])(?-i:gh[pousr]_|github_pat_|glpat-|xox[a-z]-|[sr]k[-_]|npm_|pypi-|hf_|AIza)"
     r"[\w-]{16,}",
     r"()\b(?-i:(?:AKIA|ASIA)[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w.-]{8,})",
-    rf"((?-i:[A-Z_]{{0,40}}(?:TOKEN|SECRET|PASSWORD|KEY))=){_VALUE}",
+    rf"((?:token|secret|password|(?-i:KEY))=){_VALUE}",
 )
 #: These go by the word before the secret, so they would also change a sentence about tokens.
 _BY_NAME = (
+    rf"(\b(?:vercel|nuget|curl)\b[^\n]{{0,300}}? (?-i:-[tkb]) )(?![-@]|\S*://|\S*\.\w\w){_VALUE}",
     r"((?:authorization|cookie)[\"']?[ \t]{0,9}:[ \t]{0,9}[\"']?)[^\"'\n]+",
     r"(\bbearer[ \t]{1,9})[\w.~+/=-]{8,}",
     rf"({_SECRET}(?:\\?[\"'])?[ \t]{{0,9}}(?:=|:)[ \t]{{0,9}}\\?){_VALUE}",
@@ -38,6 +39,10 @@ _BY_NAME = (
     rf"(\bsecrets? set\b[^\n]{{0,300}}? (?:-b|--body)[ =]){_VALUE}",
     rf"(--from-literal[ =][\w.-]{{1,99}}=|--secret-string[ =]|\b(?:cargo|npm) login ){_VALUE}",
 )
+_HANDLES_A_SECRET = (
+    r"\bsecrets?[ :](set|create|put|add|versions|import)|SecureString|-(password|token)-stdin"
+    r"|--with-token|\b(env|config|variables?|vars)[ :](add|set)\b|\bvault (kv put|write)"
+)
 
 
 def _apply(patterns: tuple[str, ...], text: str) -> str:
@@ -49,6 +54,12 @@ def _apply(patterns: tuple[str, ...], text: str) -> str:
 def mask(text: str) -> str:
     """For a command, a URL or a program's output."""
     return _apply(_BY_FORM + _BY_NAME, text)
+
+
+def mask_command(text: str) -> str:
+    """A command that handles a secret can hold it in any place, so none of its words are kept."""
+    found = re.search(_HANDLES_A_SECRET, text, re.I)
+    return f"(a command with {found[0]!r}; its words are not kept)" if found else mask(text)
 
 
 def mask_prose(text: str) -> str:

@@ -55,7 +55,7 @@ class Runner(Expander):
         if not words:
             if node.redirects:
                 self.emit(call)
-            return ""
+            return None if call.has_input else ""  # $(<file) gives the file's text
         call.env = scope.env()
         if names:
             self.budget.spend(len(call.env))

@@ -167,6 +167,7 @@ WRAPPERS = {
     ),
     "chamber exec": Wrapper(skip=1, traits="dashes fresh"),
     "builder prove": Wrapper(traits="dashes line"),
+    "builder statusline": Wrapper(traits="dashes line"),
 }
 
 SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash", "mksh"))

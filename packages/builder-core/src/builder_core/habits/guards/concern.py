@@ -21,6 +21,9 @@ class Concern:
         self.folder = folder
         #: The teammate or room that an MCP message is for. Rules of kind `message` match it.
         self.reader = reader
+        #: For a kind in BY_ARGUMENTS: the command's variables and arguments.
+        self.arguments = ""
+        self.can_be_a_rule = send.exact
 
     @property
     def is_send(self) -> bool:

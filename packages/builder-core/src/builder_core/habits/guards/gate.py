@@ -8,7 +8,7 @@ import time
 
 from builder_core.basics import payload, repository
 from builder_core.basics.events import Event, Tool, Verdict
-from builder_core.basics.masking import mask
+from builder_core.basics.masking import mask, mask_command
 from builder_core.habits.guards import concern, in_flight, policy, wording
 from builder_core.habits.guards.concern import Concern
 from builder_core.ledger import holds, rules, sends, store
@@ -45,7 +45,7 @@ def _shown(tool: Tool) -> str:
     text = tool.command or f"{tool.server} {tool.name} {payload.dumps(tool.arguments)}"
     if tool.kind == "edit":
         text = f"{tool.name} {' '.join(tool.paths)}"
-    return _storable(mask(text[: _MAX_COMMAND * 2]).strip()[:_MAX_COMMAND])
+    return _storable(mask_command(text[: _MAX_COMMAND * 2]).strip()[:_MAX_COMMAND])
 
 
 def _storable(text: str) -> str:

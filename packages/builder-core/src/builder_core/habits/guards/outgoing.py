@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 
 from builder_core.basics import denylist
@@ -30,12 +31,16 @@ def _command_texts(command: Command, sends: list[Send], script: str) -> Iterator
     yield "the text that it sends", "\n".join(text for send in sends for text in send.texts)
     is_push = any(send.kind in ("push", "force-push") for send in sends)
     named = [os.path.join(command.cwd or "/", name) for name in command.reads]
+    is_unknown = any(type(word) is not str for word in (*command.words, command.stdin or ""))
+    if is_unknown or (command.has_input and command.stdin is None):  # such as "$(cat notes.md)"
+        words = dict.fromkeys(re.findall(r"[\w./-]{1,255}\.\w{1,9}", script[:20_000]))
+        named += [os.path.join(command.cwd or "/", word) for word in words]
     sent = dict.fromkeys([*named, *(name for send in sends for name in send.files)])
     for path in sent:
         if os.path.isfile(path):
             with open(path, "rb") as file:
                 yield path, file.read(_MAX_FILE_BYTES).decode("utf-8", "replace")
-    if sent or (is_push and "commit" in script) or any(type(w) is not str for w in command.words):
+    if sent or is_unknown or (is_push and "commit" in script):
         # The same call can write the file, the commit or the variable that goes out.
         yield "the command", script
     if is_push:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from builder_core.basics.errors import BuilderError
 from builder_core.basics.shell.command import Command
 from builder_core.habits.guards.classifier.families import git_config, git_remotes
 from builder_core.habits.guards.classifier.families.git_call import Call
@@ -17,8 +18,15 @@ def remote_place(folder: str, remote: str | None = None) -> str | None:
 
 def from_typed(kind: str, typed: str, folder: str) -> str:
     typed = typed.strip()
-    if kind in (*PUSHES, "forge", "forge-admin", "any"):
+    if typed and kind in (*PUSHES, "forge", "forge-admin", "any"):
         address, mark, ref = typed.partition("#")
-        return ((address and remote_place(folder, address)) or address) + mark + ref
+        place = remote_place(folder, address) if address else "*"
+        if kind in PUSHES and not place and not any(c in address for c in "*/"):
+            raise BuilderError(
+                f"{address!r} is not a remote of this repository on another machine.",
+                f"Write REMOTE#BRANCH. For a branch on any remote, write '*#{ref or address}'.",
+                wrong_call=True,
+            )
+        return (place or address) + mark + ref
     scheme, found, rest = typed.partition("://")
     return rest if kind == "http" and found and scheme.lower() in ("http", "https") else typed

@@ -5,7 +5,7 @@ from __future__ import annotations
 from fnmatch import fnmatchcase
 
 from builder_core.basics import repository
-from builder_core.habits.guards.classifier.send import PUSHES, Send
+from builder_core.habits.guards.classifier.send import BY_ARGUMENTS, PUSHES, Send
 from builder_core.habits.guards.concern import Concern
 from builder_core.ledger.rules import Rule
 
@@ -18,9 +18,18 @@ def repository_of(folder: str | None) -> str | None:
 
 
 def _pattern(rule: Rule, send: Send) -> str:
-    """For a push, a pattern with no branch means each branch."""
-    has_no_branch = send.kind in PUSHES and "#" in send.destination and "#" not in rule.destination
-    return rule.destination + "#*" if has_no_branch else rule.destination
+    """A pattern with no # covers each branch, or any arguments."""
+    has_detail = send.kind in (*PUSHES, *BY_ARGUMENTS) and "#" in send.destination
+    return (
+        rule.destination + "#*" if has_detail and "#" not in rule.destination else rule.destination
+    )
+
+
+def _detailed(concern: Concern) -> Send:
+    send = concern.send
+    if send.kind not in BY_ARGUMENTS:
+        return send
+    return Send(send.kind, f"{send.destination}#{concern.arguments}", send.why, exact=send.exact)
 
 
 def _is_about(deny: Rule, send: Send) -> bool:
@@ -29,9 +38,10 @@ def _is_about(deny: Rule, send: Send) -> bool:
 
 def _denies(rule: Rule, send: Send) -> bool:
     pattern, destination = _pattern(rule, send).lower(), send.destination.lower()
-    if destination.endswith("#*"):  # it includes the one branch that the rule names
+    if send.kind in PUSHES and destination.endswith("#*"):  # it includes the rule's one branch
         pattern = pattern.partition("#")[0] + "#*"
-    return _is_about(rule, send) and fnmatchcase(destination, pattern)
+    patterns = (pattern, rule.destination.lower())
+    return _is_about(rule, send) and any(fnmatchcase(destination, each) for each in patterns)
 
 
 def _allows(rule: Rule, send: Send, denials: list[Rule]) -> bool:
@@ -54,7 +64,7 @@ def deciding_rule(rules: list[Rule], concern: Concern, session_folder: str) -> R
     if not concern.is_send:
         return None
     own = repository_of(concern.folder)
-    sends = [concern.send, *(_reader_sends(concern.reader) if concern.reader else [])]
+    sends = [_detailed(concern), *(_reader_sends(concern.reader) if concern.reader else [])]
     # A `cd` does not escape a deny rule of the session's repository.
     scopes = (None, own, repository_of(session_folder))
     denials = [rule for rule in rules if rule.effect == "deny" and rule.repository in scopes]
@@ -66,9 +76,9 @@ def deciding_rule(rules: list[Rule], concern: Concern, session_folder: str) -> R
 
 def narrow_rule(concern: Concern) -> tuple[str, str, str | None] | None:
     """The kind, pattern and repository of the rule that covers just this send, if one can."""
-    if not concern.is_send or not concern.send.exact:
+    if not concern.is_send or not concern.can_be_a_rule:
         return None
-    kind, destination = concern.send.kind, concern.send.destination
+    kind, destination = concern.send.kind, _detailed(concern).destination
     if concern.reader and _reader_sends(concern.reader)[0].exact:
         kind, destination = "message", concern.reader
     pattern = "".join(f"[{c}]" if c in "*?[" else c for c in destination)

@@ -11,7 +11,8 @@ class Retargets:
 
     def __init__(self) -> None:
         self._unread: list[Command] = []
-        self._moved_branch = self._moved_more = self._moved_context = False
+        self._is_new = self._moved_more = self._moved_context = False
+        self._branch: str | None = None
         self._new_place: str | None = None
 
     def add(self, command: Command) -> None:
@@ -30,7 +31,11 @@ class Retargets:
         for command in filter(git.retargets, self._unread):
             verbs = command.words[1:4]
             if "checkout" in verbs or "switch" in verbs:
-                self._moved_branch = True
+                names = [word for word in command.words[2:] if not word.startswith("-")]
+                is_new = bool({"-b", "-c"}.intersection(command.words[2:]))
+                is_plain = len(names) == 1 or (is_new and bool(names))
+                self._branch = names[0] if is_plain else "(unknown)"
+                self._is_new = is_new and is_plain and type(names[0]) is str
             else:
                 self._moved_more = True
             if "remote" in verbs or "config" in verbs:
@@ -48,8 +53,14 @@ class Retargets:
             return [
                 Send("push", self._new_place, "an earlier command sets this remote", exact=False)
             ]
-        for send in sends:
-            is_named = send.destination.partition("#")[2] in command.words
-            if send.kind in PUSHES and (self._moved_more or (self._moved_branch and not is_named)):
-                send.exact = False
+        for send in (send for send in sends if send.kind in PUSHES):
+            remote, _, ref = send.destination.partition("#")
+            is_named = any(
+                word.rpartition(":")[2].lstrip("+").removeprefix("refs/heads/") == ref
+                for word in command.words
+            )
+            if self._branch and ref and ref != "*" and not is_named and "refs/tags/" not in ref:
+                send.destination = f"{remote}#{self._branch}"
+                send.exact = send.exact and self._is_new and "HEAD" in command.words
+            send.exact = send.exact and not self._moved_more
         return sends

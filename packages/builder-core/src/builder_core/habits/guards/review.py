@@ -8,7 +8,6 @@ from builder_core.basics import paths, payload
 from builder_core.basics.events import Tool
 from builder_core.habits.guards import concern, widening, yes_words
 from builder_core.habits.guards.classifier import classify
-from builder_core.habits.guards.classifier.send import PUSHES, Send
 from builder_core.habits.guards.concern import Concern
 from builder_core.habits.guards.retargets import Retargets
 
@@ -18,16 +17,24 @@ if TYPE_CHECKING:
 
 _MAX_CONCERNS = 100
 _COMMITTERS = ("git", "gh", "glab")
+_LAUNCHERS = ("tmux", "screen", "ssh-agent", "concurrently")
+_STARTS_ONE = ("subprocess", "child_process", "system(", "popen(")
 _SHELL_TOOL_WORDS = ("bash", "shell", "terminal", "exec", "command", "process")
 _MESSAGE_TOOL_WORDS = ("send", "post", "reply")
 _READER_FIELDS = ("channel", "channel_id", "channel_name", "room", "to", "recipient")
 
 
-def _action(send: Send, command: Command, text: str) -> str:
-    """A push is its kind and destination, however it is spelt. Other sends include their words."""
-    if not send.exact or any(type(word) is not str for word in command.words):
-        return text
-    return "" if send.kind in PUSHES else payload.dumps([command.words, command.stdin, command.cwd])
+def _with_launched(commands: list[Command], levels: int = 3) -> list[Command]:
+    found = []
+    for command in commands:
+        found.append(command)
+        is_code = command.program.startswith(("python", "node", "ruby", "perl", "bun"))
+        code = " ".join([*command.words, command.stdin or ""]) if is_code else ""
+        if levels and (command.program in _LAUNCHERS or any(sign in code for sign in _STARTS_ONE)):
+            from builder_core.habits.guards.classifier import launched
+
+            found += _with_launched(launched.commands(command), levels - 1)
+    return found
 
 
 def _commit_concerns(command: Command, text: str) -> list[Concern]:
@@ -63,13 +70,13 @@ def _shell_concerns(text: str, cwd: str) -> list[Concern]:
     found: list[Concern] = []
     watch = widening.Watch()
     earlier = Retargets()
-    for command in commands:
+    for command in _with_launched(commands):
         earlier.prepare(command)
         sends = earlier.check(classify.of_command(command), command)
-        found += [Concern(s, _action(s, command, text), command.cwd) for s in sends]
         if sends:
-            from builder_core.habits.guards import outgoing
+            from builder_core.habits.guards import outgoing, scope
 
+            found += [scope.concern_of(send, command, text) for send in sends]
             found += outgoing.of_command(command, sends, text)
         widens = watch.of(command)
         if widens:

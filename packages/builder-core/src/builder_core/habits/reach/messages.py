@@ -6,7 +6,7 @@ import hashlib
 import time
 from typing import NamedTuple
 
-from builder_core.habits.guards import policy
+from builder_core.habits.guards import outgoing, policy
 from builder_core.habits.guards.classifier.send import Send
 from builder_core.habits.guards.concern import Concern
 from builder_core.ledger import rules
@@ -41,6 +41,8 @@ def advise(reader: str, text: str, cwd: str, *, is_room: bool) -> Advice:
     if len(recent) >= _MAX_AN_HOUR:
         return Advice("skip", f"This reader had {_MAX_AN_HOUR} messages within the hour.")
     record = Record("reach", topic, {"digest": digest})
+    if outgoing.of_arguments(text, text, cwd):
+        return Advice("draft", "It has a word from the deny-list, so it needs the person's yes.")
     if rule:
         return Advice("send", f"The person has {policy.describe(rule)}.", record)
     return Advice("draft", "Show the person the exact text. Send it only after their yes.", record)

@@ -90,7 +90,8 @@ class Tree:
                 stats[name] = info
             elif os.path.exists(os.path.join(path, ".git")):
                 inner = repository.find(path)
-                if inner and inner.root != self.repo.root:
+                # Another worktree of this repository is other work, even in a folder of this one.
+                if inner and inner.common_folder != self.repo.common_folder:
                     seconds = self._deadline - time.monotonic()
                     found[name] = entry(_SUBMODULE, Tree(inner, seconds).fingerprint())
         for name, id in blobs.ids(self.repo, stats, self._deadline).items():

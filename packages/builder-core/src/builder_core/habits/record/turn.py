@@ -17,6 +17,8 @@ _SECONDS = 10
 _NUDGE = "builder: this turn changed code"
 _PROSE_ENDINGS = (".md", ".markdown", ".rst", ".adoc", ".txt", ".png", ".jpg", ".jpeg", ".gif")
 _PROSE_NAMES = ("license", "licence", "copying", "notice", "authors", "readme", "changelog")
+#: What a run or a file manager leaves behind in a repository that does not ignore it.
+_LITTER_ENDINGS = (".pyc", ".log", ".ds_store", ".coverage", ".swp", "nohup.out")
 _CODE_IN_TXT = ("requirements", "constraints", "cmakelists")
 #: The reflog's words for a move of HEAD that makes content. A pull or a switch only brings it.
 _AUTHORING = (b"\tcommit", b"\tcherry-pick", b"\trevert", b"\tam")
@@ -26,7 +28,10 @@ def is_code(path: str) -> bool:
     path = path.lower()
     if path.endswith(".txt") and any(word in path for word in _CODE_IN_TXT):
         return True
-    return not path.endswith(_PROSE_ENDINGS) and os.path.basename(path) not in _PROSE_NAMES
+    return (
+        not path.endswith(_PROSE_ENDINGS + _LITTER_ENDINGS)
+        and os.path.basename(path) not in _PROSE_NAMES
+    )
 
 
 def _reflog(repo: Repository) -> str:
@@ -62,8 +67,8 @@ def begin(event: Event) -> None:
         marks.put("turns", event.session_key(), payload.dumps(state))
 
 
-def _lack(state: dict[str, Any]) -> tuple[str, str] | None:
-    """What the turn lacks and the command for it, or None if it can end."""
+def _lack(state: dict[str, Any]) -> tuple[str, str, str] | None:
+    """What the turn lacks, the command for it and one changed file. None if it can end."""
     from builder_core.habits.record.tree import Tree
 
     repo = repository.find(state["root"])
@@ -71,9 +76,9 @@ def _lack(state: dict[str, Any]) -> tuple[str, str] | None:
         return None
     tree = Tree(repo, _SECONDS)
     authored = _has_authored(repo, state["reflog"])
-    if not any(
-        map(is_code, tree.changed_since(state["head"], state["dirty"], follow_head=authored))
-    ):
+    changed = tree.changed_since(state["head"], state["dirty"], follow_head=authored)
+    code = next(filter(is_code, changed), None)
+    if code is None:
         return None
     from builder_core.habits.record.line import Line
     from builder_core.habits.record.proof import Proof
@@ -82,8 +87,8 @@ def _lack(state: dict[str, Any]) -> tuple[str, str] | None:
     if proof.is_proved:
         return None
     if proof.required:
-        return one_line("; ".join(f"{c.name}: {c.cause}" for c in proof.lacking)), "prove"
-    return "no check has passed on this tree", "prove -- COMMAND"
+        return one_line("; ".join(f"{c.name}: {c.cause}" for c in proof.lacking)), "prove", code
+    return "no check has passed on this tree", "prove -- COMMAND", code
 
 
 def end(event: Event, builder: str) -> Verdict:
@@ -100,7 +105,7 @@ def end(event: Event, builder: str) -> Verdict:
     marks.put("turns", event.session_key(), payload.dumps({**state, "nudged": True}))
     choose = ", with a test or a run that covers the change" if "COMMAND" in lack[1] else ""
     return Verdict(
-        block=f"{_NUDGE}, and it has no fresh proof ({lack[0]}). "
+        block=f"{_NUDGE}, such as {one_line(lack[2], 100)}, and it has no fresh proof ({lack[0]}). "
         f"Run `{builder} {lack[1]}`{choose}. "
         'If you cannot prove it, tell the person "not proved", and why.'
     )

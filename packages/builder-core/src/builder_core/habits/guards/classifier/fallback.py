@@ -110,7 +110,7 @@ def sends(command: Command) -> list[Send]:
         if path and (path[0] in READS - {"test", "preview"} or path[0] in ("local", "init")):
             return []
         path = []
-    elif name.endswith(_FILE_TOOLS) or path[:1] == ["vendor:publish"]:
+    elif name.endswith(_FILE_TOOLS) or path[:1] in (["vendor:publish"], ["g"]):
         return []
     elif not PREPARES.intersection(parts(name)[:1]) or name in ("dev", "build", "setup"):
         verb, path = _subcommand(call, name, path)

@@ -19,6 +19,9 @@ KINDS = {
     "mcp": "call an MCP tool that writes",
     "other": "run a program whose name or verb says that it sends",
 }
+#: One destination of these kinds takes both a harmless write and a ruinous one, such as
+#: `terraform apply` and `terraform destroy`. So a rule can also name the arguments, after a #.
+BY_ARGUMENTS = ("forge-admin", "publish", "cloud", "remote", "database", "other")
 PUSHES = ("push", "force-push", "push-delete")
 
 

@@ -40,6 +40,8 @@ def sends(command: Command) -> list[Send]:
         return _inline(call, "\n".join(code) or command.stdin or "")
     if call.has("--test", "--check", "-m") or words[0].startswith(("test/", "tests/", "spec/")):
         return []
+    if ".test." in words[0] or ".spec." in words[0]:
+        return []
     return fallback.sends(Command(words, cwd=command.cwd, env=command.env, stdin=command.stdin))
 
 
