@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import os
+import time
 
 from builder_core.basics.events import Event, Verdict
+from builder_core.basics.quoting import one_line
 from builder_core.habits.record import memory
+from builder_core.habits.record.line import Line
+from builder_core.habits.sessions import presence
 from builder_core.habits.setup import agenda
 from builder_core.habits.setup.signals import Place
 from builder_core.habits.soul import command, text
 from builder_core.hooks import unknown
 from builder_core.ledger import store
+
+_SOON_SECONDS = 6 * 3600
 
 
 def _setup_step(event: Event, harness: str | None) -> str:
@@ -23,6 +29,25 @@ def _setup_step(event: Event, harness: str | None) -> str:
     return agenda.for_start_text(step) if step else ""
 
 
+def _unfinished(event: Event) -> str:
+    if event.source != "new":
+        return ""
+    line = Line(event.cwd)
+    root = line.found.root if line.found else line.repository
+    others = (
+        s for s in presence.known(line.repository) if s.root == root and s.id != event.session
+    )
+    last = next(others, None)
+    # A session that ran out of credit can still be open. Its turn has ended with no answer.
+    is_cut = last and (last.is_unfinished or (last.is_mid_turn and last.state == "idle"))
+    if not last or not is_cut or last.updated < time.time() - _SOON_SECONDS:
+        return ""
+    return (
+        f"A {one_line(last.harness, 20)} session stopped here in the middle of a turn. "
+        f"If the person wants that work continued, run `builder handoff {one_line(last.id, 80)}`."
+    )
+
+
 def answer(event: Event) -> Verdict:
     call = command.instruction(event.harness)
     if event.source == "resume":
@@ -32,6 +57,7 @@ def answer(event: Event) -> Verdict:
         "how to call builder": call,
         "the tools of this harness": text.mapping(known) if known else "",
         "the record of this work (see `builder report`)": memory.recall(event.cwd),
+        "a note on the last session": _unfinished(event),
         "a setup step (see `builder next`)": _setup_step(event, known),
     }
     return Verdict(context=text.compose(text.soul(), parts))

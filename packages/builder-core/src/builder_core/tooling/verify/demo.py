@@ -28,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _show(who: str, said: str) -> None:
-    print(f"{who:<9}" + said.strip().replace("\n", "\n" + " " * 9), flush=True)
+    print(f"{who + ':':<9}" + said.strip().replace("\n", "\n" + " " * 9), flush=True)
 
 
 def _heard(harness: rig.Harness, pattern: str) -> str:
