@@ -7,17 +7,13 @@ from typing import Any, NamedTuple
 
 from builder_core.basics.lines import Lines
 from builder_core.basics.payload import table, text
-from builder_core.basics.times import from_rfc3339
-
-#: A record's types come before its content, within this many bytes.
-HEAD_BYTES = 320
 
 
 class Record(NamedTuple):
     #: The type of an event or of a model's item. For any other record, the type of its line.
     kind: str
     payload: dict[str, Any]
-    at: float | None
+    timestamp: str
 
 
 def words(content: object) -> str:
@@ -48,7 +44,9 @@ class Thread:
         if kind in ("event_msg", "response_item"):
             kind = text(payload, "type")
         if self._is_own(kind, payload, row.get("ordinal")):
-            yield Record(kind, payload, from_rfc3339(text(row, "timestamp")))
+            yield Record(kind, payload, text(row, "timestamp"))
+        elif kind == "token_count" and table(payload, "info"):  # the fork can report it again
+            self._notes["total"] = payload["info"].get("total_token_usage")
 
     def _is_own(self, kind: str, payload: dict[str, Any], ordinal: object) -> bool:
         notes = self._notes

@@ -37,14 +37,13 @@ def asked(payload: dict[str, Any]) -> ToolCall:
     except ValueError:
         arguments = {}
     short = _short(arguments) if arguments else raw[:_ARGUMENTS_LENGTH]
-    if space.startswith("mcp__"):
-        return ToolCall("mcp", name, short)
-    if name.startswith("mcp__"):
-        return ToolCall("mcp", name.split("__", 2)[-1], short)
+    if (space or name).startswith("mcp__"):
+        return ToolCall("mcp", f"{space}__{name}" if space else name, short)
     if name in _SHELLS:
         return ToolCall("shell", name, _command(arguments.get("cmd") or arguments.get("command")))
     if name == "apply_patch":
-        return ToolCall("edit", name, paths=tuple(patch_paths(text(arguments, "input") or raw)))
+        paths = tuple(patch_paths(text(arguments, "input") or raw))
+        return ToolCall("edit", name, " ".join(paths), paths)
     return ToolCall("other", name, short)
 
 
@@ -73,11 +72,11 @@ def completed(item: dict[str, Any]) -> ToolCall | None:
         changes = table(item, "changes")
         moved = filter(None, (text(table(changes, path), "move_path") for path in changes))
         output = text(item, "stdout") + text(item, "stderr")
-        return ToolCall("edit", "apply_patch", "", (*changes, *moved), output, passed)
+        paths = (*changes, *moved)
+        return ToolCall("edit", "apply_patch", " ".join(paths), paths, output, passed)
     if kind == "McpToolCall":
         output = words(table(item, "result").get("content"))
         output = output or text(table(item, "error"), "message")
-        return ToolCall(
-            "mcp", text(item, "tool"), _short(item.get("arguments")), (), output, passed
-        )
+        name = f"mcp__{text(item, 'server')}__{text(item, 'tool')}"
+        return ToolCall("mcp", name, _short(item.get("arguments")), (), output, passed)
     return None

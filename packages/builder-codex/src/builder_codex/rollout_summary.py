@@ -6,18 +6,19 @@ import copy
 import re
 from typing import Any
 
-from builder_codex.rollout import HEAD_BYTES, Record, Thread
+from builder_codex.rollout import Record, Thread
 from builder_core.basics.lines import Lines
 from builder_core.basics.payload import table, text
 from builder_core.basics.times import from_rfc3339
 from builder_core.basics.transcripts import Log, Summary, Tokens
 
 _TITLE_LENGTH = 200
-_WANTED = re.compile(
-    rb'"(?:session_meta|turn_context|task_started|token_usage_record|token_count'
-    rb'|UserMessage|user_message)"'
+#: How Codex starts each line: its time, its type, and its payload's type. Any other line is parsed.
+_HEAD = re.compile(
+    rb'\{"timestamp":"([\w:.+-]+)",(?:"ordinal":\d+,)?"type":"(\w+)","payload":\{(?:"type":"(\w+)")?'
 )
-_TIME = re.compile(rb'\{"timestamp": ?"([ -~]+?)"')
+_WANTED = {b"session_meta", b"turn_context", b"task_started", b"token_usage_record", b"event_msg"}
+_MESSAGES = {b"item_completed", b"user_message"}
 _COUNTS = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
 
 
@@ -30,14 +31,18 @@ def read(log: Log, earlier: Summary | None) -> Summary:
     thread = Thread(log.id, notes)
     stamp = b""
     for line in lines:
-        time = _TIME.match(line, 0, HEAD_BYTES)
-        stamp = time[1] if time else stamp
-        if time and line.endswith(b"}\n"):
-            wanted = _WANTED.search(line, 0, HEAD_BYTES)
-            if not wanted or (wanted[0] == b'"token_count"' and notes.get("has_usage_records")):
+        head = _HEAD.match(line)
+        if head and line.endswith(b"}\n"):
+            stamp, kind = head[1], head[3] or head[2]
+            if not (
+                kind in _WANTED
+                or (kind == b"token_count" and not notes.get("has_usage_records"))
+                or (kind in _MESSAGES and not summary.title and not thread.is_subagent)
+            ):
                 continue
         for record in thread.records(lines, line):
             _add(summary, thread, record)
+            stamp = record.timestamp.encode("ascii", "replace") or stamp
     summary.updated = from_rfc3339(stamp.decode()) or summary.updated
     notes.update(place=lines.place, skipped=summary.skipped + lines.skipped)
     summary.skipped = notes["skipped"] + lines.is_cut
@@ -45,13 +50,16 @@ def read(log: Log, earlier: Summary | None) -> Summary:
 
 
 def _add(summary: Summary, thread: Thread, record: Record) -> None:
-    kind, payload, at = record
+    kind, payload, timestamp = record
     notes = summary.resume
     if kind == "session_meta":
         summary.cwd = text(payload, "cwd") or None
         summary.branch = text(table(payload, "git"), "branch") or None
-        summary.started = from_rfc3339(text(payload, "timestamp")) or at
+        summary.started = from_rfc3339(text(payload, "timestamp") or timestamp)
         summary.parent = _parent(payload) if thread.is_subagent else None
+        # Such a fork holds no copy of its parent's last token_count, yet can report it again.
+        if payload.get("history_base") or payload.get("subagent_history_start_ordinal"):
+            notes["has_usage_records"] = True
     elif kind == "turn_context":
         summary.model = text(payload, "model") or summary.model
     elif kind == "task_started":

@@ -12,6 +12,7 @@ from builder_codex import rollout_calls
 from builder_codex.rollout import Record, Thread, words
 from builder_core.basics.lines import Lines
 from builder_core.basics.payload import table, text
+from builder_core.basics.times import from_rfc3339
 from builder_core.basics.transcripts import Log, Position, ToolCall, Turn
 
 _MAX_OPEN_CALLS = 64
@@ -49,7 +50,7 @@ class _Joiner:
         self._open: dict[str, dict[str, Any]] = notes.setdefault("open", {})
 
     def add(self, record: Record) -> Iterator[Turn]:
-        kind, payload, at = record
+        kind, payload, at = record.kind, record.payload, from_rfc3339(record.timestamp)
         if kind in ("token_count", "task_complete"):  # the reply is over, with no call after it
             yield from self.release(is_final=True)
             return

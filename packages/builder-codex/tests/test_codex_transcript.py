@@ -1,0 +1,165 @@
+"""Rollouts: forks and code mode from the real Codex, and rarer records from small samples."""
+
+import json
+
+import pytest
+
+from builder_codex import transcript
+from builder_core.basics.transcripts import Position, Tokens
+from builder_core.tooling.verify.model import SUMMARY
+from builder_core.tooling.verify.script import Call, Say, Shell, Subagent
+
+PARENT, TURN, OWN, LATER = (f"01a2ac7{n}-0000-7000-8000-000000000000" for n in range(4))
+
+
+def row(kind, **payload):
+    return {"timestamp": "2026-12-25T09:04:55.139Z", "type": kind, "payload": payload}
+
+
+def event(kind, **payload):
+    return row("event_msg", type=kind, **payload)
+
+
+def item(kind, **fields):
+    return event("item_completed", item={"type": kind, **fields})
+
+
+def count(total):
+    last = {"input_tokens": 100, "output_tokens": 10}
+    info = {"total_token_usage": {"total_tokens": total}, "last_token_usage": last}
+    return event("token_count", info=info)
+
+
+def shell(command):
+    arguments = json.dumps({"cmd": command})
+    return row(
+        "response_item", type="function_call", name="exec_command", call_id="c", arguments=arguments
+    )
+
+
+def result(output):
+    return row("response_item", type="function_call_output", call_id="c", output=output)
+
+
+def story(log, position=None):
+    return [
+        (t.tool.input, t.tool.output, t.tool.passed) if t.tool else (t.role, t.text)
+        for t in transcript.turns(log, position or Position())
+    ]
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path))
+
+    def write(*rows, folder="sessions/2026/12/25", end=".jsonl"):
+        path = tmp_path / folder / f"rollout-2026-12-25T09-04-55-{OWN}{end}"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        rows = (row("session_meta", id=OWN, cwd="/repo"), *rows)
+        path.write_text("".join(json.dumps(each) + "\n" for each in rows))
+        (log,) = transcript.logs()
+        return log
+
+    return write
+
+
+@pytest.mark.harness
+def test_real_forks_count_only_their_own_work_and_code_mode_shows_its_calls(real, monkeypatch):
+    codex = real("codex", install=False)
+    monkeypatch.setenv("CODEX_HOME", codex.rig.env["CODEX_HOME"])
+    calls = codex.runner.calls
+
+    def forking(action):
+        (call,) = calls(action)
+        extra = {"fork_context": True} if isinstance(action, Subagent) else {}
+        return [Call(call.name, {**call.arguments, **extra}, call.namespace)]
+
+    monkeypatch.setattr(codex.runner, "calls", forking)
+    denied = "echo Permission denied; exit 1"  # Codex writes no completed item for this
+    requests = codex.ask("First request.", [Shell(denied), Subagent("Child job."), Say("End.")])
+    own_requests = sum(not request.subagent for request in requests)
+    script = 'text(await tools.exec_command({cmd: "echo code; exit 2"}))'
+    codex.model.load([Call("exec", script), Say("Forked.")])
+    parent_id = min(log.id for log in transcript.logs())
+    codex.rig.run("codex", "exec", "-m", "gpt-6.3-astra", "fork", parent_id, "Fork request.")
+
+    parent, child, fork = logs = sorted(transcript.logs())
+    summaries = [transcript.summarize(log, None) for log in logs]
+    assert [s.parent for s in summaries] == [None, parent.id, None]
+    spent = (own_requests, 1, len(codex.model.requests) + 1)  # a new model compacts first
+    assert [s.tokens for s in summaries] == [Tokens(100 * n, 10 * n) for n in spent]
+    assert story(parent)[1] == (denied, "Permission denied\n", False)
+    assert story(child) == [("note", "Child job."), ("agent", "done")]
+    assert story(fork)[0][0] == "note" and SUMMARY in story(fork)[0][1]
+    assert story(fork)[1:] == [
+        ("person", "Fork request."),
+        ("echo code; exit 2", "code\n", False),
+        ("agent", "Forked."),
+    ]
+
+
+def test_cached_input_is_not_input(write):
+    usage = {"input_tokens": 100, "cached_input_tokens": 60, "cache_write_input_tokens": 15}
+    log = write(row("token_usage_record", usage={**usage, "output_tokens": 7}), count(107))
+    summary = transcript.summarize(log, None)
+    assert (summary.tokens, summary.context_tokens) == (Tokens(25, 7, 60, 15), 100)
+
+
+def test_a_fork_that_copies_its_history_counts_neither_that_nor_a_repeated_event(write):
+    log = write(
+        row("session_meta", id=PARENT, cwd="/other"),
+        event("task_started", turn_id=TURN),
+        event("user_message", message="Old."),
+        count(110),
+        event("task_started", turn_id=LATER),
+        event("user_message", message="New."),
+        count(110),
+        count(220),
+        count(220),
+    )
+    summary = transcript.summarize(log, None)
+    assert (summary.cwd, summary.title, summary.tokens) == ("/repo", "New.", Tokens(100, 10))
+    assert story(log) == [("person", "New.")]
+
+
+def test_counts_of_a_wrong_type_are_skipped_and_never_zero(write):
+    log = write(row("token_usage_record", usage={"input_tokens": "many"}))
+    summary = transcript.summarize(log, None)
+    assert (summary.tokens, summary.skipped) == (None, 1)
+
+
+def test_hook_text_and_injected_context_are_not_the_person(write):
+    log = write(
+        row("response_item", type="message", role="user", content=[{"text": "# AGENTS.md"}]),
+        item("HookPrompt", fragments=[{"text": "Prove it first."}]),
+    )
+    assert story(log) == [("note", "Prove it first.")]
+    assert transcript.summarize(log, None).title is None
+
+
+def test_a_long_command_has_no_result_until_it_ends(write):
+    rows = [shell("make"), result("Chunk ID: 1\nProcess running with session ID 5\nOutput:\n")]
+    position = Position()
+    assert story(write(*rows), position) == [("make", None, None)]
+    done = item("CommandExecution", id="c", command=["sh", "-c", "make"], exit_code=0)
+    assert story(write(*rows, done), position) == [("make", "", True)]
+
+
+def test_a_call_of_a_killed_turn_does_not_stay_last(write):
+    log = write(shell("make"), event("task_started"), event("user_message", message="Go on."))
+    assert story(log) == [("make", "", None), ("person", "Go on.")]
+
+
+def test_an_edit_names_its_files(write):
+    log = write(item("FileChange", changes={"/a": {"move_path": "/b"}}, status="completed"))
+    (turn,) = transcript.turns(log, Position())
+    assert (turn.tool.kind, turn.tool.paths, turn.tool.passed) == ("edit", ("/a", "/b"), True)
+
+
+def test_a_compressed_rollout_is_skipped_unless_a_plain_one_is_there(write):
+    log, position = write(count(110), end=".jsonl.zst"), Position()
+    summary = transcript.summarize(log, None)
+    assert (summary.tokens, summary.skipped) == (None, 1)
+    assert (story(log, position), position.skipped) == ([], 1)
+    archived = write(count(110), folder="archived_sessions")
+    assert transcript.summarize(archived, None).tokens == Tokens(100, 10)
