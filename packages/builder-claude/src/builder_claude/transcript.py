@@ -10,7 +10,7 @@ import stat
 from collections.abc import Iterator
 from typing import Any
 
-from builder_claude import adapter
+from builder_claude import adapter, replies
 from builder_core.basics import times
 from builder_core.basics.lines import Lines
 from builder_core.basics.payload import table, text
@@ -26,7 +26,6 @@ from builder_core.basics.transcripts import (
 
 Row = dict[str, Any]
 
-_USAGE = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 _REQUESTS_PER_READING = 20_000
 _OPEN_CALLS = 100
 _TITLE_CHARACTERS = 1000
@@ -75,7 +74,10 @@ def _logs_under(project: str) -> Iterator[Log]:
 
 
 def _time(row: Row) -> float | None:
-    return times.from_rfc3339(text(row, "timestamp"))
+    """With its milliseconds: a fork can start in the same second as its source."""
+    stamp = text(row, "timestamp")
+    seconds, fraction = times.from_rfc3339(stamp), re.match(r"\.[0-9]+", stamp[19:])
+    return seconds + float(fraction[0]) if seconds and fraction else seconds
 
 
 def _blocks(content: object) -> list[Row]:
@@ -116,25 +118,9 @@ def _prompt(row: Row) -> Turn | None:
     return Turn("note", _words(content), _time(row)) if any(said) else None
 
 
-def _request_id(row: Row, message: Row) -> str:
-    """The same for each row of one reply, and for its copy in a fork."""
-    name = text(message, "id") or text(row, "uuid") or text(row, "timestamp")
-    request = text(row, "requestId")
-    if request and name.startswith("msg_") and len(name) >= 24:
-        return name  # the API's own id. A side question replays it under a new request id
-    # A gateway can give one id to every reply.
-    return f"{name} {request or text(row, 'requestRef') or text(row, 'sessionId')}"
-
-
-def _usage(message: Row) -> Tokens | None:
-    usage = table(message, "usage")
-    counts = [usage.get(name) or 0 for name in _USAGE]
-    is_valid = usage and all(type(count) is int and 0 <= count < 10**12 for count in counts)
-    return Tokens(*counts) if is_valid else None
-
-
 def _note_opening(summary: Summary, row: Row, log: Log) -> None:
     summary.cwd = summary.cwd or text(row, "cwd") or None
+    summary.branch = text(row, "gitBranch") or summary.branch
     summary.started = summary.started or _time(row)
     if log.id.startswith("agent-"):
         summary.parent = summary.parent or text(row, "sessionId") or None
@@ -145,17 +131,13 @@ def _note_opening(summary: Summary, row: Row, log: Log) -> None:
         summary.title = None if is_bare else prompt.text[:_TITLE_CHARACTERS]
 
 
-def _note_reply(summary: Summary, row: Row, requests: Requests) -> bool:
-    """False for a reply whose counts cannot be read."""
-    message = table(row, "message")
-    if row.get("type") != "assistant" or message.get("model") == _NO_MODEL:
-        return True
-    tokens = _usage(message)
-    if tokens:
-        requests.tokens[_request_id(row, message)] = tokens  # the last row wins
-        summary.model = text(message, "model") or summary.model
+def _note_latest(summary: Summary, reply: Row, latest: Row) -> None:
+    if tokens := replies.usage(reply):
+        summary.model = text(reply["message"], "model") or summary.model
         summary.context_tokens = sum(tokens)
-    return tokens is not None
+    branch = text(latest, "gitBranch") or text(reply, "gitBranch") or summary.branch
+    summary.branch = None if branch == "HEAD" else branch
+    summary.updated = _time(latest) or _time(reply) or summary.updated
 
 
 def _add_up(summary: Summary, requests: Requests) -> list[Any] | None:
@@ -176,25 +158,37 @@ def summarize(log: Log, earlier: Summary | None) -> Summary:
     goes_on = earlier and place and not lines.restarted
     summary = dataclasses.replace(earlier) if earlier and goes_on else Summary()
     requests = summary.requests = Requests(is_first=not goes_on)
-    latest = b"{}"
+    reply = latest = b"{}"
+    is_opening, counts = not (summary.title and summary.cwd), requests.tokens
     # Most bytes are in rows that a summary does not need, so only some lines are parsed.
     for line in lines:
-        if line.rfind(b'"timestamp"') > 0:
-            latest = line
-        is_opening = summary.title is None or summary.cwd is None
-        if is_opening or b'"usage"' in line or not line.endswith(b"}\n") or len(line) < 80:
+        usage_at, is_whole = line.rfind(b'"usage"'), line.endswith(b"}\n") and len(line) > 80
+        if (
+            usage_at > 0
+            and is_whole
+            and not is_opening
+            and (seen := replies.glance(line, usage_at))
+        ):
+            counts[seen[0]] = seen[1]
+            reply = latest = line
+        elif usage_at > 0 or is_opening or not is_whole:
             row = lines.parse(line)
             if is_opening:
                 _note_opening(summary, row, log)
-            lines.skipped += not _note_reply(summary, row, requests)
-            summary.branch = text(row, "gitBranch") or summary.branch
-            if len(requests.tokens) >= _REQUESTS_PER_READING:
-                requests.has_more = True
-                break
+                is_opening = not (summary.title and summary.cwd)
+            if row.get("type") == "assistant" and table(row, "message").get("model") != _NO_MODEL:
+                if tokens := replies.usage(row):
+                    counts[replies.request_id(row)], reply = tokens, line  # the last row wins
+                lines.skipped += not tokens
+            latest = line if "timestamp" in row else latest
+        elif line.rfind(b'"timestamp"') > 0:
+            latest = line
+        if len(counts) >= _REQUESTS_PER_READING:
+            requests.has_more = True
+            break
     skipped = summary.resume.get("skipped", 0) + lines.skipped
     summary.skipped = skipped + lines.is_cut
-    summary.updated = _time(lines.parse(latest)) or summary.updated
-    summary.branch = None if summary.branch == "HEAD" else summary.branch
+    _note_latest(summary, lines.parse(reply), lines.parse(latest))
     summary.resume = {"place": lines.place, "skipped": skipped, "last": _add_up(summary, requests)}
     return summary
 
@@ -242,14 +236,14 @@ class _Conversation:
             is_final = not is_own and message.get("stop_reason") in ("end_turn", "stop_sequence")
             yield Turn("note" if is_own else "agent", words, _time(row), is_final=is_final)
         for block in _blocks(message.get("content")):
-            if is_reply and block.get("type") == "tool_use":
+            if is_reply and block.get("type") == "tool_use" and text(block, "id"):
                 yield from self.give_up(keep=_OPEN_CALLS)
                 self.open[text(block, "id")] = (offset, _call(row, block))
             elif row.get("type") == "user" and text(block, "tool_use_id") in self.open:
-                _, turn = self.open.pop(text(block, "tool_use_id"), (0, Turn("tool")))
-                if turn.tool:
-                    _finish(turn.tool, row, block)
-                    yield turn
+                _, turn = self.open.pop(block["tool_use_id"])
+                assert turn.tool
+                _finish(turn.tool, row, block)
+                yield turn
         if prompt := _prompt(row):
             if prompt.role == "person" and row["type"] == "user":  # a new turn: no result will come
                 yield from self.give_up()

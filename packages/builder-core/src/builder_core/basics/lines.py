@@ -10,6 +10,7 @@ from typing import Any
 
 MAX_LINE_BYTES = 4_000_000
 _MARK_BYTES = 256
+_NEWLINE, _BRACE = b"\n{"
 
 
 class Lines:
@@ -51,6 +52,10 @@ class Lines:
             file.seek(self._offset)
             while line := file.readline(MAX_LINE_BYTES):
                 size, end = len(line), line
+                if size > 2 and line[-1] == _NEWLINE and line[0] == _BRACE:  # nearly every line
+                    self._offset += size
+                    yield line
+                    continue
                 while len(end) == MAX_LINE_BYTES and not end.endswith(b"\n"):
                     end = file.readline(MAX_LINE_BYTES)
                     size += len(end)

@@ -26,14 +26,14 @@ def report(options: argparse.Namespace, fields: object, text: str) -> None:
         print(text)
 
 
-def _count(text: str) -> int:
+def count(text: str) -> int:
     if not text.isdecimal() or not 0 < int(text) < 10**9:
         raise argparse.ArgumentTypeError("give a whole number of 1 or more")
     return int(text)
 
 
 def add_limit(parser: argparse.ArgumentParser, default: int) -> None:
-    parser.add_argument("--limit", type=_count, default=default, help="default: %(default)s")
+    parser.add_argument("--limit", type=count, default=default, help="default: %(default)s")
 
 
 def not_blank(text: str) -> str:

@@ -9,13 +9,14 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import NamedTuple, TypeVar
-from urllib.parse import quote
 
 from builder_core.basics import files, paths
 from builder_core.basics.errors import BuilderError
 
 Result = TypeVar("Result")
 Database = sqlite3.Connection
+#: A job lets these pass, so that `use` can repair the index.
+Fault = sqlite3.DatabaseError
 
 _WAIT_SECONDS = 3.0
 _SAVE_SECONDS = 1.0
@@ -35,11 +36,9 @@ class DamageError(sqlite3.DatabaseError):
 
 
 class Index:
-    def __init__(self, db: Database, *, is_scratch: bool, kept: Database | None = None) -> None:
+    def __init__(self, db: Database, kept: Database | None = None) -> None:
         self.db = db
-        #: The file cannot be written now. `db` then starts empty, and is gone after this call.
-        self.is_scratch = is_scratch
-        #: For a scratch index, the file as it stands, if it can be read.
+        #: The file, when it can be read but not written. `db` is then an empty scratch index.
         self.kept = kept
         self._saved = time.monotonic()
 
@@ -91,14 +90,14 @@ def _in_file(path: str, layout: Layout, job: Callable[[Index], Result]) -> Resul
         elif _version(db) != layout.version:
             raise DamageError("another version")
         with db:
-            return job(Index(db, is_scratch=False))
+            return job(Index(db))
 
 
 def _in_scratch(layout: Layout, job: Callable[[Index], Result], kept: Database | None) -> Result:
     # The empty name is a private file that SQLite deletes. Unlike :memory:, it bounds memory.
     with closing(sqlite3.connect("")) as db:
         _create(db, layout)
-        return job(Index(db, is_scratch=True, kept=kept))
+        return job(Index(db, kept))
 
 
 def use(layout: Layout, job: Callable[[Index], Result]) -> Result:
@@ -114,7 +113,7 @@ def use(layout: Layout, job: Callable[[Index], Result]) -> Result:
         files.remove(f"{path}-journal")
         return _in_file(path, layout, job)
     with suppress(sqlite3.DatabaseError, UnicodeDecodeError):
-        address = f"file:{quote(os.fsencode(path))}?mode=ro"
+        address = "file:" + "".join(f"%{byte:02x}" for byte in os.fsencode(path)) + "?mode=ro"
         with closing(sqlite3.connect(address, timeout=_WAIT_SECONDS, uri=True)) as kept:
             if _version(kept) == layout.version:
                 return _in_scratch(layout, job, kept)

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import json
-from hashlib import blake2b
 from typing import NamedTuple
+from zlib import crc32
 
 from builder_core.basics.transcripts import Log, Requests, Summary, Tokens
 from builder_core.ledger.index import DamageError, Index, Layout, storable
 
 LAYOUT = Layout(
     "sessions.db",
-    1,
+    3,
     """
     CREATE TABLE logs (
         number INTEGER PRIMARY KEY, key TEXT UNIQUE, harness TEXT, stamp TEXT, started REAL,
@@ -35,7 +35,7 @@ _SUM = """
     SELECT total(input), total(output), total(cache_read), total(cache_write)
     FROM requests own WHERE log = :log AND NOT EXISTS (
         SELECT 1 FROM requests other JOIN logs ON number = other.log
-        WHERE other.id = own.id AND other.log != :log AND (started, number) < (:started, :log)
+        WHERE other.id = own.id AND other.log != :log AND (started, key) < (:started, :key)
     )
 """
 
@@ -92,8 +92,9 @@ def _drop_requests(index: Index, number: int) -> None:
 
 
 def _short(request: str) -> int:
-    digest = blake2b(request.encode("utf-8", "replace"), digest_size=8).digest()
-    return int.from_bytes(digest, "big", signed=True)
+    """63 bits of an id. Numbers are quick to index, and hashlib is slow to import."""
+    raw = request.encode("utf-8", "replace")
+    return crc32(raw) << 31 ^ crc32(raw[::-1])
 
 
 def _put_requests(index: Index, number: int, requests: Requests) -> None:
@@ -131,9 +132,9 @@ def drop(index: Index, name: str) -> None:
 
 def add_up(index: Index) -> bool:
     """Sum the requests of each log that a change has touched. False if there was none."""
-    touched = index.db.execute("SELECT number, started FROM logs WHERE needs_sum").fetchall()
-    for number, started in touched:
-        sums = index.db.execute(_SUM, {"log": number, "started": started}).fetchone()
+    touched = index.db.execute("SELECT number, started, key FROM logs WHERE needs_sum").fetchall()
+    for number, started, name in touched:
+        sums = index.db.execute(_SUM, {"log": number, "started": started, "key": name}).fetchone()
         spent = json.dumps([int(value) for value in sums])
         index.db.execute(
             "UPDATE logs SET spent = ?, needs_sum = 0 WHERE number = ?", (spent, number)

@@ -107,6 +107,19 @@ def _in_repository(found: list[Session], folder: str) -> list[Session]:
     return list(filter(belongs, found))
 
 
+def narrow(
+    found: list[Session], repository: str | None, since: float | None, until: float | None
+) -> list[Session]:
+    """`repository` is any folder in one. A session passes if it was active between the times."""
+    found = [
+        session
+        for session in found
+        if (since is None or session.updated >= since)
+        and (until is None or (session.summary.started or session.updated) <= until)
+    ]
+    return _in_repository(found, repository) if repository else found
+
+
 def scan(
     harness: str | None = None,
     repository: str | None = None,
@@ -114,18 +127,10 @@ def scan(
     until: float | None = None,
     progress: Progress | None = None,
 ) -> Scan:
-    """`repository` is any folder in one. A session passes if it was active between the times."""
     problems: list[Problem] = []
     readings = catalog_refresh.read(_sources(harness, problems), progress)
     problems += [Problem(r.harness, r.log.path, r.problem) for r in readings if r.problem]
-    found = [
-        session
-        for session in _join(readings)
-        if (since is None or session.updated >= since)
-        and (until is None or (session.summary.started or session.updated) <= until)
-    ]
-    if repository:
-        found = _in_repository(found, repository)
+    found = narrow(_join(readings), repository, since, until)
     return Scan(sorted(found, key=lambda s: (s.updated, s.log.modified), reverse=True), problems)
 
 

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from builder_core.basics import repository
 from builder_core.basics.errors import BuilderError
-from builder_core.basics.masking import mask
 from builder_core.basics.quoting import one_line
 from builder_core.basics.transcripts import Log, Provider, Summary
-from builder_core.habits.sessions.catalog_text import plain
+from builder_core.habits.sessions.catalog_text import holds_secret, safe
 from builder_core.ledger import index, index_summaries
 from builder_core.ledger.index import Index
 from builder_core.ledger.index_summaries import Entry
@@ -20,6 +19,7 @@ from builder_core.ledger.index_summaries import Entry
 Progress = Callable[[int, int], None]
 
 _TITLE_CHARACTERS = 200
+_SHARED_PASS_BYTES = 20_000_000
 
 
 class Source(NamedTuple):
@@ -51,7 +51,7 @@ def cause(error: Exception) -> str:
         return str(error)
     if isinstance(error, OSError):
         return f"{error.strerror or error}."
-    return f"Its adapter failed with {one_line(mask(repr(error)), 200)}."
+    return f"Its adapter failed with {one_line(safe(repr(error)), 200)}."
 
 
 def repository_of(folder: str | None) -> str | None:
@@ -62,21 +62,46 @@ def repository_of(folder: str | None) -> str | None:
     return found.id if found else None
 
 
-def _update(db: Index, harness: str, reader: Provider, log: Log, old: Entry | None) -> str | None:
+class _Job(NamedTuple):
+    name: str
+    harness: str
+    reader: Provider
+    log: Log
+    old: Entry | None
+
+
+def _summarize(job: _Job, earlier: Summary | None = None) -> Summary | str:
+    """The summary, or why there is none."""
+    if earlier is None and job.old and job.old.summary.resume:
+        earlier = job.old.summary
+    try:
+        return job.reader.summarize(job.log, earlier)
+    except Exception as error:  # one bad log must not hide the others
+        return cause(error)
+
+
+def _summaries(jobs: list[_Job]) -> Iterator[tuple[_Job, Summary | str]]:
+    if sum(job.log.size for job in jobs if not job.old) < _SHARED_PASS_BYTES:
+        return ((job, _summarize(job)) for job in jobs)
+    from builder_core.habits.sessions import catalog_workers
+
+    return catalog_workers.each(_summarize, sorted(jobs, key=lambda job: -job.log.size))
+
+
+def _store(db: Index, job: _Job, summary: Summary | str) -> str | None:
     """Returns why the log could not be read."""
-    earlier, has_more = old.summary if old else None, True
-    while has_more:
-        try:
-            summary = reader.summarize(log, earlier)
-            title = summary.title and one_line(mask(plain(summary.title)), _TITLE_CHARACTERS)
-        except Exception as error:  # one bad log must not hide the others
-            return cause(error)
-        earlier = dataclasses.replace(summary, title=title or None)
-        has_more = bool(summary.requests and summary.requests.has_more)
-        place = repository_of(summary.cwd) or (old.repository if old else None)
-        entry = Entry(harness, "" if has_more else log.stamp, earlier, place, None)
-        index_summaries.put(db, index_summaries.key(harness, log), entry)
-    return None
+    while isinstance(summary, Summary):
+        title = one_line(safe(summary.title or ""), _TITLE_CHARACTERS) or None
+        resume = {} if holds_secret(summary.resume) else summary.resume
+        stored = dataclasses.replace(summary, title=title, resume=resume)
+        place = repository_of(summary.cwd) or (job.old.repository if job.old else None)
+        has_more = summary.requests and summary.requests.has_more
+        entry = Entry(job.harness, "" if has_more else job.log.stamp, stored, place, None)
+        index_summaries.put(db, job.name, entry)
+        if not has_more:
+            return None
+        summary = _summarize(job, summary)
+    return summary
 
 
 def _reading(harness: str, log: Log, entry: Entry | None, problem: str | None) -> Reading:
@@ -100,15 +125,18 @@ def read(sources: dict[str, Source], progress: Progress | None) -> list[Reading]
         for name, entry in known.items():
             if entry.harness in sources and name not in logs:
                 index_summaries.drop(db, name)
-        stale = [n for n, (_, log) in logs.items() if n not in known or known[n].stamp != log.stamp]
-        done, total, problems = 0, sum(logs[name][1].size for name in stale), {}
-        for name in stale:
-            harness, log = logs[name]
+        stale = [
+            _Job(name, harness, sources[harness].provider, log, known.get(name))
+            for name, (harness, log) in logs.items()
+            if name not in known or known[name].stamp != log.stamp
+        ]
+        done, total, problems = 0, sum(job.log.size for job in stale), {}
+        for job, summary in _summaries(stale):
+            problems[job.name] = _store(db, job, summary)
+            db.save_now_and_then()
+            done += job.log.size
             if progress:
                 progress(done, total)
-            problems[name] = _update(db, harness, sources[harness].provider, log, known.get(name))
-            done += log.size
-            db.save_now_and_then()
         if index_summaries.add_up(db) or stale:
             known.clear()
             known = index_summaries.entries(db)

@@ -21,12 +21,15 @@ _WARM_UP_ROUNDS = 2
 @dataclass(frozen=True)
 class Figure:
     name: str
-    value: float
+    #: None if the case did not run. `unit` then says why.
+    value: float | None
     unit: str
     limit: float | None = None
 
     @property
-    def met(self) -> bool:
+    def met(self) -> bool | None:
+        if self.value is None:
+            return None
         return self.limit is None or self.value <= self.limit
 
 
@@ -69,6 +72,7 @@ class Bench:
         stdin: str = "",
         rounds: int | None = None,
         reset: list[str] | None = None,
+        warm_up: int = _WARM_UP_ROUNDS,
     ) -> Timing:
         """The median time. A bare start runs before each run, so both meet the same load."""
         source = self.rig.root / "stdin"
@@ -76,12 +80,10 @@ class Bench:
         bare = [self.python, "-I", "-S", "-c", "pass"]
         job = {
             "commands": [(reset or bare, os.devnull), (bare, os.devnull), (command, str(source))],
-            "rounds": _WARM_UP_ROUNDS + (rounds or self.rounds),
+            "rounds": warm_up + (rounds or self.rounds),
         }
         stopwatch = [self.python, "-I", "-S", str(Path(__file__).with_name("stopwatch.py"))]
-        _, bares, runs = zip(
-            *json.loads(self._output(stopwatch, json.dumps(job)))[_WARM_UP_ROUNDS:]
-        )
+        _, bares, runs = zip(*json.loads(self._output(stopwatch, json.dumps(job)))[warm_up:])
         if any(status for _, _, status in runs):
             raise BuilderError(f"`{shlex.join(command)}` failed.", "Run the tests to find why.")
         seconds = median(run[0] for run in runs)

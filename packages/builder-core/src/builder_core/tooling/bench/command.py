@@ -8,11 +8,19 @@ from dataclasses import asdict
 from builder_core.basics.errors import BuilderError
 from builder_core.commands import output
 from builder_core.tooling import tables
-from builder_core.tooling.bench import guard, start, turn
+from builder_core.tooling.bench import guard, sessions, start, turn
 from builder_core.tooling.bench.bench import Bench, Figure
 from builder_core.tooling.verify import rig
 
-CASES = {"start": start.measure, "guard": guard.measure, "turn": turn.measure}
+CASES = {
+    "start": start.measure,
+    "guard": guard.measure,
+    "turn": turn.measure,
+    "sessions": sessions.measure,
+    "sessions-large": sessions.measure_large,
+}
+#: These run only when they are named.
+_ON_REQUEST = ("sessions-large",)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,17 +37,21 @@ def run(options: argparse.Namespace) -> int:
             wrong_call=True,
         )
     figures: list[Figure] = []
-    for name in options.cases or CASES:
+    for name in options.cases or [case for case in CASES if case not in _ON_REQUEST]:
+        if name == "sessions":
+            sessions.peer()  # it is fetched before the rig cuts the network
         with rig.throwaway() as place:
             figures += CASES[name](Bench(place, options.rounds))
     if options.json:
         output.print_json([{**asdict(figure), "met": figure.met} for figure in figures])
     else:
         tables.show(["Case", "Measured", "Limit", ""], map(_row, figures))
-    return 0 if all(figure.met for figure in figures) else 1
+    return 1 if any(figure.met is False for figure in figures) else 0
 
 
 def _row(figure: Figure) -> list[str]:
+    if figure.value is None:
+        return [figure.name, f"not run: {figure.unit}", "", ""]
     judged = (
         [f"{figure.limit:.3g}", "met" if figure.met else "MISSED"] if figure.limit else ["", ""]
     )

@@ -1,4 +1,4 @@
-"""Take a pinned harness from npm into builder's cache."""
+"""Take a pinned program from npm into builder's cache."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ from builder_core.basics.protocols import Adapter
 from builder_core.tooling.verify.runner import Runner, find
 
 
-def fetch(adapter: Adapter, runner: Runner) -> str:
+def fetch_package(package: str, program: str, title: str) -> str:
     """The path of the pinned program. Only the first call downloads it."""
-    folder = paths.cache("harnesses", runner.NPM_PACKAGE.lstrip("@").replace("/", "-"))
+    folder = paths.cache("harnesses", package.lstrip("@").replace("/", "-"))
     done = os.path.join(folder, "fetched")
     files.make_private_folder(folder)
     with open(os.path.join(folder, "lock"), "w") as lock:
@@ -22,14 +22,18 @@ def fetch(adapter: Adapter, runner: Runner) -> str:
         if not os.path.exists(done):
             if not programs.find(["npm"]):
                 raise BuilderError(
-                    f"npm is not on PATH, so builder cannot fetch {adapter.TITLE}.",
-                    f"Install Node.js, or install {adapter.TITLE} yourself.",
+                    f"npm is not on PATH, so builder cannot fetch {title}.",
+                    f"Install Node.js, or install {title} yourself.",
                 )
-            print(f"Fetching {runner.NPM_PACKAGE}", file=sys.stderr, flush=True)
+            print(f"Fetching {package}", file=sys.stderr, flush=True)
             install = ["npm", "install", "--no-audit", "--no-fund", "--prefix", folder]
-            programs.output([*install, runner.NPM_PACKAGE], timeout=900)
+            programs.output([*install, package], timeout=900)
             files.write(done, "")
-    return os.path.join(folder, "node_modules", ".bin", adapter.PROGRAMS[0])
+    return os.path.join(folder, "node_modules", ".bin", program)
+
+
+def fetch(adapter: Adapter, runner: Runner) -> str:
+    return fetch_package(runner.NPM_PACKAGE, adapter.PROGRAMS[0], adapter.TITLE)
 
 
 def locate(adapter: Adapter, may_fetch: bool) -> str | None:
