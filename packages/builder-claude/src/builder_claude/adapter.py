@@ -17,6 +17,7 @@ TITLE = "Claude Code"
 PROGRAMS: tuple[str, ...] = ("claude",)
 MARKERS: tuple[str, ...] = ("CLAUDECODE",)
 SESSION_VARIABLE: str | None = "CLAUDE_CODE_SESSION_ID"
+DAEMON_FLAG: str | None = None
 SHARED_HOOKS = True
 SKILL_NAMESPACE = True
 ASKS = True

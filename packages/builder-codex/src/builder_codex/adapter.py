@@ -17,6 +17,7 @@ TITLE = "Codex CLI"
 PROGRAMS: tuple[str, ...] = ("codex",)
 MARKERS: tuple[str, ...] = ("CODEX_THREAD_ID", "CODEX_SESSION_ID")
 SESSION_VARIABLE: str | None = "CODEX_SESSION_ID"
+DAEMON_FLAG: str | None = "--managed-daemon"
 SHARED_HOOKS = False
 SKILL_NAMESPACE = True
 ASKS = False  # an answer of "ask" lets the call run

@@ -18,6 +18,7 @@ TITLE = "Cursor CLI"
 PROGRAMS: tuple[str, ...] = ("cursor-agent",)
 MARKERS: tuple[str, ...] = ("CURSOR_AGENT", "CURSOR_VERSION")
 SESSION_VARIABLE: str | None = None
+DAEMON_FLAG: str | None = None
 SHARED_HOOKS = False
 SKILL_NAMESPACE = False
 ASKS = False  # preToolUse ignores "ask"

@@ -2,7 +2,7 @@
 
 A payload has `directory`, `session` (opencode's record of it) and `top` (the top-level session's
 id). `mcp` lists the names of the MCP servers. `input` and `output` are the arguments of
-opencode's own hook, unchanged.
+opencode's own hook, unchanged. At a stop, `cut` means that the turn ended early.
 """
 
 from __future__ import annotations
@@ -22,6 +22,7 @@ TITLE = "opencode"
 PROGRAMS: tuple[str, ...] = ("opencode",)
 MARKERS: tuple[str, ...] = ("OPENCODE",)
 SESSION_VARIABLE: str | None = "BUILDER_OPENCODE_SESSION"  # plugin.js sets it
+DAEMON_FLAG: str | None = None
 SHARED_HOOKS = False
 SKILL_NAMESPACE = False
 ASKS = False
@@ -101,6 +102,8 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
         source="compact" if fields.get("continued") else "new",
         attended=not (isinstance(rules, list) and _NO_QUESTIONS in rules),
         prompt=_typed(fields),
+        is_paused=fields.get("cut") is True,
+        was_cut=fields.get("cut") is True,
         model=text(model, "modelID"),
         tool=_tool(fields),
     )

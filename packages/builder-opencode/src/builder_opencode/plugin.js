@@ -121,6 +121,8 @@ async function server({ client, directory }) {
     async event({ event }) {
       if (event.type === "session.created") created.add(event.properties.sessionID);
       if (event.type === "session.compacted") startTexts.delete(event.properties.sessionID);
+      const cut = event.type === "session.error" && turns.get(event.properties.sessionID);
+      if (cut) hook("stop", { ...cut.about, cut: true });
       const { info, part } = event.properties ?? {};
       if (event.type === "message.updated" && info.summary === true) summaries.add(info.id);
       const ends = part?.type === "step-finish" && part.reason === "stop";

@@ -22,6 +22,8 @@ class Adapter(Protocol):
     MARKERS: tuple[str, ...]
     #: The variable that gives those commands the id of the top-level agent session, if one does.
     SESSION_VARIABLE: str | None
+    #: The argument of a process that holds the sessions of all terminals, and outlasts them.
+    DAEMON_FLAG: str | None
     #: Other harnesses run this harness's hooks too, and copy its variables.
     SHARED_HOOKS: bool
     #: The harness lists a plugin's skills under the plugin's name.

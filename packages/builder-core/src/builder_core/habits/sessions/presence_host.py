@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from builder_core.basics import processes, registry
 from builder_core.habits.sessions.presence_state import ENDED, IDLE, WORKING
@@ -15,6 +16,22 @@ if TYPE_CHECKING:
 
 #: What stands between a harness and its hook. Linux names a script's shell after the script.
 _BETWEEN = ("builder", "sh", "bash", "dash", "ash", "zsh", "ksh", "fish", "tcsh", "nu", "busybox")
+#: For this long after its last hook, a session at work in a shared service counts as live.
+_RECENT_SECONDS = 15 * 60
+
+
+def _is_service(process: processes.Process, harness: str) -> bool:
+    words = registry.setup(harness).SERVICE_WORDS if registry.has_part(harness, "setup") else ()
+    return any(word in words for word in process.words()[1:3])
+
+
+def _is_deserted(service: processes.Process, harness: str) -> bool:
+    """It is the daemon behind the harness's terminals, and none of those is open."""
+    adapter = registry.detect(harness)
+    if adapter is None or getattr(adapter, "DAEMON_FLAG", None) not in service.words():
+        return False
+    its = (each for each in processes.table().values() if each.runs(adapter.PROGRAMS))
+    return all(_is_service(each, harness) or not each.is_mine() for each in its)
 
 
 def find(harness: str) -> dict[str, Any]:
@@ -24,12 +41,11 @@ def find(harness: str) -> dict[str, Any]:
         process = processes.one(process.parent)
     if process is None:
         return {}
-    services = registry.setup(harness).SERVICE_WORDS if registry.has_part(harness, "setup") else ()
     return {
         "pid": process.pid,
         "born": process.born,
         "space": processes.space(),
-        "shared": any(word in services for word in process.words()[1:3]),
+        "shared": _is_service(process, harness),
     }
 
 
@@ -50,7 +66,10 @@ def _is_live(session: Presence, has_successor: bool) -> tuple[bool | None, str |
         return None, "a sandbox hides its process"
     if process is None or process.born != host.get("born"):
         return False, None
-    if host.get("shared") and session.state != WORKING:
+    is_busy = session.state == WORKING and time.time() - session.updated < _RECENT_SECONDS
+    if host.get("shared") and not is_busy:
+        if _is_deserted(process, session.harness):
+            return False, None
         return None, "it runs in a shared service, which does not say when the person leaves"
     return True, None
 
