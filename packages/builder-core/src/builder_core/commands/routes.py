@@ -68,6 +68,35 @@ JOBS = {
         ),
         "graph": Route("commands.graph", "Show which code graphs are stale", "graph"),
     },
+    "Tickets": {
+        "ticket start": Route(
+            "commands.tickets.start",
+            "Claim a ticket and make its worktree",
+            "ticket start 42 --base main",
+        ),
+        "ticket list": Route(
+            "commands.tickets.listing", "Show each ticket's owner and state", "ticket list --watch"
+        ),
+        "ticket mark": Route(
+            "commands.tickets.mark", "Write a marker commit", "ticket mark simplify --pass NAME"
+        ),
+        "ticket review": Route(
+            "commands.tickets.review", "Have another vendor review the work", "ticket review"
+        ),
+        "ticket check": Route(
+            "commands.tickets.check",
+            "Check the markers in a range",
+            "ticket check main HEAD --marker arm",
+        ),
+        "ticket handback": Route(
+            "commands.tickets.handback",
+            "Check the work, push it and report",
+            "ticket handback --check",
+        ),
+        "ticket clean": Route(
+            "commands.tickets.clean", "Remove a worktree if nothing is lost", "ticket clean 42"
+        ),
+    },
     "Maintainers": {
         "dev demo": Route(
             "tooling.verify.demo", "Show one piece of work on a real harness", "dev demo"
@@ -103,7 +132,7 @@ def overview(group: str = "") -> str:
     lines = ["usage: builder COMMAND [--help]"]
     for job, routes in JOBS.items():
         rows = [
-            f"  {name:<14}{route.summary:<42}builder {route.example}"
+            f"  {name:<17}{route.summary:<43}builder {route.example}"
             for name, route in routes.items()
             if name.startswith(group)
         ]

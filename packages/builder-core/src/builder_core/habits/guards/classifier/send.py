@@ -17,6 +17,7 @@ KINDS = {
     "message": "send mail or a chat message",
     "database": "write to a database on another machine",
     "mcp": "call an MCP tool that writes",
+    "review": "show code to another vendor's model, for `builder ticket review`",
     "other": "run a program whose name or verb says that it sends",
 }
 #: One destination of these kinds takes both a harmless write and a ruinous one, such as

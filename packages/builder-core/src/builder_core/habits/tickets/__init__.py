@@ -1,0 +1,1 @@
+"""One ticket, one worktree, one writer."""
