@@ -25,3 +25,12 @@ def markdown(text: str) -> str:
         pieces = ["`".join(pieces)]
     pieces[::2] = ["".join("\\" + c if c in "\\`*_[]<>#|" else c for c in p) for p in pieces[::2]]
     return "`".join(pieces)
+
+
+def quoted(text: object, limit: int = 200) -> str:
+    """Stored text as one line in quotes, cut near a limit in bytes."""
+    line = one_line(str(text), limit)
+    cut = line.encode("utf-8", "replace")[: limit + 40].decode("utf-8", "ignore")
+    return (
+        '"' + (cut if cut == line else cut + "...").replace("\\", "\\\\").replace('"', '\\"') + '"'
+    )
