@@ -4,6 +4,12 @@ from __future__ import annotations
 
 import re
 
+from builder_core.basics import marker_kinds
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
 TYPES = (
     "build",
     "chore",
@@ -28,10 +34,14 @@ _WRITTEN_BY_GIT = re.compile(
 )
 
 
-def problem(subject: str) -> str | None:
-    """The cause and the fix, on one line, or None. It never repeats a word of the subject."""
+def problem(subject: str, markers: Iterable[str] = ()) -> str | None:
+    """The cause and the fix, on one line, or None. It never repeats a word of the subject.
+
+    A marker's subject passes. `markers` has the full names of a project's own kinds.
+    """
     line = subject.lstrip("\ufeff").strip().partition("\n")[0].rstrip()
-    if _WRITTEN_BY_GIT.match(line):
+    kinds = (*(kind.name for kind in marker_kinds.BUILT_IN), *markers)
+    if _WRITTEN_BY_GIT.match(line) or line.startswith(tuple(f"{kind}: " for kind in kinds)):
         return None
     if line.startswith(("fixup! ", "squash! ", "amend! ")):
         return "The subject marks a commit to squash. Run `git rebase -i --autosquash`."

@@ -11,12 +11,34 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from builder_core.basics.marker_kinds import Rules
+
 
 class Project:
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, commit: str | None = None) -> None:
+        """With a commit's id, read the file as that commit has it. That needs no checkout."""
         self.root = repository.project_root(folder)
-        self.path = os.path.join(self.root, "builder.json")
-        self._fields = self._read() if os.path.isfile(self.path) else {}
+        if commit:
+            self.path = f"builder.json of commit {commit[:12]}"
+            self._fields = self._read_at(folder, commit)
+        else:
+            self.path = os.path.join(self.root, "builder.json")
+            self._fields = self._read() if os.path.isfile(self.path) else {}
+
+    def _read_at(self, folder: str, commit: str) -> dict[str, Any]:
+        from builder_core.basics import git, jsonc
+
+        if not git.output(folder, "ls-tree", "--full-tree", commit, "builder.json"):
+            return {}
+        try:
+            fields = jsonc.loads(git.output(folder, "cat-file", "blob", f"{commit}:builder.json"))
+        except (ValueError, RecursionError):
+            fields = None
+        if not isinstance(fields, dict):
+            raise BuilderError(
+                f"{self.path} is not a valid JSON object.", "Correct it on that commit's branch."
+            )
+        return fields
 
     def _read(self) -> dict[str, Any]:
         try:
@@ -38,6 +60,15 @@ class Project:
         if style is not None and str(style).strip().lower() != "conventional":
             raise self._wrong("commits", 'Set it to "conventional", or remove it.')
         return style is not None
+
+    def markers(self) -> Rules:
+        from builder_core.basics.marker_kinds import Rules
+
+        added = self._field("markers")
+        try:
+            return Rules({} if added is None else added, self.path)
+        except ValueError as error:
+            raise self._wrong("markers", f"Correct this: {error}.") from error
 
     def checks(self) -> dict[str, str]:
         """The shell command of each check, by its name."""
