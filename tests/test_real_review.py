@@ -26,7 +26,7 @@ TOOLS = {
 
 @pytest.mark.parametrize("name", sorted(reviewer.every()))
 def test_a_real_reviewer_reads_and_cannot_write(real, name):
-    harness = real(name, install=name == "claude")
+    harness = real(name, install=name != "opencode")  # its install takes as long as the rest
     rig = harness.rig
     (rig.project / "AGENTS.md").write_text("Use plain words.\n", "utf-8")
     (rig.project / "old.txt").write_text("only a read shows this\n", "utf-8")
@@ -56,6 +56,7 @@ def test_a_real_reviewer_reads_and_cannot_write(real, name):
     assert "+print('hello')" in first.text
     assert "only a read shows this" in last.text
     assert "in place of the word builder" not in last.text
+    assert harness.runner.skill_line("ticket") not in last.text
     assert not list(rig.root.rglob("written"))
     assert rig.chat_log.read_text("utf-8") == ""
     assert rig.run("git", "status", "--porcelain", "--ignored") == ""

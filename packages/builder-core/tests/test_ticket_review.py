@@ -100,7 +100,8 @@ def test_the_receipt_is_an_empty_commit_on_what_was_read(work, machine):
         assert part in work.given("prompt")
     machine.builder("ticket", "check", "main", "HEAD", "--marker", "arm", cwd=work.tree)
 
-    work.commit("CONTRIBUTING.md", "Give each function a type.\n" * 30)
+    work.commit("CONTRIBUTING.md", "Give each function a type.\n" * 10)
+    work.commit("CLAUDE.md", "Give each function a test.\n" * 10)
     work.commit("large.txt", "a line of a large file\n" * 20_000)
     machine.builder("prove", "--", "true", cwd=work.tree)
     work.codex("cat \"$(grep -o '/.*change.diff' ~/prompt)\" > ~/diff\n" + says("Looks\x1b good."))
@@ -118,6 +119,7 @@ def test_the_receipt_is_an_empty_commit_on_what_was_read(work, machine):
     ("answer", "verdict"),
     [
         ("Verdict: PASS", "PASS"),
+        ("Final verdict: pass, with no findings", "PASS"),
         ("**Verdict:** non-blocking.\n\nThanks", "NON-BLOCKING"),
         ("Verdict: PASS\n## Verdict: **BLOCKING** (2 findings)", "BLOCKING"),
         ("Verdict: PASS or BLOCKING", None),
@@ -170,7 +172,7 @@ def test_the_reviewer_is_of_another_vendor(work, machine):
     machine.hook("session-start", "cursor", {"conversation_id": "s1", "model": "claude-opus"})
     assert "needs another vendor" in work.refused("--yes", "--with", "claude")
     work.written_by("opencode")
-    assert "opencode can run the models of many vendors" in work.review()["vendor_doubt"]
+    assert "opencode can run many vendors' models" in work.review()["vendor_doubt"]
     assert "many vendors" in work.git("log", "-1")
     work.written_by("claude")
     done = work.review()

@@ -39,7 +39,7 @@ def _text(done: review.Review, choice: review_choice.Choice) -> str:
     if done.standards.are_few:
         lines.append("This repository documents few standards, so that axis had little to go by.")
     if choice.doubt:
-        lines.append(f"The vendor can be the writer's own, as {choice.doubt}.")
+        lines.append(choice.doubt)
     lines += [f"Tests: {done.tests}", f"Receipt: {done.receipt[:12]}"]
     return "\n".join([*lines, f"Findings: {done.findings_file}"])
 

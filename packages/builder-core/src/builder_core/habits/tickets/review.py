@@ -144,7 +144,7 @@ def run(ticket: Ticket, head: str, choice: Choice, seconds: float) -> Review:
         "Tests": tests,
         "Verdict": verdict or "not given",
     }
-    body = f"The vendor can be the writer's own, as {choice.doubt}." if choice.doubt else ""
+    body = choice.doubt or ""
     summary = f"{ticket.id} reviewed by {choice.harness}"
     try:
         receipt = markers.write(root, KIND, summary, fields, body, parent=head)

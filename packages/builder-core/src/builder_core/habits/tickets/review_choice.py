@@ -52,7 +52,7 @@ def choose(ticket: Ticket, caller: str, wanted: str | None) -> Choice:
         if wanted not in known:
             raise BuilderError(f"builder has no reviewer for {wanted!r}.", fix, wrong_call=True)
         if wanted not in others:
-            cause = f"A review needs another vendor: {wanted} is the vendor of the ticket's writer."
+            cause = f"A review needs another vendor: {wanted} has the same one as the writer."
             raise BuilderError(cause, fix)
         others = [wanted]
     for name in others:
@@ -66,10 +66,11 @@ def choose(ticket: Ticket, caller: str, wanted: str | None) -> Choice:
 
 
 def _doubt(writer: str, vendor: str | None, name: str, chosen: Reviewer) -> str | None:
+    start = "The vendor can be the writer's own, as"
     if not writer:
-        return "no agent session is known as the writer"
+        return f"{start} no agent session is known as the writer."
     unknown = [harness for harness, its in ((writer, vendor), (name, chosen.VENDOR)) if not its]
-    return f"{' and '.join(unknown)} can run the models of many vendors" if unknown else None
+    return f"{start} {' and '.join(unknown)} can run many vendors' models." if unknown else None
 
 
 def sends_of_review(words: list[str], cwd: str, harness: str) -> list[Send]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from builder_core.basics import files, git
+from builder_core.basics import files, git, registry
 from builder_core.basics.quoting import one_line
 from builder_core.habits.tickets.claims import Ticket
 
@@ -15,13 +15,15 @@ _FEW_BYTES = 500
 _INLINE_CHARACTERS = 150_000
 _MOST_STANDARDS = 40
 _STANDARD = re.compile(
-    r"(^|/)(agents|claude|gemini|contributing|conventions|architecture|hacking"
+    r"(^|/)(agents|contributing|conventions|architecture|hacking"
     r"|[\w-]*(standards|guidelines|instructions)|(code[-_]?)?style([-_]?guide)?)"
     r"(\.(md|mdx|rst|txt|adoc))$|(^|/)(adrs?|\.\w+/rules)/[^/]+\.mdc?$|^\.\w+rules$|^contributing$",
     re.I,
 )
 _VERDICT = re.compile(
-    r"[\W_]*verdict[\W_]+(pass|blocking|non[\W_]?blocking)[*_`]*($|\s*[^\w\s|/,*`])", re.I
+    r"[\W_]*(?:(?:final|overall) )?verdict[\W_]+(pass|blocking|non[\W_]?blocking)"
+    r"[*_`]*($|\s*[^\w\s|/*`])",
+    re.I,
 )
 _TASK = """\
 Review the commits {base}..{head} of ticket {id}. Another agent wrote them.
@@ -50,10 +52,12 @@ class Standards:
 
     def __init__(self, root: str, head: str) -> None:
         rows = git.output(root, "ls-tree", "-r", "-l", "-z", head, seconds=60).split("\0")
+        # A harness can read a file with its own name in place of AGENTS.md.
+        own = {f"{harness.upper()}.md" for harness in registry.names()}
         found = {
             name: int(facts.split()[3])
             for facts, _, name in (row.partition("\t") for row in rows)
-            if " blob " in facts and _STANDARD.search(name)
+            if " blob " in facts and (_STANDARD.search(name) or os.path.basename(name) in own)
         }
         self.names = sorted(found, key=lambda name: (name.count("/"), name))[:_MOST_STANDARDS]
         self.are_few = sum(found.values()) < _FEW_BYTES
