@@ -8,7 +8,6 @@ import os
 import random
 import shutil
 import tracemalloc
-from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -100,7 +99,7 @@ class Reader:
         if content is not None:
             self.path.write_bytes(content)
         (log,) = (log for log in self.provider.logs() if log.id == self.id)
-        self.summary = replace(self.provider.summarize(log, self.summary), requests=None)
+        self.summary = self.provider.summarize(log, self.summary).replace(requests=None)
         self.summary.resume = json.loads(json.dumps(self.summary.resume))
         new = list(self.provider.turns(log, self.position))
         self.position.resume = json.loads(json.dumps(self.position.resume))
@@ -109,7 +108,7 @@ class Reader:
         return self
 
     def result(self):
-        return self.turns, self.position.skipped, replace(self.summary, resume={})
+        return self.turns, self.position.skipped, self.summary.replace(resume={})
 
 
 @each_real

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import dataclasses
 import json
 import os
 import re
 import stat
 from collections.abc import Iterator
-from typing import Any
 
 from builder_claude import adapter, replies
 from builder_core.basics import times
@@ -24,7 +22,11 @@ from builder_core.basics.transcripts import (
     Turn,
 )
 
-Row = dict[str, Any]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Row = dict[str, Any]
 
 _REQUESTS_PER_READING = 20_000
 _OPEN_CALLS = 100
@@ -156,7 +158,7 @@ def summarize(log: Log, earlier: Summary | None) -> Summary:
     place = earlier.resume.get("place") if earlier else None
     lines = Lines(log.path, place)
     goes_on = earlier and place and not lines.restarted
-    summary = dataclasses.replace(earlier) if earlier and goes_on else Summary()
+    summary = earlier.replace() if earlier and goes_on else Summary()
     requests = summary.requests = Requests(is_first=not goes_on)
     reply = latest = b"{}"
     is_opening, counts = not (summary.title and summary.cwd), requests.tokens

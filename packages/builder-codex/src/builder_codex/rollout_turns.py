@@ -5,7 +5,6 @@ from __future__ import annotations
 import copy
 import time
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any
 
 from builder_codex import rollout_calls
@@ -109,7 +108,7 @@ class _Joiner:
         key, call = text(payload, "call_id"), rollout_calls.asked(payload)
         call.input = call.input[:_MAX_OPEN_INPUT]
         yield from self._abandon([key] if key in self._open else [*self._open][:-_MAX_OPEN_CALLS])
-        self._open[key] = {"call": asdict(call), "at": at}
+        self._open[key] = {"call": dict(vars(call)), "at": at}
 
     def _answer(self, key: str, output: str) -> Iterator[Turn]:
         if key not in self._open:  # its completed item came first

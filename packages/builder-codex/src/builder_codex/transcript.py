@@ -6,10 +6,10 @@ import os
 import re
 from collections.abc import Iterator
 
-from builder_codex import adapter, rollout_summary, rollout_turns
+from builder_codex import adapter
 from builder_core.basics.transcripts import Log, Position, Summary, Turn
 
-_NAME = re.compile(r"rollout-.*?([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}).*\.jsonl(?:\.zst)?")
+_NAME = r"rollout-.*?([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}).*\.jsonl(?:\.zst)?"
 
 
 def _is_compressed(log: Log) -> bool:
@@ -19,7 +19,7 @@ def _is_compressed(log: Log) -> bool:
 
 def _files(top: str) -> Iterator[Log]:
     for folder, _, names in os.walk(top):
-        for match in filter(None, map(_NAME.fullmatch, names)):
+        for match in filter(None, (re.fullmatch(_NAME, name) for name in names)):
             path = os.path.join(folder, match[0])
             try:
                 stat = os.stat(path)
@@ -41,6 +41,8 @@ def logs() -> list[Log]:
 def summarize(log: Log, earlier: Summary | None) -> Summary:
     if _is_compressed(log):
         return Summary(updated=log.modified, skipped=1)
+    from builder_codex import rollout_summary  # a call that only lists the logs does not need it
+
     return rollout_summary.read(log, earlier)
 
 
@@ -48,4 +50,6 @@ def turns(log: Log, position: Position) -> Iterator[Turn]:
     if _is_compressed(log):
         position.skipped = 1
         return iter(())
+    from builder_codex import rollout_turns
+
     return rollout_turns.read(log, position)

@@ -9,6 +9,8 @@ import sys
 from builder_core.basics.errors import BuilderError
 from builder_core.basics.events import KINDS
 
+_OBJECTS_PER_COLLECTION = 50_000
+
 
 def _run(words: list[str]) -> int:
     # The form that hooks files use skips argparse, whose import costs more than the hook.
@@ -51,8 +53,12 @@ def main() -> int:
 
 
 def launch() -> None:
-    """The launcher's entry. A hook is too short to gain from garbage collection or a tidy exit."""
-    if sys.argv[1:2] != ["hook"]:
-        sys.exit(main())
-    gc.disable()
-    os._exit(main())
+    """The launcher's entry. A short run gains nothing from garbage collection or a tidy exit."""
+    if sys.argv[1:2] == ["hook"]:
+        gc.disable()
+        os._exit(main())
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    code = main()
+    if code == 0 and sys.argv[1:2] == ["sessions"]:  # its output is flushed, its files closed
+        os._exit(0)
+    sys.exit(code)

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-import glob
 import json
 import os
 import time
 from collections.abc import Iterator
-from typing import Any
 
 from builder_core.basics.lines import Lines
 from builder_core.basics.payload import table, text
 from builder_core.basics.transcripts import Log, Position, Summary, ToolCall, Turn
 from builder_cursor import adapter, projects
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _FOLDER = "agent-transcripts"
 _PATTERNS = ("*.jsonl", "*/*.jsonl", "*/subagents/*.jsonl")
@@ -23,7 +25,12 @@ _QUIET_SECONDS = 60
 
 
 def logs() -> list[Log]:
-    top = os.path.join(glob.escape(adapter.config_folder()), "projects", "*", _FOLDER)
+    folder = os.path.join(adapter.config_folder(), "projects")
+    if not os.path.isdir(folder):
+        return []
+    import glob
+
+    top = os.path.join(glob.escape(folder), "*", _FOLDER)
     found = []
     for path in (path for p in _PATTERNS for path in glob.iglob(os.path.join(top, p))):
         try:

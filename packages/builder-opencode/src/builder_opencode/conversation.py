@@ -5,11 +5,14 @@ from __future__ import annotations
 import sqlite3
 import time
 from collections.abc import Iterator
-from typing import Any
 
 from builder_core.basics.payload import table, text
 from builder_core.basics.transcripts import Log, Position, Turn
 from builder_opencode import database, parts
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 #: After this long with no change, a reply that stops halfway is taken to be over.
 _QUIET_SECONDS = 60

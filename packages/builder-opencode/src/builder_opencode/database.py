@@ -7,12 +7,14 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import Any
-from urllib.parse import quote
 
 from builder_core.basics import paths
 from builder_core.basics.errors import BuilderError
 from builder_core.basics.lines import MAX_LINE_BYTES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _WAIT_SECONDS = 1.0
 _COLUMNS = {
@@ -43,6 +45,8 @@ def _authorize(action: int, table: str | None, column: str | None, *_: str | Non
 @contextmanager
 def opened(file: str) -> Iterator[sqlite3.Connection]:
     """Each query in the block sees the same state, while opencode goes on writing."""
+    from urllib.parse import quote  # slow to import, and many machines have no such database
+
     os.stat(file)  # SQLite's message is the same for a file that is gone and for a sandbox
     address = f"file://{quote(os.fsencode(file))}?mode=ro"
     try:

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import json
 import re
-from typing import Any
 
 from builder_core.basics.payload import table, text
 from builder_core.basics.transcripts import ToolCall
 from builder_opencode import adapter
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 _ARGUMENTS_LENGTH = 500
 #: Any other name with an underscore is taken for SERVER_TOOL. The database marks no MCP call.
 _BUILT_IN = ("apply_patch", "plan_enter", "plan_exit")
 #: `opencode run` puts quotes around an argument that has a space.
-_QUOTED = re.compile(r'"(?=.* )(.*)"', re.DOTALL)
+_QUOTED = r'"(?=.* )(.*)"'
 _SKILL_BODY = "\nBase directory for this skill: "
 
 
@@ -23,7 +26,7 @@ def typed(part: dict[str, Any]) -> str:
     said = text(part, "text")
     if part.get("type") != "text" or part.get("synthetic") or _SKILL_BODY in said:
         return ""
-    quoted = _QUOTED.fullmatch(said)
+    quoted = re.fullmatch(_QUOTED, said, re.DOTALL)
     if quoted and '"' not in quoted[1].replace('\\"', ""):
         return quoted[1].replace('\\"', '"')
     return said

@@ -5,13 +5,16 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Iterator
-from typing import Any
 
 from builder_core.basics.errors import BuilderError
 from builder_core.basics.payload import table, text
 from builder_core.basics.transcripts import Log, Position, Summary, Tokens, Turn
 from builder_opencode import database, parts
 from builder_opencode.conversation import Conversation
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _TITLE_LENGTH = 200
 # A session's own time does not move while a reply streams.

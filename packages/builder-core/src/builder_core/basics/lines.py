@@ -6,7 +6,10 @@ import json
 import os
 import zlib
 from collections.abc import Iterator
-from typing import Any
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 MAX_LINE_BYTES = 4_000_000
 _MARK_BYTES = 256

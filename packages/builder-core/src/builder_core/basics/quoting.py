@@ -8,8 +8,9 @@ def shell_word(text: str) -> str:
 
 def one_line(text: str, limit: int = 300) -> str:
     """The text on one line, with no control characters, and cut at the limit."""
-    shown = "".join(c if c.isprintable() else " " for c in text[: limit * 4])
-    line = " ".join(shown.split())
+    line = " ".join(text[: limit * 4].split())
+    if not line.isprintable():
+        line = " ".join(printable(line).split())
     return line if len(line) <= limit and len(text) <= limit * 4 else line[: limit - 3] + "..."
 
 

@@ -3,8 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+
+from builder_core.basics.records import NamedTuple, Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Protocol
+else:
+    Protocol = object
 
 
 class Tokens(NamedTuple):
@@ -29,79 +35,113 @@ class Log(NamedTuple):
     size: int = 0
 
 
-@dataclass
-class Requests:
+class Requests(Record):
     """The model requests of one reading, for a harness whose logs repeat each other's.
 
     The index counts each id once, for the log that started first, in place of `Summary.tokens`.
     """
 
-    tokens: dict[str, Tokens] = field(default_factory=dict)
-    #: The reading began at the top of the log, so it replaces all earlier ones.
-    is_first: bool = True
-    #: The reading stopped early, to bound its memory. Call `summarize` again.
-    has_more: bool = False
+    def __init__(
+        self, tokens: dict[str, Tokens] | None = None, is_first: bool = True, has_more: bool = False
+    ) -> None:
+        self.tokens = {} if tokens is None else tokens
+        #: The reading began at the top of the log, so it replaces all earlier ones.
+        self.is_first = is_first
+        #: The reading stopped early, to bound its memory. Call `summarize` again.
+        self.has_more = has_more
 
 
-@dataclass
-class Summary:
+class Summary(Record):
     """A value that the log does not give is None, never 0."""
 
-    cwd: str | None = None
-    #: For a subagent, the id of its top-level session. Readers add its tokens to that session's.
-    parent: str | None = None
-    branch: str | None = None
-    model: str | None = None
-    #: The start of the person's first message.
-    title: str | None = None
-    started: float | None = None
-    updated: float | None = None
-    #: Only what this session spent. History that a fork replays is not counted again.
-    tokens: Tokens | None = None
-    #: The size of the last request, and the model's limit.
-    context_tokens: int | None = None
-    context_window: int | None = None
-    #: Records that could not be read.
-    skipped: int = 0
-    #: The provider's own JSON notes, with which it can go on where it stopped.
-    resume: dict[str, Any] = field(default_factory=dict)
-    requests: Requests | None = None
+    def __init__(
+        self,
+        cwd: str | None = None,
+        parent: str | None = None,
+        branch: str | None = None,
+        model: str | None = None,
+        title: str | None = None,
+        started: float | None = None,
+        updated: float | None = None,
+        tokens: Tokens | None = None,
+        context_tokens: int | None = None,
+        context_window: int | None = None,
+        skipped: int = 0,
+        resume: dict[str, Any] | None = None,
+        requests: Requests | None = None,
+    ) -> None:
+        self.cwd = cwd
+        #: For a subagent, the id of its top-level session. Readers add its tokens to that one's.
+        self.parent = parent
+        self.branch = branch
+        self.model = model
+        #: The start of the person's first message.
+        self.title = title
+        self.started = started
+        self.updated = updated
+        #: Only what this session spent. History that a fork replays is not counted again.
+        self.tokens = tokens
+        #: The size of the last request, and the model's limit.
+        self.context_tokens = context_tokens
+        self.context_window = context_window
+        #: Records that could not be read.
+        self.skipped = skipped
+        #: The provider's own JSON notes, with which it can go on where it stopped.
+        self.resume = {} if resume is None else resume
+        self.requests = requests
 
 
-@dataclass
-class ToolCall:
-    #: "shell", "edit", "mcp" or "other"
-    kind: str
-    name: str
-    #: The command of a shell call. For another call, a short text of its arguments.
-    input: str = ""
-    #: The files that an edit changes.
-    paths: tuple[str, ...] = ()
-    #: None while the log has no result for the call.
-    output: str | None = None
-    passed: bool | None = None
+class ToolCall(Record):
+    def __init__(
+        self,
+        kind: str,
+        name: str,
+        input: str = "",
+        paths: tuple[str, ...] = (),
+        output: str | None = None,
+        passed: bool | None = None,
+    ) -> None:
+        #: "shell", "edit", "mcp" or "other"
+        self.kind = kind
+        self.name = name
+        #: The command of a shell call. For another call, a short text of its arguments.
+        self.input = input
+        #: The files that an edit changes.
+        self.paths = paths
+        #: None while the log has no result for the call.
+        self.output = output
+        self.passed = passed
 
 
-@dataclass
-class Turn:
-    #: "person" is only what a person typed. "note" is the harness's own, such as a summary.
-    #: The others are "agent" and "tool".
-    role: str
-    text: str = ""
-    at: float | None = None
-    tool: ToolCall | None = None
-    #: For the agent: it ended its turn with this message.
-    is_final: bool = False
+class Turn(Record):
+    def __init__(
+        self,
+        role: str,
+        text: str = "",
+        at: float | None = None,
+        tool: ToolCall | None = None,
+        is_final: bool = False,
+    ) -> None:
+        #: "person" is only what a person typed. "note" is the harness's own, such as a summary.
+        #: The others are "agent" and "tool".
+        self.role = role
+        self.text = text
+        self.at = at
+        self.tool = tool
+        #: For the agent: it ended its turn with this message.
+        self.is_final = is_final
 
 
-@dataclass
-class Position:
+class Position(Record):
     """How far `turns` has read. It updates this, so that a later call can go on from there."""
 
-    resume: dict[str, Any] = field(default_factory=dict)
-    skipped: int = 0
-    #: Set by `turns`, before its first turn, if the log was rewritten and it starts again.
-    restarted: bool = False
+    def __init__(
+        self, resume: dict[str, Any] | None = None, skipped: int = 0, restarted: bool = False
+    ) -> None:
+        self.resume = {} if resume is None else resume
+        self.skipped = skipped
+        #: Set by `turns`, before its first turn, if the log was rewritten and it starts again.
+        self.restarted = restarted
 
 
 class Provider(Protocol):

@@ -8,12 +8,17 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from typing import NamedTuple, TypeVar
 
 from builder_core.basics import files, paths
 from builder_core.basics.errors import BuilderError
+from builder_core.basics.records import NamedTuple
 
-Result = TypeVar("Result")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    Result = TypeVar("Result")
+
 Database = sqlite3.Connection
 #: A job lets these pass, so that `use` can repair the index.
 Fault = sqlite3.DatabaseError
@@ -51,7 +56,7 @@ class Index:
 
 def storable(text: str) -> str:
     """JSON and file names can hold half of a character, which SQLite refuses."""
-    return text.encode("utf-8", "backslashreplace").decode()
+    return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
 
 
 def _version(db: Database) -> int:

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import json
-from typing import Any, NamedTuple
 
+from builder_core.basics.records import NamedTuple
 from builder_core.ledger.index import DamageError, Database, Layout, storable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 LAYOUT = Layout(
     "search.db",

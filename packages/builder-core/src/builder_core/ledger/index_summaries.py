@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import json
-from typing import NamedTuple
 from zlib import crc32
 
+from builder_core.basics.records import NamedTuple
 from builder_core.basics.transcripts import Log, Requests, Summary, Tokens
 from builder_core.ledger.index import DamageError, Index, Layout, storable
 
@@ -67,10 +67,10 @@ def _refuse_to_wait(status: int, remaining: int, total: int) -> None:
 
 def _entry(harness: str, stamp: str, summary: str, repository: str, spent: str | None) -> Entry:
     try:
-        found = Summary(**json.loads(summary))
+        fields, place, counts = json.loads(f"[{summary},{repository},{spent or 'null'}]")
+        found = Summary(**fields)
         found.tokens = Tokens(*found.tokens) if found.tokens else None
-        counted = Tokens(*json.loads(spent)) if spent else None
-        return Entry(harness, stamp, found, json.loads(repository), counted)
+        return Entry(harness, stamp, found, place, Tokens(*counts) if counts else None)
     except (ValueError, TypeError) as error:
         raise DamageError("a summary is not valid") from error
 

@@ -2,32 +2,38 @@
 
 from __future__ import annotations
 
-import dataclasses
 import os
-from dataclasses import dataclass, field
 from functools import cache
-from typing import NamedTuple
 
 from builder_core.basics import paths, registry
 from builder_core.basics import repository as repositories
 from builder_core.basics.errors import BuilderError
 from builder_core.basics.quoting import one_line
+from builder_core.basics.records import NamedTuple, Record
 from builder_core.basics.transcripts import Log, Provider, Summary, Tokens
 from builder_core.habits.sessions import catalog_refresh
 from builder_core.habits.sessions.catalog_refresh import Problem, Progress, Reading, Source
 
 
-@dataclass
-class Session:
-    harness: str
-    log: Log
-    #: Its tokens and its skipped records include those of the subagents.
-    summary: Summary
-    subagents: list[Log] = field(default_factory=list)
-    #: Why the log could not be read. The summary is then empty, or is an older one.
-    problem: str | None = None
-    #: The id of the repository that its folder was in, when the log was last read.
-    repository: str | None = None
+class Session(Record):
+    def __init__(
+        self,
+        harness: str,
+        log: Log,
+        summary: Summary,
+        subagents: list[Log] | None = None,
+        problem: str | None = None,
+        repository: str | None = None,
+    ) -> None:
+        self.harness = harness
+        self.log = log
+        #: Its tokens and its skipped records include those of the subagents.
+        self.summary = summary
+        self.subagents = [] if subagents is None else subagents
+        #: Why the log could not be read. The summary is then empty, or is an older one.
+        self.problem = problem
+        #: The id of the repository that its folder was in, when the log was last read.
+        self.repository = repository
 
     @property
     def id(self) -> str:
@@ -47,7 +53,11 @@ class Scan(NamedTuple):
 
 def provider(harness: str) -> Provider | None:
     """None for a harness that has no adapter, or whose adapter reads no transcripts."""
-    if harness not in registry.names() or not registry.has_part(harness, "transcript"):
+    return _provider_of_adapter(harness) if harness in registry.names() else None
+
+
+def _provider_of_adapter(harness: str) -> Provider | None:
+    if not registry.has_part(harness, "transcript"):
         return None
     found: Provider = registry.part(harness, "transcript")
     return found
@@ -57,7 +67,7 @@ def _sources(harness: str | None, problems: list[Problem]) -> dict[str, Source]:
     sources = {}
     for name in [registry.select([harness])[0].NAME] if harness else registry.names():
         try:
-            if found := provider(name):
+            if found := _provider_of_adapter(name):
                 sources[name] = Source(found, list(found.logs()))
         except Exception as error:  # one broken provider must not hide the others' sessions
             problems.append(Problem(name, None, catalog_refresh.cause(error)))
@@ -77,7 +87,7 @@ def _adopt(parent: Session, child: Session) -> None:
 def _join(readings: list[Reading]) -> list[Session]:
     """A subagent whose session is gone stands alone, so that its tokens still count."""
     everyone = [
-        Session(r.harness, r.log, dataclasses.replace(r.summary), [], r.problem, r.repository)
+        Session(r.harness, r.log, r.summary.replace(), [], r.problem, r.repository)
         for r in readings
     ]
     joined = [session for session in everyone if not session.summary.parent]

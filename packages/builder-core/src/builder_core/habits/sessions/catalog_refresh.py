@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from builder_core.basics import repository
 from builder_core.basics.errors import BuilderError
 from builder_core.basics.quoting import one_line
+from builder_core.basics.records import NamedTuple
 from builder_core.basics.transcripts import Log, Provider, Summary
 from builder_core.habits.sessions.catalog_text import holds_secret, safe
 from builder_core.ledger import index, index_summaries
@@ -93,7 +92,7 @@ def _store(db: Index, job: _Job, summary: Summary | str) -> str | None:
     while isinstance(summary, Summary):
         title = one_line(safe(summary.title or ""), _TITLE_CHARACTERS) or None
         resume = {} if holds_secret(summary.resume) else summary.resume
-        stored = dataclasses.replace(summary, title=title, resume=resume)
+        stored = summary.replace(title=title, resume=resume)
         place = repository_of(summary.cwd) or (job.old.repository if job.old else None)
         has_more = summary.requests and summary.requests.has_more
         entry = Entry(job.harness, "" if has_more else job.log.stamp, stored, place, None)

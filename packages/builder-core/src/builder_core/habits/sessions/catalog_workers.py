@@ -7,10 +7,13 @@ import pickle
 import select
 import signal
 from collections.abc import Callable, Iterator, Sequence
-from typing import BinaryIO, TypeVar
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import BinaryIO, TypeVar
+
+    Item = TypeVar("Item")
+    Result = TypeVar("Result")
 
 _MOST_WORKERS = 4
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from builder_core.basics.errors import BuilderError
 from builder_core.basics.quoting import one_line
+from builder_core.basics.records import NamedTuple
 from builder_core.basics.transcripts import Log, Position, Provider, Turn
 from builder_core.habits.sessions import catalog, catalog_refresh
 from builder_core.habits.sessions.catalog import Scan, Session
