@@ -103,3 +103,27 @@ def is_alive(pid: int) -> bool:
     except OverflowError:
         return False
     return True
+
+
+def folders() -> dict[int, str] | None:
+    """The real working folder of each process that shows it. None if the system shows none."""
+    found = {}
+    if os.path.isdir("/proc/self"):
+        for pid in filter(str.isdigit, files.names("/proc")):
+            try:
+                found[int(pid)] = os.readlink(f"/proc/{pid}/cwd")
+            except OSError:  # it has ended, or is another user's
+                continue
+        return found or None
+    from builder_core.basics import spawn
+
+    env = {**os.environ, "LC_ALL": "en_US.UTF-8"}  # else lsof escapes each accent in a path
+    lsof = spawn.which("lsof") or "/usr/sbin/lsof"
+    listing = spawn.run_all([[lsof, "-w", "-d", "cwd", "-Fpn"]], 30, env, 10_000_000)[0].out
+    owner = 0
+    for line in listing.splitlines():
+        if line.startswith("p"):
+            owner = int(line[1:])
+        elif line.startswith("n"):
+            found[owner] = line[1:]
+    return found or None

@@ -65,11 +65,16 @@ def _render(parts: dict[str, list[str]], title: str, clean: Callable[[str], str]
     return gap.join(blocks)
 
 
+def as_text(data: dict[str, Any]) -> str:
+    return _render(_parts(data), "{}:", lambda line: one_line(line, 10_000), "\n")
+
+
+def _as_markdown(data: dict[str, Any]) -> str:
+    return _render(_parts(data), "**{}:**", markdown, "\n\n")
+
+
 def run(options: argparse.Namespace) -> int:
     data = report.build(os.getcwd())
-    if options.markdown:
-        text = _render(_parts(data), "**{}:**", markdown, "\n\n")
-    else:
-        text = _render(_parts(data), "{}:", lambda line: one_line(line, 10_000), "\n")
+    text = (_as_markdown if options.markdown else as_text)(data)
     output.report(options, data, text)
     return 0

@@ -9,10 +9,15 @@ import argparse
 import importlib
 import io
 import sys
-from typing import Any, NamedTuple, NoReturn
+from functools import partial
 
 from builder_core import __version__
 from builder_core.basics.errors import BuilderError
+from builder_core.basics.records import NamedTuple
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
 
 
 class Route(NamedTuple):
@@ -78,7 +83,7 @@ JOBS = {
             "commands.tickets.listing", "Show each ticket's owner and state", "ticket list --watch"
         ),
         "ticket mark": Route(
-            "commands.tickets.mark", "Write a marker commit", "ticket mark simplify --pass NAME"
+            "commands.tickets.mark", "Write a marker commit", "ticket mark simplify --pass simplify"
         ),
         "ticket review": Route(
             "commands.tickets.review", "Have another vendor review the work", "ticket review"
@@ -112,10 +117,16 @@ JOBS = {
     },
 }
 ROUTES = {name: route for routes in JOBS.values() for name, route in routes.items()}
-_TOOLING_NEEDS = ("markdown_it", "pydantic", "rich", "tomli_w", "yaml")
+_HELP_WIDTH = 78
+_TOOLING_NEEDS = ("markdown_it", "pydantic", "rich", "tomli", "tomli_w", "yaml")
 
 
 class Parser(argparse.ArgumentParser):
+    def __init__(self, *args: Any, **options: Any) -> None:
+        # With no width, each `add_argument` asks shutil for one, and shutil is slow to import.
+        options.setdefault("formatter_class", partial(argparse.HelpFormatter, width=_HELP_WIDTH))
+        super().__init__(*args, **options)
+
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
         """A command with the default `after_dashes` gets the words after `--` as they are."""
         if self.get_default("after_dashes") is not None and "--" in args:

@@ -25,7 +25,8 @@ def answer(event: Event) -> Verdict:
     from builder_core.habits.guards import review
     from builder_core.habits.record import direct
 
-    concerns = review.concerns(event.tool, event.cwd)
+    session = (event.harness, event.session) if event.session else None
+    concerns = review.concerns(event.tool, event.cwd, session)
     direct.note_start(event)
     return _decide(event, concerns) if concerns else Verdict()
 

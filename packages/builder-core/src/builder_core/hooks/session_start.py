@@ -13,6 +13,7 @@ from builder_core.habits.sessions import presence
 from builder_core.habits.setup import agenda
 from builder_core.habits.setup.signals import Place
 from builder_core.habits.soul import command, text
+from builder_core.habits.tickets import briefing
 from builder_core.hooks import unknown
 from builder_core.ledger import store
 
@@ -56,6 +57,7 @@ def answer(event: Event) -> Verdict:
     parts = {
         "how to call builder": call,
         "the tools of this harness": text.mapping(known) if known else "",
+        "your ticket (see `builder ticket list`)": briefing.for_start_text(event),
         "the record of this work (see `builder report`)": memory.recall(event.cwd),
         "a note on the last session": _unfinished(event),
         "a setup step (see `builder next`)": _setup_step(event, known),

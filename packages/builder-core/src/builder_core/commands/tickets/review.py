@@ -47,9 +47,9 @@ def _text(done: review.Review, choice: review_choice.Choice) -> str:
 def run(options: argparse.Namespace) -> int:
     cwd, caller = os.getcwd(), registry.detect()
     ticket = claims.find(cwd)
+    claims.need_git_write(ticket.repo, "ticket review")
     choice = review_choice.choose(ticket, caller.NAME if caller else "", options.harness)
     head = review.head_to_read(ticket)
-    claims.need_git_write(ticket.repo, "ticket review")
     permit.require([choice.send], cwd, said_yes=options.yes)
     for number in (signal.SIGTERM, signal.SIGHUP):  # as for Ctrl-C, so that the clean-up runs
         signal.signal(number, signal.default_int_handler)

@@ -26,7 +26,7 @@ def listing(lines: list[str]) -> str:
 
 
 def refused(lines: list[str]) -> str:
-    return f"builder refused this call:\n{listing(lines)}\nCorrect it, then run it again."
+    return f"builder refused this call:\n{listing(lines)}"
 
 
 def denied(lines: list[str]) -> str:

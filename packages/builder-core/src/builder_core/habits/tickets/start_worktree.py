@@ -19,7 +19,7 @@ def commit(folder: str, name: str) -> str | None:
 
 
 def tip(ticket: Ticket) -> str | None:
-    return commit(ticket.repo.common_folder, f"refs/heads/{ticket.branch}")
+    return commit(ticket.repo.id, f"refs/heads/{ticket.branch}")
 
 
 def registration(ticket: Ticket) -> str | None:
@@ -34,7 +34,7 @@ def registration(ticket: Ticket) -> str | None:
     return None
 
 
-def _finish_checkout(ticket: Ticket, place: str) -> None:
+def finish_checkout(ticket: Ticket, place: str) -> None:
     """git writes the index last. Add the files that are missing, and overwrite none."""
     if not os.path.exists(os.path.join(place, "index")):
         files.remove(os.path.join(place, "index.lock"))
@@ -46,12 +46,12 @@ def _finish_checkout(ticket: Ticket, place: str) -> None:
 
 
 def ensure(ticket: Ticket) -> None:
-    shared = ticket.repo.common_folder
+    shared = ticket.repo.id
     if tip(ticket) is None:
         git.output(shared, "branch", "--no-track", ticket.branch, ticket.base, seconds=30)
     place = registration(ticket)
     if place and os.path.isfile(os.path.join(ticket.worktree, ".git")):
-        _finish_checkout(ticket, place)
+        finish_checkout(ticket, place)
         return
     if files.names(ticket.worktree):
         raise BuilderError(

@@ -42,7 +42,7 @@ def _findings(tree: Tree, options: argparse.Namespace, denied: DenyList) -> list
         "commands": calls.check(tree),
         "portability": portability.check(tree),
         "manifests": manifests.check(tree),
-        "commits": commits.check(messages),
+        "commits": commits.check(tree.root, messages),
         "scrub": scrub.check(tree, messages, denied),
     }
     # Any finding can quote a listed word. Mask first, because a cut could leave a part of one.

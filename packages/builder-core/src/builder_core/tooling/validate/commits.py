@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from builder_core.basics import conventional, programs
 from builder_core.basics.errors import BuilderError
+from builder_core.basics.project import Project
 from builder_core.tooling.validate.finding import Finding
 
 _LOG = ("git", "log", "-z", "--no-show-signature", "--encoding=UTF-8", "--format=%H %B")
@@ -36,8 +37,9 @@ def messages(root: Path, revisions: str | None) -> list[Message]:
     return [Message(f"commit {commit[:12]}", text) for commit, _, text in records]
 
 
-def check(found: list[Message]) -> Iterator[Finding]:
+def check(root: Path, found: list[Message]) -> Iterator[Finding]:
+    markers = Project(str(root)).markers().kinds
     for place, text in found:
-        if problem := conventional.problem(text):
+        if problem := conventional.problem(text, markers):
             cause, _, fix = problem.partition(". ")
             yield Finding(place, cause + ".", fix)

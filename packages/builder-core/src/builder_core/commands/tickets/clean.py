@@ -1,0 +1,73 @@
+"""`builder ticket clean`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+
+from builder_core.basics.quoting import one_line, shell_word
+from builder_core.commands import output
+from builder_core.habits.tickets import clean
+
+_KEEP_FILES = "Commit and merge each file that you need, or move it out. Delete the others."
+_FIXES = {
+    **dict.fromkeys(("staged", "modified", "untracked", "ignored"), _KEEP_FILES),
+    "record": "Run this command outside the sandbox, so that the records reach the ledger.",
+    "unpushed": "Push the commits of each submodule or nested repository.",
+    "detached": "Keep a detached commit with `git branch NAME COMMIT`.",
+    "in progress": "Finish the git operation, or abort it.",
+    "checked out": "Switch that checkout to another branch.",
+    "locked": "If the lock has done its job, run `git worktree unlock` on the worktree.",
+    "unregistered": "git does not know this folder. Run `git worktree repair` in it, or move it.",
+    "process": "End each process, or `cd` out of the worktree. builder ends none.",
+}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID", help="put it last, after --, if it starts with a dash")
+    parser.add_argument("--yes", action="store_true", help="allow the send, in your own terminal")
+    output.add_json(parser)
+
+
+def _fixes(outcome: clean.Outcome) -> list[str]:
+    ticket = outcome.ticket
+    onto = " or ".join(name.split("/", 2)[2] for name in outcome.onto) or ticket.base_ref
+    is_shallow = os.path.exists(os.path.join(ticket.repo.common_folder, "shallow"))
+    merge = (
+        f"Merge the branch into {onto}. If it is merged on the remote, run "
+        f"`git fetch{' --unshallow' if is_shallow else ''}`. To put the work aside unmerged, run "
+        f"`git branch -m {ticket.branch} NAME`."
+    )
+    fixes = {**_FIXES, "unmerged": merge}
+    found = [fixes[loss.kind] for loss in outcome.losses]
+    if _KEEP_FILES in found and not os.path.isdir(ticket.worktree):
+        again = f"builder ticket start --take-over --base HEAD -- {shell_word(ticket.id)}"
+        found.insert(0, f"The folder is gone. `{again}` brings the staged files back.")
+    return list(dict.fromkeys(found))
+
+
+def run(options: argparse.Namespace) -> int:
+    outcome = clean.clean(options.id, os.getcwd(), said_yes=options.yes)
+    ticket, fixes = outcome.ticket, _fixes(outcome)
+    fields = {
+        "id": ticket.id,
+        "branch": ticket.branch,
+        "worktree": ticket.worktree,
+        "commit": outcome.tip,
+        "commit_cause": None if outcome.tip else "the branch was gone already",
+        "cleaned": not outcome.losses,
+        "losses": [loss._asdict() for loss in outcome.losses],
+        "fixes": fixes,
+    }
+    if outcome.losses:
+        lines = [
+            f"Nothing was removed. A clean of ticket {ticket.id} ({ticket.worktree}) would lose:",
+            *(f"  {kind}: {one_line(what, 1000)}" for kind, what in outcome.losses),
+            *fixes,
+        ]
+    else:
+        lines = [f"Ticket {ticket.id} is cleaned. Its worktree, branch and claim are gone."]
+        if outcome.tip:
+            lines.append(f"{ticket.branch} was at {outcome.tip[:12]}, with no unmerged work.")
+    output.report(options, fields, "\n".join(lines))
+    return 1 if outcome.losses else 0
