@@ -1,0 +1,31 @@
+"""The project files that opencode reads."""
+
+from builder_core.basics.surface import Guidance, Hooks, Mcp, Surface
+
+SURFACE = Surface(
+    hooks=Hooks(
+        file=".opencode/plugins/builder-team.js",
+        events={
+            "session-start": "experimental.chat.system.transform",
+            "prompt": "chat.message",
+            "pre-tool": "tool.execute.before",
+            "post-tool": "tool.execute.after",
+            "stop": "event",
+        },
+        blocks=("prompt", "pre-tool", "stop"),
+        informs=("session-start", "prompt", "post-tool"),
+        matchers={},
+        template="team.js",
+    ),
+    mcp=Mcp(
+        ("opencode.json", "opencode.jsonc"),
+        ("mcp",),
+        "{env:NAME}",
+        stdio=(("type", "local"),),
+        http=(("type", "remote"),),
+        args="",
+        env="environment",
+    ),
+    guidance=Guidance(fallback="CLAUDE.md"),
+    skills=".opencode/skills",
+)
