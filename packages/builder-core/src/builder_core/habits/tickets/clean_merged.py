@@ -45,18 +45,22 @@ def _ask(folder: str, *words: str) -> str:
     return git.output(folder, *words, seconds=_SECONDS)
 
 
-def _changes(folder: str, old: str, new: str) -> dict[str, _Change]:
-    parts = _ask(folder, "diff-tree", "-r", "-z", "--ignore-submodules=none", old, new).split("\0")
+def _changes(folder: str, *commits: str) -> dict[str, _Change]:
+    """Between two commits, or from one commit's parent to it."""
+    words = ("diff-tree", "-r", "-z", "--no-commit-id", "--ignore-submodules=none", *commits)
+    parts = _ask(folder, *words).split("\0")
     return {name: _Change(*row[1:].split()[:4]) for row, name in zip(parts[::2], parts[1::2])}
 
 
-def _adds_nothing(folder: str, ours: _Change, since: _Change) -> bool:
-    """The base's version of a file differs from ours, and a merge of ours leaves it as it is."""
+def _adds(folder: str, ours: _Change, since: _Change) -> bool | None:
+    """Whether a merge of ours changes the base's version of a file. None for a conflict."""
+    if (since.new_mode, since.new) == (ours.old_mode, ours.old):
+        return True
     modes = (ours.old_mode, ours.new_mode, since.new_mode)
     if not all(mode.startswith("100") for mode in modes):
-        return False
-    if ours.new_mode not in (ours.old_mode, since.new_mode) or since.new == ours.old != ours.new:
-        return False
+        return None
+    if ours.new_mode not in (ours.old_mode, since.new_mode):
+        return True
     calls = [("cat-file", "blob", blob) for blob in (since.new, ours.old, ours.new)]
     texts = git.outputs(folder, calls, _SECONDS)
     with tempfile.TemporaryDirectory() as scratch:
@@ -65,16 +69,30 @@ def _adds_nothing(folder: str, ours: _Change, since: _Change) -> bool:
             with open(path, "wb") as file:
                 file.write(os.fsencode(text))
         merged = git.run(folder, "merge-file", "--stdout", *paths, seconds=_SECONDS)
-    return merged.code == 0 and merged.out == texts[0]
+    return merged.out != texts[0] if merged.code == 0 else None
 
 
-def _once_held(folder: str, target: str, tip: str, work: dict[str, _Change]) -> bool:
+def _lacks_an_undo(folder: str, commits: list[str], since: dict[str, _Change]) -> bool:
+    """A commit after a squash merge can take a part of the work back. The sum hides that."""
+    for commit in commits[:_MAX_COMMITS] if since else ():
+        for name, step in _changes(folder, commit).items():
+            if name in since:
+                to_tip = step._replace(new_mode=since[name].old_mode, new=since[name].old)
+                if _adds(folder, to_tip, since[name]):
+                    return True
+    return False
+
+
+def _once_held(
+    folder: str, target: str, tip: str, work: dict[str, _Change], commits: list[str]
+) -> bool:
     """One commit of the target has all of the work. Later ones can have changed it again."""
     paths = [f":(top,literal){name}" for name in work] if len(work) <= _MAX_PATHS else []
     words = ("rev-list", "--reverse", "--full-history", target, f"^{tip}", "--", *paths)
     for commit in (target, *_ask(folder, *words).split()[:_MAX_COMMITS]):
         since = _changes(folder, tip, commit)
-        if all(_adds_nothing(folder, work[name], since[name]) for name in work if name in since):
+        adds = (_adds(folder, work[name], since[name]) for name in work if name in since)
+        if all(each is False for each in adds) and not _lacks_an_undo(folder, commits, since):
             return True
     return False
 
@@ -88,10 +106,11 @@ def unmerged(ticket: Ticket, tip: str, onto: list[str]) -> list[str]:
         return []
     with_content = ("rev-list", "--oneline", "--no-merges", "--full-history", *own, ":/")
     lines = _ask(folder, *with_content).splitlines()
+    commits = [line.partition(" ")[0] for line in lines]
     for target in onto or [ticket.base]:
         fork = git.run(folder, "merge-base", target, tip, seconds=_SECONDS).out.strip()
         for start in dict.fromkeys([fork or ticket.base, ticket.base]):
             work = _changes(folder, start, tip)
-            if _once_held(folder, target, tip, work) if work else not lines:
+            if _once_held(folder, target, tip, work, commits) if work else not lines:
                 return []
     return lines or every
