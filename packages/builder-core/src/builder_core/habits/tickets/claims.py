@@ -53,13 +53,23 @@ class Ticket:
         return (harness, session) if session else None
 
 
+def _read(repo: Repository, path: str) -> Ticket:
+    fields = payload.decode(os.fsencode(files.read(path)))
+    for key in ("id", "branch", "worktree", "base"):
+        if not payload.text(fields, key):
+            raise ValueError(f'it has no "{key}"')
+    if not isinstance(fields.get("criteria") or [], list):
+        raise ValueError('"criteria" is no list')
+    return Ticket(repo, path, fields)
+
+
 def every(repo: Repository) -> list[Ticket]:
     found = []
     for name in files.names(folder(repo)):
         path = os.path.join(folder(repo), name)
         try:
             if name.endswith(".json"):
-                found.append(Ticket(repo, path, payload.decode(os.fsencode(files.read(path)))))
+                found.append(_read(repo, path))
         except FileNotFoundError:  # it has just been cleaned
             continue
         except ValueError as error:

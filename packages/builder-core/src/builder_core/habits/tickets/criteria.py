@@ -18,6 +18,7 @@ _RULE = re.compile(r"([-=*_])(\s*\1){2,}")
 _LABEL = re.compile(r"(\*\*|__).+\1:?|.{1,60}:")
 #: A line in bold, or one that ends in a colon, ranks below each real heading.
 _LABEL_LEVEL = 7
+_MAX_BRIEF = 200_000
 
 
 class _Item(NamedTuple):
@@ -90,7 +91,7 @@ def of_text(text: str) -> list[str]:
 def read_brief(path: str) -> str:
     try:
         with open(path, encoding="utf-8-sig") as file:
-            text = file.read()
+            text = file.read(_MAX_BRIEF + 1)
         if "\0" in text:
             raise UnicodeError
     except OSError as error:
@@ -99,6 +100,9 @@ def read_brief(path: str) -> str:
     except UnicodeError as error:
         cause = f"The brief {path} is not UTF-8 text."
         raise BuilderError(cause, "Save it as plain text in UTF-8.", wrong_call=True) from error
+    if len(text) > _MAX_BRIEF:
+        cause = f"The brief {path} has over {_MAX_BRIEF:,} characters."
+        raise BuilderError(cause, "Give a file with only the criteria.", wrong_call=True)
     return text
 
 
