@@ -228,3 +228,38 @@ def test_no_process_outlasts_a_signal(work, machine, number):
     assert work.has_no_strays()
     assert ("was stopped" in said) == (number != signal.SIGKILL)
     assert work.git("rev-parse", "HEAD") == head
+
+
+@pytest.mark.parametrize(
+    ("branch", "move", "words"),
+    [
+        ("refs/heads/main", "rebase", ()),
+        ("refs/remotes/upstream/main", "merge", ()),
+        ("refs/heads/release", "rebase", ("--base", "release")),
+    ],
+)
+def test_the_range_holds_no_commit_of_a_newer_base(work, machine, branch, move, words):
+    recorded = machine.git("rev-parse", "main")
+    machine.git("switch", "-q", "--detach")
+    machine.write("theirs.html", "<p>")
+    machine.git("add", "-A")
+    machine.git("commit", "-qm", "feat: their page")
+    machine.git("commit", "-q", "--allow-empty", "-m", "simplify(increment): theirs, no field")
+    machine.git("commit", "-q", "--allow-empty", "-m", "arm(ticket): theirs")
+    machine.git("update-ref", branch, "HEAD")
+    work.git(move, "-q", branch)
+    machine.builder("ticket", "mark", "simplify", "--pass", "simplify", cwd=work.tree)
+    machine.builder("prove", "--", "true", cwd=work.tree)
+    done = work.review(*words)
+    assert (done["base"], done["pass"]) == (machine.git("rev-parse", branch), 1)
+    assert "greet.py" in work.given("prompt") and "theirs" not in work.given("prompt")
+    machine.builder("ticket", "handback", "--evidence", "1=it greets", cwd=work.tree)
+    assert machine.json("ticket", "list")["tickets"][0]["base"] == recorded
+
+
+def test_a_base_branch_that_was_rewritten(work, machine):
+    assert "'mian' is no commit" in work.refused("--yes", "--base", "mian", code=2)
+    recorded = machine.git("rev-parse", "main")
+    machine.git("commit", "-q", "--amend", "--allow-empty", "-m", "chore: another root")
+    work.git("rebase", "-q", "--onto", "main", recorded)
+    assert work.review()["base"] == machine.git("rev-parse", "main")

@@ -10,7 +10,7 @@ import sys
 from builder_core.basics import registry
 from builder_core.commands import output
 from builder_core.habits.guards import permit
-from builder_core.habits.tickets import claims, review, review_choice
+from builder_core.habits.tickets import claims, moved_base, review, review_choice
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +19,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         dest="harness",
         metavar="HARNESS",
         help="default: an installed harness of another vendor than the writer's",
+    )
+    parser.add_argument(
+        "--base", metavar="REF", help="after a rebase on a branch that is not the ticket's base"
     )
     parser.add_argument(
         "--timeout", type=output.count, default=900, metavar="SECONDS", help="default: %(default)s"
@@ -49,8 +52,13 @@ def run(options: argparse.Namespace) -> int:
     ticket = claims.find(cwd)
     claims.need_git_write(ticket.repo, "ticket review")
     choice = review_choice.choose(ticket, caller.NAME if caller else "", options.harness)
+    if options.base is not None:
+        ticket = moved_base.named(ticket, options.base)
+    ticket = moved_base.followed(ticket)
     head = review.head_to_read(ticket)
     permit.require([choice.send], cwd, said_yes=options.yes)
+    if options.base is not None:  # for the handback and for later reviews
+        ticket.save()
     for number in (signal.SIGTERM, signal.SIGHUP):  # as for Ctrl-C, so that the clean-up runs
         signal.signal(number, signal.default_int_handler)
     span = f"{ticket.base[:12]}..{head[:12]}"

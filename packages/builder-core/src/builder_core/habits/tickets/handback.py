@@ -10,7 +10,7 @@ from builder_core.habits.record import report
 from builder_core.habits.record.line import Line
 from builder_core.habits.record.proof import Proof
 from builder_core.habits.record.tree import Tree
-from builder_core.habits.tickets import marker_check
+from builder_core.habits.tickets import marker_check, moved_base
 from builder_core.habits.tickets.claims import Ticket
 
 MARKERS = ["simplify", "arm"]
@@ -66,6 +66,7 @@ def _listed(names: list[str]) -> str:
 def reasons(ticket: Ticket, line: Line, said: Claims) -> list[str]:
     """Every reason to refuse, each with its fix."""
     assert line.found
+    ticket = moved_base.followed(ticket)
     tree, found = Tree(line.found, report.TREE_SECONDS), []
     if tree.dirty:
         found.append(

@@ -60,7 +60,7 @@ def head_to_read(ticket: Ticket) -> str:
             f"The ticket's base, {base[:12]}, is not in the history of this branch.",
             "This clone is shallow. Run `git fetch --unshallow`."
             if is_shallow
-            else f"Put the work on it again, with `git rebase {base[:12]}`.",
+            else "Name the commit that the work now starts from, with `--base REF`.",
         )
     if git.run(root, "diff", "--quiet", base, head, seconds=_GIT_SECONDS).code == 0:
         raise BuilderError("No file differs from the ticket's base.", "Commit the work first.")
