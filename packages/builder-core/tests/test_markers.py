@@ -316,6 +316,19 @@ def test_the_commit_guard_accepts_marker_subjects(machine):
     assert conventional.problem("audit(deps): a", ["audit(deps)"]) is None
 
 
+def test_the_commit_guard_and_validate_accept_a_kind_that_the_project_adds(machine):
+    subject, session = "audit(deps): no findings", Session(machine, "claude")
+    machine.git("commit", "-q", "--allow-empty", "-m", subject)
+    (machine.repo / "packages/builder-core").mkdir(parents=True)
+    for kinds, is_known in (({"audit(other)": {}}, False), ({"audit(deps)": {}}, True)):
+        project = {"commits": "conventional", "markers": {"kinds": kinds}}
+        machine.write("builder.json", json.dumps(project))
+        assert session.passes(f"git commit --allow-empty -m '{subject}'") == is_known
+        # Exit 1 both times: this checkout has no generated files.
+        found = json.loads(machine.tooling("dev", "validate", "--json", code=1).stdout)["findings"]
+        assert any(each["place"].startswith("commit ") for each in found) != is_known
+
+
 def test_no_text_forges_or_hides_a_field():
     chance = random.Random(1)
     pieces = [*ARM.known, *(f"{name}:" for name in ARM.known), *": \t\n\r\0\x85\u2028-é\udcff"]

@@ -1,0 +1,182 @@
+"""`builder ticket clean`, with real git: what it refuses to lose, and what counts as merged."""
+
+import shutil
+
+import pytest
+
+from support.tickets import commit, running, serve_origin, start
+
+LINES = "".join(f"line {number}\n" for number in range(20))
+
+
+@pytest.fixture
+def tree(machine):
+    commit(machine, machine.repo, ".gitignore", ".env\ndist/\nnode_modules/\n*.pyc\n.venv/\n")
+    commit(machine, machine.repo, "a.txt", LINES)
+    return start(machine)
+
+
+def shell(machine, folder, script):
+    result = machine.run("sh", "-ec", script, cwd=folder)
+    assert result.returncode == 0, result.stderr
+
+
+def losses(machine):
+    before = machine.git("for-each-ref"), machine.git("worktree", "list")
+    found = machine.json("ticket", "clean", "42", code=1)
+    assert (machine.git("for-each-ref"), machine.git("worktree", "list")) == before
+    assert found["fixes"] and not found["cleaned"]
+    return [(loss["kind"], loss["what"]) for loss in found["losses"]]
+
+
+def cleans(machine, tree):
+    machine.builder("ticket", "clean", "42")
+    left = machine.git("branch", "--list", "ticket/*"), machine.json("ticket", "list")["tickets"]
+    assert left == ("", []) and not tree.parent.exists()
+    assert str(tree) not in machine.git("worktree", "list")
+
+
+def test_it_lists_each_file_that_would_be_lost_and_no_cache(machine, tree):
+    machine.git("config", "status.showUntrackedFiles", "no")
+    caches = ["node_modules/x/index.js", "__pycache__/a.pyc", ".venv/pyvenv.cfg"]
+    for name in ("staged.txt", "a.txt", "new/a b.txt", ".env", "dist/mine.zip", *caches):
+        machine.write(tree / name, "work")
+    machine.git("add", "staged.txt", cwd=tree)
+    assert sorted(losses(machine)) == [
+        ("ignored", ".env"),
+        ("ignored", "dist/"),
+        ("modified", "a.txt"),
+        ("staged", "staged.txt"),
+        ("untracked", "new/a b.txt"),
+    ]
+    assert "  ignored: .env\n" in machine.builder("ticket", "clean", "42", code=1).stdout
+    shell(machine, tree, "git reset -q --hard; rm -r .env dist new")
+    cleans(machine, tree)
+
+
+COMMIT = "echo x > b.txt; git add b.txt; git commit -qm mine"
+NESTED = f"mkdir -p node_modules/x; cd node_modules/x; git init -q; {COMMIT}"
+
+
+@pytest.mark.parametrize(
+    ("script", "kind", "part"),
+    [
+        (COMMIT, "unmerged", "mine"),
+        (f"{COMMIT}; git rm -q b.txt; git commit -qm undo", "unmerged", "mine"),
+        (f"git switch -q --detach; {COMMIT}", "detached", "mine"),
+        (f"git switch -q --detach; {COMMIT}; git switch -q ticket/42", "detached", "mine"),
+        ("git update-index --assume-unchanged a.txt; echo x > a.txt", "modified", "a.txt"),
+        ("git update-index --skip-worktree a.txt; echo x > a.txt", "modified", "a.txt"),
+        (NESTED, "unpushed", "mine"),
+        ("git bisect start", "in progress", "bisect"),
+        ("git worktree lock .", "locked", "42"),
+        ("git switch -q --detach; git -C ../../repo switch -q ticket/42", "checked out", "repo"),
+        ('echo x > b.txt; git add b.txt; rm -r "$PWD"', "staged", "b.txt"),
+        (f'git switch -q --detach; {COMMIT}; rm -r "$PWD"', "detached", "mine"),
+        ("rm -r ../../repo/.git/worktrees", "unregistered", "a.txt"),
+    ],
+)
+def test_it_refuses_to_lose_work(machine, tree, script, kind, part):
+    shell(machine, tree, script)
+    found = losses(machine)
+    assert {each for each, _ in found} == {kind} and any(part in what for _, what in found)
+
+
+def test_a_submodule_stops_it_only_with_work_of_its_own(machine, tree):
+    library = machine.new_repo("library")
+    machine.git("-c", "protocol.file.allow=always", "submodule", "add", library, "lib", cwd=tree)
+    shell(machine, tree / "lib", COMMIT)
+    machine.git("commit", "-qam", "feat: add the library", cwd=tree)
+    machine.git("merge", "-q", "ticket/42")
+    assert [kind for kind, _ in losses(machine)] == ["unpushed"]
+    machine.git("push", "-q", "origin", "HEAD:refs/heads/mine", cwd=tree / "lib")
+    cleans(machine, tree)
+
+
+def test_a_process_that_works_there_stops_it_and_lives(machine, tree):
+    beside = machine.root / "repo-tickets/421"
+    beside.mkdir()
+    with running(machine, "sleep", "60", cwd=tree) as inside:
+        with running(machine, "sleep", "60", cwd=beside):
+            assert losses(machine) == [("process", f"{inside.pid} (sleep) in {tree}")]
+        assert inside.poll() is None
+    beside.rmdir()
+    cleans(machine, tree)
+
+
+SQUASH = "git merge -q --squash ticket/42; git commit -qm squash"
+
+
+@pytest.fixture
+def worked(machine, tree):
+    """The ticket and the base have each changed another part of one file."""
+    commit(machine, tree, "a.txt", LINES.replace("line 1\n", "ours\n"))
+    commit(machine, tree, "b.txt")
+    machine.builder("ticket", "mark", "simplify", "--pass", "simplify", cwd=tree)
+    commit(machine, machine.repo, "a.txt", LINES.replace("line 18\n", "theirs\n"))
+    return tree
+
+
+@pytest.mark.parametrize(
+    "merge",
+    [
+        "git merge -q --no-edit ticket/42",
+        "git cherry-pick ticket/42~2 ticket/42~1",
+        SQUASH,
+        f"{SQUASH}; echo later > a.txt; git rm -q b.txt; git commit -qam later",
+        f"(cd ../repo-tickets/42; git rm -q b.txt; git commit -qm undo); {SQUASH}",
+        f"(cd ../repo-tickets/42; git merge -q --no-edit main); {SQUASH}",
+        "git branch -m ticket/42 aside",
+    ],
+)
+def test_it_knows_each_kind_of_merge(machine, worked, merge):
+    shell(machine, machine.repo, merge)
+    cleans(machine, worked)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "git cherry-pick ticket/42~1",
+        f"{SQUASH}; cd ../repo-tickets/42; echo late >> a.txt; git commit -qam late",
+        f"{SQUASH}; cd ../repo-tickets/42; chmod +x b.txt; git commit -qam late",
+        f"{SQUASH}; cd ../repo-tickets/42; git rm -q b.txt; git commit -qm late",
+        f"{SQUASH}; cd ../repo-tickets/42; sed -i 's/ours/line 1/' a.txt; git commit -qam late",
+        f"git switch -qc other; {SQUASH}",
+    ],
+)
+def test_work_that_is_merged_in_part_or_elsewhere_stays(machine, worked, script):
+    shell(machine, machine.repo, script)
+    assert {kind for kind, _ in losses(machine)} == {"unmerged"}
+
+
+def test_a_squash_merge_on_the_remote_counts_after_a_fetch(machine, session, worked):
+    bare = serve_origin(machine)
+    shell(machine, machine.repo, "git fetch -q; git branch -qu origin/main")
+    machine.git("clone", "-q", bare, machine.root / "forge")
+    shell(machine, machine.root / "forge", SQUASH.replace("ticket", "origin/ticket") + "; git push")
+    assert "`git fetch`" in machine.builder("ticket", "clean", "42", code=1).stdout
+    machine.git("fetch", "-q")
+    cleans(machine, worked)
+
+
+def test_it_repairs_only_its_own_registration_of_a_deleted_folder(machine, tree):
+    machine.git("worktree", "add", "-q", "--detach", machine.root / "unplugged")
+    shutil.rmtree(machine.root / "unplugged")
+    shutil.rmtree(tree)
+    cleans(machine, tree)
+    assert "unplugged" in machine.git("worktree", "list")
+    assert "no ticket '42'" in machine.builder("ticket", "clean", "42", code=1).stderr
+
+
+def test_a_clean_that_was_killed_goes_on_and_still_keeps_new_work(machine, tree):
+    machine.write(tree / "node_modules/x.js", "")
+    half = f'cd "{tree}"; rm .git .gitignore a.txt; kill -9 $PPID; exit'
+    real = shutil.which("git", path=machine.env["PATH"])
+    machine.program("git", f'case "$*" in *"worktree remove"*) {half};; esac; exec {real} "$@"')
+    machine.builder("ticket", "clean", "42", code=-9)
+    (machine.bin / "git").unlink()
+    new = machine.write(tree / "new.txt", "")
+    assert losses(machine) == [("untracked", "new.txt")]
+    new.unlink()
+    cleans(machine, tree)

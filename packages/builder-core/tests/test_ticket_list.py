@@ -1,0 +1,80 @@
+"""`builder ticket list`, with a stand-in for gh."""
+
+import json
+import shutil
+
+from support.tickets import forge_has, running, start
+
+PASSED = {"name": "lint", "status": "COMPLETED", "conclusion": "SUCCESS"}
+RUNNING = {"name": "test", "status": "IN_PROGRESS", "conclusion": ""}
+FAILED = {"name": "test\x1b[2J", "status": "COMPLETED", "conclusion": "FAILURE"}
+
+
+def pull(id, *checks, **more):
+    return {
+        "number": int(id),
+        "url": f"https://git.example.com/acme/shop/pull/{id}",
+        "state": "OPEN",
+        "headRefName": f"ticket/{id}",
+        "isCrossRepository": False,
+        "statusCheckRollup": checks,
+        **more,
+    }
+
+
+def test_each_ticket_has_its_owner_state_and_checks(machine, session):
+    assert "No tickets" in machine.builder("ticket", "list").stdout
+    session().say("Go.")
+    start(machine, "1", env={"CODEX_SESSION_ID": "s1"})
+    shutil.rmtree([start(machine, id) for id in "2345"][-1])
+    rows = [
+        pull("1", FAILED, number=9, isCrossRepository=True),
+        pull("1", PASSED, {"context": "deploy", "state": "SUCCESS"}),
+        pull("2", PASSED, RUNNING),
+        pull("3", RUNNING, FAILED, {"context": "deploy", "state": "ERROR"}),
+        pull("4", state="MERGED"),
+    ]
+    forge_has(machine, pr=rows)
+    found = machine.json("ticket", "list")["tickets"]
+    checks = [ticket["pull_request"] and ticket["pull_request"]["checks"] for ticket in found]
+    assert checks == ["passing", "pending", "failing", "none", None]
+    assert found[4]["pull_request_cause"] == "the branch has no pull request"
+    text = machine.builder("ticket", "list").stdout
+    for part in ("1: open\n  owner: codex session s1", "(deploy, test", "#4 merged", "is gone"):
+        assert part in text
+    assert "\x1b" not in text
+
+
+def test_when_gh_fails_the_pull_request_is_unknown(machine):
+    start(machine)
+    for script, cause in (
+        ("echo 'log in first' >&2; exit 4", "log in first"),
+        ("echo '<html>'", "did not print the JSON"),
+        ("echo '[5]'", "did not print the JSON"),
+    ):
+        machine.program("gh", script)
+        text = machine.builder("ticket", "list").stdout
+        assert "pull request: unknown" in text and cause in text
+
+
+def test_a_watch_notifies_of_each_change_and_not_of_a_failure_of_gh(machine):
+    start(machine)
+    machine.program("notify-send", 'for last; do :; done; echo "$last" >> ~/notes')
+    forge_has(machine, pr=[pull("42", RUNNING)])
+    words = ("ticket", "list", "--watch", "--interval", "1", "--json")
+    with running(machine, "timeout", "60", machine.launcher, *words) as watch:
+        try:
+            assert json.loads(watch.stdout.readline())["tickets"][0]["id"] == "42"
+            assert "Watching" in watch.stderr.readline()
+            forge_has(machine)
+            assert "unknown for now" in watch.stderr.readline()
+            forge_has(machine, pr=[pull("42", PASSED)])
+            changes = [json.loads(watch.stdout.readline())]
+            machine.builder("ticket", "clean", "42")
+            while "is cleaned" not in changes[-1]["change"]:
+                changes.append(json.loads(watch.stdout.readline()))
+        finally:
+            watch.terminate()
+            watch.wait()
+    assert changes[0]["change"] == "Ticket 42 has a new pull request: #42 open, checks passing."
+    assert (machine.home / "notes").read_text().splitlines() == [c["change"] for c in changes]
