@@ -271,7 +271,12 @@ def test_mark_refuses_and_changes_nothing(work, machine):
 def test_mark_names_its_ticket_and_stays_on_its_branch(work, machine):
     tree = machine.root / "t42"
     work.git("worktree", "add", "-qb", "t42", tree)
-    claim = {"id": "42", "branch": "t42", "worktree": str(tree)}
+    claim = {
+        "id": "42",
+        "branch": "t42",
+        "worktree": str(tree),
+        "base": work.git("rev-parse", "main"),
+    }
     machine.write(".git/builder/tickets/42.json", json.dumps(claim))
     machine.builder(*MARK, cwd=tree)
     assert work.git("log", "-1", "--format=%B", "t42") == f"{SIMPLIFY.name}: ticket 42\n\n{PASS}"

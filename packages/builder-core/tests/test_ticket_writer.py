@@ -140,7 +140,7 @@ def test_handback_lists_every_reason(machine, main):
         "not clean: loose.py",
         "not on its branch",
         "No file differs",
-        "simplify",
+        "Run `builder ticket mark simplify --pass simplify`",
         "arm",
         "not fresh",
         "Criterion 2",

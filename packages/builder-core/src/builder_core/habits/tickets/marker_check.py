@@ -17,6 +17,15 @@ from builder_core.habits.tickets.marker_retractions import Marker
 _PAIR = re.compile(rf"({HEX.pattern})\.\.\.?({HEX.pattern})")
 
 
+def _command(kind: Kind) -> str:
+    """The command that writes a marker, with each field that it needs."""
+    if kind.is_receipt:
+        return "builder ticket review"
+    passes = kind.words.get("Pass", ("NAME",))
+    fields = (f"--pass {passes[0]}" if f == "Pass" else f"--field {f}=TEXT" for f in kind.fields)
+    return " ".join(["builder ticket mark", kind.short, *fields])
+
+
 class Check:
     def __init__(self, root: str, base: str, head: str, kinds: list[str]) -> None:
         self.history = History(root, base, head)
@@ -34,7 +43,7 @@ class Check:
 
     def _failures(self, kind: Kind) -> Iterator[str]:
         history, live = self.history, marker_retractions.live(self.history, kind)
-        command = "builder ticket " + ("review" if kind.is_receipt else f"mark {kind.short}")
+        command = _command(kind)
         if not live:
             span = f"{history.base[:12]}..{history.head[:12]}"
             yield f"No {kind.name} marker is in {span}. Run `{command}`."
