@@ -39,6 +39,7 @@ def test_it_records_the_exact_base_and_the_criteria(machine):
         BRIEF.replace("## Done when", "**ACCEPTANCE CRITERIA:**").replace(". ", ".\t"),
         BRIEF + "```\n- code\n```\n<!-- - hidden -->\n## Notes\n- no criterion\n",
         "- background\n- [ ] It has a header\n- [X] A cafe\u0301 stays a café\n",
+        BRIEF.replace("1. It has a header", "\x1b[32m1. It has a header\x1b[0m"),
         "• It has a header\n\n• A café stays a café",
     ],
 )
@@ -79,7 +80,8 @@ def test_an_id_that_starts_with_a_dash_is_told_where_to_go(machine):
 
 
 def test_an_unknown_base_and_a_shallow_clone(machine):
-    assert "'mian' is no commit" in refused_start(machine, base="mian", code=2)
+    for base in ("mian", "^main", "main..main", ""):
+        assert f"'{base}' is no commit" in refused_start(machine, base=base, code=2)
     old = machine.git("rev-parse", "HEAD")
     commit(machine, machine.repo, "a.txt")
     shallow = machine.root / "shallow"
@@ -177,6 +179,21 @@ def test_a_take_over_brings_back_a_deleted_folder_with_its_staged_work(machine):
     machine.git("add", "-A", cwd=tree)
     shutil.rmtree(tree)
     assert (start(machine, "42", "--take-over") / "staged.txt").read_text() == "kept"
+
+
+def test_a_take_over_follows_a_worktree_that_was_moved(machine):
+    moved = machine.root / "moved"
+    machine.git("worktree", "move", start(machine), moved)
+    assert "--take-over" in machine.builder("ticket", "clean", "42", code=1).stdout
+    assert start(machine, "42", "--take-over") == moved
+    machine.builder("ticket", "clean", "42")
+    assert not moved.exists()
+
+
+def test_a_start_from_a_ticket_puts_no_worktree_beside_a_separate_git_folder(machine):
+    machine.git("init", "-q", "--separate-git-dir", machine.home / "store")
+    first = start(machine, "1")
+    assert start(machine, "2", cwd=first).parent == first.parent == machine.root / "repo-tickets"
 
 
 @pytest.fixture

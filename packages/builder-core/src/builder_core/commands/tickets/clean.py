@@ -16,7 +16,8 @@ _FIXES = {
     "unpushed": "Push the commits of each submodule or nested repository.",
     "detached": "Keep a detached commit with `git branch NAME COMMIT`.",
     "in progress": "Finish the git operation, or abort it.",
-    "checked out": "Switch that checkout to another branch.",
+    "checked out": "Switch that checkout to another branch. If it is the ticket's worktree, "
+    "moved, run `builder ticket start` with `--take-over`.",
     "locked": "If the lock has done its job, run `git worktree unlock` on the worktree.",
     "unregistered": "git does not know this folder. Run `git worktree repair` in it, or move it.",
     "process": "End each process, or `cd` out of the worktree. builder ends none.",

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from builder_core.basics import files, git
-from builder_core.habits.tickets import clean_merged
+from builder_core.basics import files
+from builder_core.habits.tickets import clean_merged, start_worktree
 from builder_core.habits.tickets.claims import Ticket
 from builder_core.habits.tickets.clean_checkout import Checkout, Loss
 
@@ -46,9 +46,6 @@ def of_worktree(ticket: Ticket, checkout: Checkout, onto: list[str]) -> Iterator
 
 def of_branch(ticket: Ticket, tip: str, onto: list[str]) -> Iterator[Loss]:
     yield from (Loss("unmerged", line) for line in clean_merged.unmerged(ticket, tip, onto))
-    listing = git.output(ticket.repo.id, "worktree", "list", "--porcelain", seconds=60)
-    for first, *rest in (entry.split("\n") for entry in listing.split("\n\n")):
-        path = first.removeprefix("worktree ")
-        is_elsewhere = os.path.realpath(path) != ticket.worktree
-        if is_elsewhere and f"branch refs/heads/{ticket.branch}" in rest:
+    for path in start_worktree.checkouts(ticket):
+        if path != ticket.worktree:
             yield Loss("checked out", f"{ticket.branch} in {path}")

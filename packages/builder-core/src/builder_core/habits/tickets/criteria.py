@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from builder_core.basics.errors import BuilderError
 from builder_core.basics.quoting import one_line
+from builder_core.habits.sessions.catalog_text import plain
 from builder_core.habits.tickets import start_gh
 
 _WANTED = re.compile(r"\b(acceptance|done when|definition of done|success criteria)\b", re.I)
@@ -30,7 +31,7 @@ class _Item(NamedTuple):
 
 def _lines(text: str) -> Iterator[str]:
     """The lines of prose, without front matter, comments and code blocks."""
-    text = "\n".join(unicodedata.normalize("NFC", text).splitlines())
+    text = "\n".join(unicodedata.normalize("NFC", plain(text)).splitlines())
     text = re.sub(r"\A---\n\w+:.*?\n---\n|<!--.*?-->|[\ufeff\u200b]", "", text, flags=re.S)
     fence = ""
     for line in text.split("\n"):

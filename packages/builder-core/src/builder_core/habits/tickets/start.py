@@ -145,6 +145,8 @@ def start(request: Request, cwd: str) -> tuple[Ticket, bool]:
         ticket = before or _new(repo, id, base).save(**wanted)
         if request.remote:
             ticket = _claim_remotely(ticket, request.remote, before)
+        if before and (moved := start_worktree.moved_to(ticket)):
+            ticket = ticket.save(worktree=moved)
         start_worktree.ensure(ticket)
         if ticket.writer() != own:
             files.remove(ticket.writer_path)

@@ -55,5 +55,8 @@ def branch(id: str) -> str:
 
 
 def worktree(repo: Repository, id: str) -> str:
+    beside = claims.of_worktree(repo)
+    if beside and not os.path.isdir(os.path.join(repo.id, ".git")):  # a submodule, or a bare one
+        return os.path.join(os.path.dirname(beside.worktree), _name(id))
     main = repo.root if repo.git_folder == repo.common_folder else repo.id
     return os.path.join(os.path.realpath(f"{main}-tickets"), _name(id))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from builder_core.basics import files, git
+from builder_core.basics import files, git, repository
 from builder_core.basics.errors import BuilderError
 from builder_core.habits.tickets.claims import Ticket
 
@@ -15,7 +15,8 @@ SECONDS = 900
 def commit(folder: str, name: str) -> str | None:
     words = ("rev-parse", "--quiet", "--verify", "--end-of-options", f"{name}^{{commit}}")
     result = git.run(folder, *words, seconds=30)
-    return result.out.strip() if result.code == 0 else None
+    # For ^NAME, git prints ^ID.
+    return result.out.strip() if result.code == 0 and result.out.strip().isalnum() else None
 
 
 def tip(ticket: Ticket) -> str | None:
@@ -31,6 +32,28 @@ def registration(ticket: Ticket) -> str | None:
             mark = os.path.join(place, files.read(pointer).rstrip("\n"))
             if os.path.realpath(os.path.dirname(mark)) == ticket.worktree:
                 return place
+    return None
+
+
+def checkouts(ticket: Ticket) -> list[str]:
+    """Each folder that has the ticket's branch checked out."""
+    listing = git.output(ticket.repo.id, "worktree", "list", "--porcelain", seconds=60)
+    entries = (entry.split("\n") for entry in listing.split("\n\n"))
+    wanted = f"branch refs/heads/{ticket.branch}"
+    return [
+        os.path.realpath(first.removeprefix("worktree "))
+        for first, *rest in entries
+        if wanted in rest
+    ]
+
+
+def moved_to(ticket: Ticket) -> str | None:
+    """The worktree's new folder, after `git worktree move` or `git worktree repair`."""
+    if registration(ticket) is None:
+        for folder in checkouts(ticket):
+            found = repository.find(folder)
+            if found and found.root == folder and found.git_folder != found.common_folder:
+                return folder
     return None
 
 
