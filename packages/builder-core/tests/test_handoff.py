@@ -75,6 +75,24 @@ def test_the_default_is_the_latest_session_but_ones_own(machine):
     )
 
 
+def test_in_a_worktree_the_default_is_that_worktrees_session(machine):
+    main, trees = machine.repo, [machine.root / name for name in ("one", "two", "new")]
+    for day, machine.repo in enumerate(trees, 1):
+        machine.git("worktree", "add", "-q", machine.repo, cwd=main)
+        if day < 3:
+            write_log(machine, machine.repo.name, ("user", "Go."), at=f"2026-01-0{day}T10:00:00Z")
+    found = [machine.json("handoff", cwd=folder)["id"] for folder in (*trees, main)]
+    assert found == ["one", "two", "two", "two"]
+
+
+def test_colours_leave_no_trace_and_hide_no_secret_from_the_mask(machine):
+    output = "\x1b[31m1 failed\x1b[0m \x1b[1mtoken\x1b[0m=hunter2"
+    check = call("a", "Bash", output, True, command="pytest")
+    write_log(machine, "first", ("user", "\x1b]0;title\x07Go."), *check)
+    brief = machine.json("handoff")
+    assert (brief["request"], brief["last_check"]["tail"]) == ("Go.", "1 failed token=***")
+
+
 def test_a_folder_that_is_gone_still_gives_the_transcripts_part(machine):
     write_log(machine, "first", ("user", "Fix totals."))
     machine.repo.rename(machine.root / "moved")

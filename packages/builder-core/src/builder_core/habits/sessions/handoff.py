@@ -16,6 +16,7 @@ from builder_core.habits.guards import yes_words
 from builder_core.habits.record import report
 from builder_core.habits.record.line import Line
 from builder_core.habits.sessions import catalog
+from builder_core.habits.sessions.catalog_text import plain, safe
 from builder_core.ledger import sends
 
 _MAX_FILES = 40
@@ -28,7 +29,7 @@ _ONLY_LOOKS = re.compile(r"\s*(cat|ls|grep|rg|sed|head|tail|find|git|echo|touch|
 
 def _cut(text: str, limit: int, *, keep_end: bool = False) -> str:
     part = text[-limit * 4 :] if keep_end else text[: limit * 4]
-    clean = printable(masking.mask_prose(part)).strip()
+    clean = printable(masking.mask_prose(plain(part))).strip()
     if len(clean) <= limit:
         return clean
     return "..." + clean[-limit:] if keep_end else clean[:limit] + "..."
@@ -39,7 +40,7 @@ def _step(turn: Turn) -> dict[str, Any]:
     if call is None:
         return {"role": turn.role, "text": _cut(turn.text, 600), "result": None}
     states = {True: "passed", False: "failed", None: "no result" if call.output is None else "done"}
-    what = ", ".join(call.paths) if call.paths else masking.mask(call.input[:2000])
+    what = ", ".join(call.paths) if call.paths else safe(call.input[:2000])
     return {
         "role": "tool",
         "text": _cut(f"{call.name}: {what}", 300),
@@ -80,9 +81,9 @@ def _last_check(turn: Turn | None) -> dict[str, Any] | None:
     if turn is None or turn.tool is None:
         return None
     return {
-        "command": _cut(masking.mask(turn.tool.input[:2000]), 300),
+        "command": _cut(safe(turn.tool.input[:2000]), 300),
         "result": _step(turn)["result"],
-        "tail": _cut(masking.mask((turn.tool.output or "")[-4000:]), 600, keep_end=True),
+        "tail": _cut(safe((turn.tool.output or "")[-4000:]), 600, keep_end=True),
     }
 
 
