@@ -172,6 +172,16 @@ def test_a_wrong_figure_is_not_kept(machine, words):
     assert not machine.ledger.exists()
 
 
+def test_a_later_figure_keeps_the_known_reset_of_its_window(machine):
+    first = account(machine, "--week", "40", "--week-resets", "2d")["week"]
+    later = account(machine, "--week", "50")
+    assert (later["week"]["used_pct"], later["week"]["resets_at"]) == (50, first["resets_at"])
+    assert later["forecast"]["ceiling_pct"] == pytest.approx(70, abs=0.1)
+    machine.sql("DELETE FROM records")
+    rollout(machine, row(slot(90, left=-30)))
+    assert account(machine, "--week", "5", "--harness", "codex")["week"]["resets_at"] is None
+
+
 def test_the_status_line_feeds_each_account_and_an_idle_session_does_not_undo_it(machine):
     assert machine.builder("statusline", stdin=status(52)).stdout == "week 52%\n"
     idle = machine.write("idle.jsonl", "")

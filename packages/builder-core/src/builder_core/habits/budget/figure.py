@@ -53,6 +53,13 @@ def account_of(harness: str) -> str:
 
 
 def newest(figures: Iterable[Figure]) -> list[Figure]:
-    """One figure for each account and window."""
-    ordered = sorted(figures, key=lambda figure: figure.window.at or 0)
-    return list({(f.harness, f.account, f.window.minutes): f for f in ordered}.values())
+    """One figure for each account and window. The person need not give a known reset again."""
+    found: dict[tuple[str | None, str, int], Figure] = {}
+    for each in sorted(figures, key=lambda figure: figure.window.at or 0):
+        window = each.window
+        key = (each.harness, each.account, window.minutes)
+        known = found[key].window.resets if key in found else None
+        if each.source == PERSON and window.resets is None and (window.at or 0) < (known or 0):
+            window.resets = known
+        found[key] = each
+    return list(found.values())

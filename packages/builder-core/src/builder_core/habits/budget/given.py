@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from builder_core.basics import limits, payload
-from builder_core.habits.budget.figure import PERSON, Figure
+from builder_core.habits.budget.figure import PERSON, Figure, newest
 from builder_core.ledger.record import Record
 from builder_core.ledger.records import Reader
 
@@ -25,11 +25,10 @@ def figures(cwd: str, now: float) -> list[Figure]:
     """Nothing renews such a figure, so it ends with its window."""
     with Reader(cwd) as reader:
         records = reader.find(_KIND, limit=_MOST_RECORDS)
-    found, seen = [], set()
-    for each in records:
+    found = []
+    for each in reversed(records):
         data, harness = each.data, payload.text(each.data, "harness") or None
         window = limits.window(data.get("minutes"), data.get("used"), data.get("resets"), each.at)
-        if window and (harness, each.topic, window.minutes) not in seen:
-            seen.add((harness, each.topic, window.minutes))
+        if window:
             found.append(Figure(harness, each.topic, PERSON, window))
-    return [figure for figure in found if not figure.window.has_reset(now)]
+    return [figure for figure in newest(found) if not figure.window.has_reset(now)]
