@@ -61,6 +61,17 @@ class Project:
             raise self._wrong("commits", 'Set it to "conventional", or remove it.')
         return style is not None
 
+    def needs_proof(self) -> bool:
+        """Whether the gate on a push asks for fresh proof."""
+        gates = self._field("gates")
+        if gates is None:
+            return False
+        if not isinstance(gates, dict) or not all(
+            key.lower() == "proof" and isinstance(value, bool) for key, value in gates.items()
+        ):
+            raise self._wrong("gates", 'Set it to {"proof": true}, or remove it.')
+        return any(gates.values())
+
     def markers(self) -> Rules:
         from builder_core.basics.marker_kinds import Rules
 

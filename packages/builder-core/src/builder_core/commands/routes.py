@@ -114,6 +114,7 @@ JOBS = {
         ),
         "dev bench": Route("tooling.bench.command", "Measure speed and memory", "dev bench"),
         "hook": Route("commands.hook", "Answer a harness's event", "hook stop --harness NAME"),
+        "gate": Route("commands.gate", "Run a git gate, in a hook or in CI", "gate pre-commit"),
     },
 }
 ROUTES = {name: route for routes in JOBS.values() for name, route in routes.items()}

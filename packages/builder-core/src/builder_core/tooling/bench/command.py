@@ -8,13 +8,14 @@ from dataclasses import asdict
 from builder_core.basics.errors import BuilderError
 from builder_core.commands import output
 from builder_core.tooling import tables
-from builder_core.tooling.bench import guard, sessions, start, tickets, turn
+from builder_core.tooling.bench import gates, guard, sessions, start, tickets, turn
 from builder_core.tooling.bench.bench import Bench, Figure
 from builder_core.tooling.verify import rig
 
 CASES = {
     "start": start.measure,
     "guard": guard.measure,
+    "gates": gates.measure,
     "turn": turn.measure,
     "tickets": tickets.measure,
     "sessions": sessions.measure,

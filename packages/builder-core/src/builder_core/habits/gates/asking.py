@@ -1,0 +1,75 @@
+"""How the gates run git: inside a hook's own repository, or clear of it."""
+
+from __future__ import annotations
+
+import os
+
+from builder_core.basics import spawn
+from builder_core.basics.errors import BuilderError
+from builder_core.basics.quoting import one_line
+
+_SECONDS = 120
+_MAX_BYTES = 256_000_000
+#: What `git rev-parse --local-env-vars` lists. The other GIT_ variables are the person's own.
+_LOCAL = (
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_CONFIG",
+    "GIT_CONFIG_COUNT",
+    "GIT_CONFIG_PARAMETERS",
+    "GIT_DIR",
+    "GIT_GRAFT_FILE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_INTERNAL_SUPER_PREFIX",
+    "GIT_NO_REPLACE_OBJECTS",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_REPLACE_REF_BASE",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+)
+
+
+def leave_hook() -> None:
+    """From here, this process and its children can run git on any repository."""
+    for name in _LOCAL:
+        os.environ.pop(name, None)
+
+
+class Git:
+    def __init__(self, folder: str, *, in_hook: bool = False) -> None:
+        """`in_hook` keeps git's variables: `commit -a` and `commit PATH` have their own index."""
+        self.folder = folder
+        self._env = {
+            name: value
+            for name, value in os.environ.items()
+            if (in_hook or name not in _LOCAL) and not name.endswith("_PATHSPECS")
+        }
+
+    def run(self, *calls: list[str]) -> list[spawn.Result]:
+        """Run the calls side by side."""
+        start = ["git", "-C", self.folder, "--no-optional-locks", "--literal-pathspecs"]
+        return spawn.run_all([[*start, *words] for words in calls], _SECONDS, self._env, _MAX_BYTES)
+
+    def outputs(self, *calls: list[str], fine: tuple[int, ...] = (0,)) -> list[str]:
+        results = self.run(*calls)
+        for words, result in zip(calls, results):
+            if result.code not in fine:
+                raise BuilderError(
+                    f"`git {words[0]}` failed in {self.folder}: "
+                    f"{one_line(result.err, 2000).rstrip('.')}.",
+                    "Correct that, then try again.",
+                )
+        return [result.out for result in results]
+
+    def output(self, *words: str) -> str:
+        return self.outputs(list(words))[0]
+
+    def found(self, *words: str) -> str:
+        """The output of a command that exits 1 when it finds nothing."""
+        return self.outputs(list(words), fine=(0, 1))[0]
+
+    def commit(self, name: str) -> str | None:
+        words = ["rev-parse", "--quiet", "--verify", "--end-of-options", f"{name}^{{commit}}"]
+        return self.run(words)[0].out.strip() or None

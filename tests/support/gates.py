@@ -1,0 +1,51 @@
+"""A repository with the git gates."""
+
+import json
+import sys
+
+_CALL = """import json, os, sys
+from builder_core.basics import repository
+from builder_core.habits.gates import installation
+print(json.dumps(getattr(installation, sys.argv[1])(repository.find(os.getcwd()))))
+"""
+
+
+def _call(machine, name, **options):
+    result = machine.run(sys.executable, "-c", _CALL, name, **options)
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+def install(machine, **options):
+    return "\n".join(_call(machine, "install", **options))
+
+
+def remove(machine, **options):
+    return "\n".join(_call(machine, "remove", **options))
+
+
+def problem(machine, **options):
+    return _call(machine, "problem", **options)
+
+
+def gated(machine, **settings):
+    """Commit a builder.json that asks for Conventional Commits, then install the gates."""
+    machine.write("builder.json", json.dumps({"commits": "conventional", **settings}))
+    machine.git("add", "builder.json")
+    machine.git("commit", "-qm", "chore: add settings")
+    return install(machine)
+
+
+def commit(machine, message="fix: keep the last row", *words, **options):
+    return machine.run("git", "commit", "-q", "--allow-empty", "-m", message, *words, **options)
+
+
+def refusal(result):
+    assert result.returncode == 1, result.stderr
+    assert "builder: " in result.stderr
+    assert "Traceback" not in result.stderr
+    return result.stderr
+
+
+def passes(result):
+    assert (result.returncode, result.stderr) == (0, "")
