@@ -16,6 +16,7 @@ SURFACE = Surface(
         },
         trust="Trust the folder, and approve its MCP servers.",
         grouped=EVENTS,
+        folder_variable="CLAUDE_PROJECT_DIR",
     ),
     mcp=Mcp((".mcp.json",), ("mcpServers",), "${NAME}", http=(("type", "http"),)),
     guidance=Guidance(file="CLAUDE.md", bridge="@AGENTS.md", personal="CLAUDE.local.md"),

@@ -117,6 +117,8 @@ def render(event: Event, verdict: Verdict) -> str:
     reason = verdict.deny or verdict.hold
     if reason:  # the model reads user_message
         return dumps({"permission": "deny", "user_message": reason, "agent_message": reason})
+    if verdict.block and event.kind == "prompt":
+        return dumps({"continue": False, "user_message": verdict.block})
     if verdict.block:  # stop cannot block, but it can send the next message
         return dumps({"followup_message": verdict.block})
     # An empty output counts as a failed hook, so no opinion is an empty object.

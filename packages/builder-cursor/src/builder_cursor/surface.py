@@ -13,7 +13,6 @@ SURFACE = Surface(
         trust="Trust the workspace, and start a new session.",
         handler=(),
         header=(("version", 1),),
-        silence="{}",
     ),
     mcp=Mcp((".cursor/mcp.json",), ("mcpServers",), "${env:NAME}"),
     guidance=Guidance(),

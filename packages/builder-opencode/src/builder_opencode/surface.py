@@ -12,7 +12,7 @@ SURFACE = Surface(
             "post-tool": "tool.execute.after",
             "stop": "event",
         },
-        blocks=("prompt", "pre-tool", "stop"),
+        blocks=("pre-tool", "stop"),  # a refused prompt shows only as a server error
         informs=("session-start", "prompt", "post-tool"),
         matchers={},
         template="team.js",
@@ -25,6 +25,8 @@ SURFACE = Surface(
         http=(("type", "remote"),),
         args="",
         env="environment",
+        # opencode adds this to a file that lacks it.
+        header=(("$schema", "https://opencode.ai/config.json"),),
     ),
     guidance=Guidance(fallback="CLAUDE.md"),
     skills=".opencode/skills",

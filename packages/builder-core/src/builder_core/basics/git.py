@@ -16,10 +16,13 @@ if TYPE_CHECKING:
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 
 
+def environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _INHERITED}
+
+
 def _run_all(folder: str, calls: Sequence[Sequence[str]], seconds: float) -> list[spawn.Result]:
-    env = {name: value for name, value in os.environ.items() if name not in _INHERITED}
     start = ["git", "-C", folder, "--no-optional-locks", "-c", "core.fsmonitor=false"]
-    return spawn.run_all([[*start, *words] for words in calls], seconds, env, 256_000_000)
+    return spawn.run_all([[*start, *words] for words in calls], seconds, environment(), 256_000_000)
 
 
 def run(folder: str, *words: str, seconds: float = 5) -> spawn.Result:

@@ -10,13 +10,13 @@ from typing import Any
 from builder_core.basics import files
 from builder_core.basics.errors import BuilderError
 
-_TOKEN = re.compile(
+TOKEN = re.compile(
     r'//[^\r\n]*|/\*.*?\*/|"(?:[^"\\]|\\.)*"|[^\s\ufeff{}\[\]:,"/]+|[^\s\ufeff]', re.S
 )
 
 
 def _tokens(text: str) -> list[re.Match[str]]:
-    return [token for token in _TOKEN.finditer(text) if not token[0].startswith(("//", "/*"))]
+    return [token for token in TOKEN.finditer(text) if not token[0].startswith(("//", "/*"))]
 
 
 def loads(text: str) -> Any:

@@ -108,3 +108,10 @@ def detect(flag: str = "") -> Adapter | None:
                 if process.runs(candidate.PROGRAMS):
                     return candidate
     return min(around, key=lambda a: a.SHARED_HOOKS, default=None)
+
+
+def sender(named: Adapter | None, fields: dict[str, Any]) -> Adapter | None:
+    """The harness that sent a payload. Some run the hooks file of another, which is `named`."""
+    if named is None or (named.SHARED_HOOKS and not named.signs(fields)):
+        return next((found for found in adapters() if found.signs(fields)), named)
+    return named

@@ -10,6 +10,13 @@ from builder_core.basics.records import NamedTuple
 #: What a team's hook can answer, and the kinds of tool that it can ask for.
 EVENTS = ("session-start", "prompt", "pre-tool", "post-tool", "stop")
 TOOLS = ("shell", "edit", "mcp")
+#: The script that each of those hooks starts with.
+RUNNER = ".builder/hook"
+
+
+def hook_mark(harness: str, event: str, name: str) -> str:
+    """The part of a hook's command that shows whose entry it is."""
+    return f'{RUNNER}" {harness} {event} {name} '
 
 
 class Hooks(NamedTuple):
@@ -33,12 +40,12 @@ class Hooks(NamedTuple):
     #: For a harness with no hooks file: a template in the adapter's package. `file` is then that
     #: text, with a JSON list in place of `[/* hooks */]`.
     template: str = ""
-    #: What the hook must print for no opinion, where an empty output counts as a failure.
-    silence: str = ""
+    #: The variable with the session's first folder, where a hook can start in another.
+    folder_variable: str = ""
 
 
 class Mcp(NamedTuple):
-    #: builder uses the first that exists, else the first. The ending gives the format.
+    #: builder uses the last that exists, else the first. The ending gives the format.
     files: tuple[str, ...]
     #: The object that has one member for each server.
     key: tuple[str, ...]
@@ -56,6 +63,8 @@ class Mcp(NamedTuple):
     env_names: str = ""
     header_names: str = ""
     bearer_name: str = ""
+    #: Fixed members of the file's top level.
+    header: tuple[tuple[str, object], ...] = ()
 
 
 class Guidance(NamedTuple):

@@ -102,6 +102,15 @@ JOBS = {
             "commands.tickets.clean", "Remove a worktree if nothing is lost", "ticket clean 42"
         ),
     },
+    "Repository": {
+        "init": Route("tooling.sync.init", "Write builder.json from what is here", "init --yes"),
+        "sync": Route("tooling.sync.command", "Write each harness's project files", "sync --diff"),
+        "run-hook": Route(
+            "commands.run_hook",
+            "Run a team's hook for a harness",
+            "run-hook NAME stop lint --run ./lint.sh",
+        ),
+    },
     "Maintainers": {
         "dev demo": Route(
             "tooling.verify.demo", "Show one piece of work on a real harness", "dev demo"

@@ -29,14 +29,6 @@ def _handler(kind: str) -> Any:
     return __import__("builder_core.hooks." + kind.replace("-", "_"), fromlist=["answer"])
 
 
-def _sender(flag: str, fields: dict[str, Any]) -> Any:
-    """The harness that sent the payload. It can differ from the one whose hooks file ran."""
-    named = registry.detect(flag)
-    if named is None or (named.SHARED_HOOKS and not named.signs(fields)):
-        named = next((a for a in registry.adapters() if a.signs(fields)), named)
-    return named or unknown
-
-
 def _cause(error: Exception) -> str:
     if isinstance(error, BuilderError):
         return one_line(str(error), 500)
@@ -96,7 +88,7 @@ def _answer(kind: str, flag: str, raw: bytes) -> str:
         fields = payload.decode(raw)
     except ValueError as error:
         unreadable = f"The harness sent a payload that builder cannot read: {error}."
-    adapter = _sender(flag, fields)
+    adapter: Any = registry.sender(registry.detect(flag), fields) or unknown
     hooklog.mark_fired(adapter.NAME)
     event = Event(kind)
     verdict: Verdict | None

@@ -10,6 +10,7 @@ from builder_core.basics import files, registry
 from builder_core.tooling import checkout
 from builder_core.tooling.plugin import launcher
 from builder_core.tooling.plugin.spec import SPEC, Manifest
+from builder_core.tooling.sync import spec as sync_spec
 
 _LAUNCHER = "bin/builder"
 #: Folders that hold generated files only.
@@ -22,7 +23,7 @@ def manifest(harness: str) -> Manifest:
 
 
 def generated() -> dict[str, str]:
-    texts = {_LAUNCHER: launcher.generate()}
+    texts = {_LAUNCHER: launcher.generate(), "builder.schema.json": sync_spec.schema()}
     for name in registry.names():
         texts.update(manifest(name).generate(SPEC))
         texts[f"skills/builder/harnesses/{name}.md"] = files.read(registry.file(name, "mapping.md"))

@@ -1,0 +1,1 @@
+"""One `builder.json`, projected to the project files of each harness."""

@@ -1,0 +1,74 @@
+"""Which parts of which files are builder's own.
+
+A file that git ignores is in the local lock, and each other file is in the committed one. So a
+teammate's clone knows the same owners, and nothing personal reaches a commit.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from typing import Literal
+
+from pydantic import BaseModel
+
+from builder_core.basics import jsonc
+from builder_core.basics.errors import BuilderError
+from builder_core.tooling.sync.wants import Kind
+
+SHARED = ".builder/sync.json"
+LOCAL_FOLDER = ".builder/local"
+LOCAL = f"{LOCAL_FOLDER}/sync.json"
+
+
+class Owned(BaseModel):
+    path: tuple[str, ...]
+    mark: str = ""
+    hash: str
+
+
+class Record(BaseModel):
+    kind: Kind
+    #: builder made the file, so it deletes the file when nothing else is in it.
+    created: bool = False
+    hash: str | None = None
+    entries: list[Owned] = []
+    #: The objects and lists that builder added to hold its entries, and the header's members.
+    containers: list[tuple[str, ...]] = []
+    header: list[str] = []
+
+
+class Lock(BaseModel):
+    format: Literal[1]
+    files: dict[str, Record] = {}
+    #: Folders that were there, and empty, before builder wrote in them.
+    empty_folders: list[str] = []
+
+    def text(self) -> str | None:
+        """None for a lock that has nothing to say."""
+        if not self.files and not self.empty_folders:
+            return None
+        fields = self.model_dump(mode="json", exclude_defaults=True)
+        return json.dumps(fields, indent=2, sort_keys=True) + "\n"
+
+
+def of_value(value: object) -> str:
+    return of_text(json.dumps(value, sort_keys=True))
+
+
+def of_text(text: str) -> str:
+    """git can change line ends in a teammate's clone, so they do not count."""
+    plain = text.replace("\r\n", "\n").encode("utf-8", "surrogateescape")
+    return hashlib.sha256(plain).hexdigest()[:16]
+
+
+def parse(name: str, text: str | None) -> Lock:
+    if text is None:
+        return Lock(format=1)
+    try:
+        return Lock.model_validate(jsonc.loads(text))
+    except (ValueError, RecursionError) as error:
+        raise BuilderError(
+            f"{name} is damaged, or a newer builder wrote it.",
+            "Update builder. After a merge conflict, take one side of the file, then sync again.",
+        ) from error

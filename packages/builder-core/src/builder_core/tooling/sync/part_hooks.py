@@ -1,0 +1,135 @@
+"""Wire each of the team's hooks into each harness's own project file."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from builder_core.basics import files, jsonc, registry
+from builder_core.basics.events import Event, Verdict
+from builder_core.basics.quoting import shell_word
+from builder_core.basics.surface import RUNNER, Hooks, hook_mark
+from builder_core.tooling.sync import places, sources
+from builder_core.tooling.sync.projection import Projection
+from builder_core.tooling.sync.spec import Hook
+from builder_core.tooling.sync.wants import Drift, Entry
+
+_REMINDER = ".builder/reminder.txt"
+_ABSENT = (
+    "The hooks of this repository do not run, because builder is not installed. "
+    "In a clone of builder, run: uv tool install . && builder install"
+)
+#: builder ends a slow script itself, and needs time to say so.
+_SPARE_SECONDS = 5
+
+
+def from_root(form: Hooks, name: str) -> str:
+    """The start of a command that runs a file of the repository, from any of its folders."""
+    start = f"${{{form.folder_variable}:-.}}" if form.folder_variable else "."
+    return f'"$(git -C "{start}" rev-parse --show-toplevel 2>/dev/null || echo "{start}")/{name}"'
+
+
+def add(out: Projection, form: Hooks, on: str, handler: dict[str, Any], mark: str) -> None:
+    """Add a handler to a hooks file. A "matcher" in it moves to its group, if it has one."""
+    value = {**dict(form.handler), **handler}
+    if on in form.grouped:
+        matcher = {"matcher": value.pop("matcher")} if "matcher" in value else {}
+        value = {**matcher, "hooks": [value]}
+    want = out.want(form.file, "json")
+    want.header = form.header
+    want.entries.append(Entry((*form.key, form.events[on]), value, mark))
+
+
+def handlers(root: str, form: Hooks) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The person's own handlers, each with its event's native name and its group's matcher."""
+    try:
+        events = jsonc.loads("" if form.template else places.text(root, form.file) or "")
+        for key in form.key:
+            events = events.get(key, {})
+        for event, entries in events.items():
+            for entry in entries:
+                for handler in entry.get("hooks", [entry]):
+                    if ".builder/" not in handler.get("command", ".builder/"):
+                        yield event, {"matcher": entry.get("matcher"), **handler}
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        return  # the edit of that file names the fault
+
+
+def _words(harness: str, name: str, hook: Hook, run: str) -> list[str]:
+    tool = ["--tool", hook.tool] if hook.tool else []
+    return [harness, hook.on, name, *tool, "--timeout", str(hook.timeout), f"--run={run}"]
+
+
+def _command(form: Hooks, words: list[str]) -> str:
+    # One harness strips comments from its file with no regard for strings.
+    run = shell_word(words[-1]).replace("/*", "/''*").replace("//", "/''/").replace("//", "/''/")
+    return " ".join([from_root(form, RUNNER), *words[:-1], run])
+
+
+def _runner(out: Projection) -> str:
+    lines = [files.read(os.path.join(os.path.dirname(__file__), "hook.sh")).rstrip()]
+    lines += [f"echo {shell_word(_ABSENT)} >&2", "case $1 in"]
+    for harness in out.surfaces:
+        answer = registry.adapter(harness).render(Event("prompt"), Verdict(notice=_ABSENT))
+        if _ABSENT in answer:
+            lines.append(f"  {harness}) echo {shell_word(answer)} ;;")
+    return "\n".join([*lines, "  *) exit 1 ;;", "esac", ""])
+
+
+def _run(out: Projection, name: str, hook: Hook) -> str:
+    """The hook's shell command. It also checks the script."""
+    script = sources.script(out.root, hook.run)
+    path = os.path.join(out.root, script or "")
+    if script and script != _REMINDER and not os.path.exists(path):
+        out.faults.append(Drift("script-gone", script, f"hooks.{name}.run in builder.json"))
+    elif script and hook.run.startswith(script) and not os.access(path, os.X_OK):
+        out.note(None, f"The hook {name} cannot run. Run `chmod +x {script}`.")
+    if script == hook.run and (" " in script or "/" not in script):
+        return shell_word(os.path.join(".", script))
+    return hook.run
+
+
+def _can_wire(out: Projection, harness: str, form: Hooks, name: str, hook: Hook) -> bool:
+    if hook.on not in form.events:
+        out.note(harness, f"The hook {name} is left out, because it has no {hook.on} event.")
+        return False
+    script = os.path.normpath(sources.script(out.root, hook.run) or "")
+    for event, handler in handlers(out.root, form) if script != "." else ():
+        if event == form.events[hook.on] and script in handler["command"]:
+            out.note(harness, f"Your own entry in {form.file} runs {script}, so builder adds none.")
+            return False
+    if hook.on in ("prompt", "pre-tool", "stop") and hook.on not in form.blocks:
+        is_lost = hook.on not in form.informs
+        if name != ".reminder" or is_lost:
+            out.note(harness, f"The hook {name} runs, but it cannot block at {hook.on}.")
+    elif hook.on not in ("pre-tool", "stop", *form.informs):
+        out.note(harness, f"The text of the hook {name} may not reach the agent at {hook.on}.")
+    return True
+
+
+def project(out: Projection) -> None:
+    hooks = dict(out.spec.hooks)
+    if out.spec.reminder:
+        out.file(_REMINDER, out.spec.reminder.strip() + "\n")
+        hooks[".reminder"] = Hook(on="prompt", run=f"cat {_REMINDER}")
+    runs = {name: _run(out, name, hook) for name, hook in hooks.items()}
+    for harness, surface in out.surfaces.items():
+        form, listed = surface.hooks, []
+        for name, hook in hooks.items():
+            if not _can_wire(out, harness, form, name, hook):
+                continue
+            out.file(RUNNER, _runner(out), is_executable=True)
+            words = _words(harness, name, hook, runs[name])
+            if form.template:
+                listed.append(words)
+                continue
+            handler = {"command": _command(form, words), "timeout": hook.timeout + _SPARE_SECONDS}
+            if hook.tool and hook.tool in form.matchers:
+                handler["matcher"] = form.matchers[hook.tool]
+            add(out, form, hook.on, handler, hook_mark(harness, hook.on, name))
+        if listed:
+            rows = "".join(f"  {json.dumps(words)},\n" for words in listed)
+            template = files.read(registry.file(harness, form.template))
+            out.file(form.file, template.replace("[/* hooks */]", f"[\n{rows}]"))

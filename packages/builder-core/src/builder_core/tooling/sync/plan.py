@@ -1,0 +1,122 @@
+"""Each change that a sync needs. To make a plan writes nothing."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from builder_core.basics.errors import BuilderError
+from builder_core.tooling.sync import (
+    edits,
+    ignoring,
+    lock,
+    part_guidance,
+    part_hooks,
+    part_mcp,
+    part_skills,
+    places,
+)
+from builder_core.tooling.sync.edits import Edit
+from builder_core.tooling.sync.lock import Lock, Record
+from builder_core.tooling.sync.places import Content
+from builder_core.tooling.sync.projection import Projection
+from builder_core.tooling.sync.sources import Setup
+from builder_core.tooling.sync.wants import Drift, Note, Want
+
+_PARTS = (part_guidance, part_mcp, part_hooks, part_skills)
+_FIXES = {
+    "malformed": "Correct the malformed file.",
+    "conflict": "For a conflict, your own entry or file has that name and differs. "
+    "Rename or remove it, or the one in builder.json.",
+    "script-gone": "Restore the script, or remove its hook from builder.json.",
+    "hand-edited": "Move each hand edit to builder.json or its sources. --force overwrites it.",
+}
+#: Gets an edit, and whether git ignores its file. True leaves that file as it is.
+Skip = Callable[[Edit, bool], bool]
+
+
+@dataclass
+class Plan:
+    #: The files that change, the locks last.
+    changes: list[Edit] = field(default_factory=list)
+    skipped: list[Edit] = field(default_factory=list)
+    drifts: list[Drift] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    #: Folders that stay when they become empty.
+    empty_folders: list[str] = field(default_factory=list)
+    owns_nothing: bool = False
+
+    def refusal(self, force: bool = False) -> BuilderError | None:
+        states = [state for state in _FIXES if not (force and state == "hand-edited")]
+        found = [drift for drift in self.drifts if drift.state in states]
+        if not found:
+            return None
+        lines = "".join(f"\n  {drift.text()}" for drift in found)
+        fixes = (_FIXES[state] for state in states if any(d.state == state for d in found))
+        return BuilderError(f"Nothing was written.{lines}", "\n".join(fixes))
+
+
+def _empty_folder_above(root: str, name: str) -> list[str]:
+    while name := os.path.dirname(name):
+        if os.path.isdir(folder := os.path.join(root, name)):
+            return [] if os.listdir(folder) else [name]
+    return []
+
+
+def _lock_edit(root: str, name: str, old: Lock, new: Lock) -> list[Edit]:
+    text = new.text()
+    if text == old.text() and (text is not None or not os.path.exists(os.path.join(root, name))):
+        return []
+    content = None if text is None else Content(text)
+    return [Edit(places.real_name(root, name), places.read(root, name), content, None, [])]
+
+
+def _wants(root: str, setup: Setup, records: dict[str, Record], plan: Plan) -> dict[str, Want]:
+    out = Projection(root, setup)
+    for part in _PARTS:
+        part.project(out)
+    ignoring.project(out, records)
+    plan.notes += out.notes
+    plan.drifts += out.faults
+    return out.wants
+
+
+def make(root: str, setup: Setup | None, skip: Skip | None = None) -> Plan:
+    """With no setup, the plan retracts all that builder owns."""
+    shared, local = (
+        lock.parse(name, places.text(root, name)) for name in (lock.SHARED, lock.LOCAL)
+    )
+    listed = {**local.files, **shared.files}
+    records = {places.real_name(root, name): record for name, record in listed.items()}
+    plan = Plan(empty_folders=list(local.empty_folders))
+    wants = _wants(root, setup, records, plan) if setup else {}
+    ignored = ignoring.by_the_person(root, [*wants, lock.SHARED], records) if wants else set()
+    new_shared, new_local = Lock(format=1), Lock(format=1)
+    for name in sorted({*wants, *records}):
+        record, is_local = records.get(name), name in local.files and name not in shared.files
+        want = wants.get(name) or Want(records[name].kind, is_private=is_local)
+        edit = edits.edit(name, places.read(root, name), record, want)
+        is_private = want.is_private or name in ignored
+        if skip and (edit.drifts or edit.record != record) and skip(edit, is_private):
+            plan.skipped += [edit] if edit.drifts else []
+            is_private = is_local
+        else:
+            record = edit.record
+            plan.drifts += edit.drifts
+            plan.changes += [edit] if edit.new != edit.old else []
+            plan.empty_folders += _empty_folder_above(root, name) if record else []
+        if record:
+            (new_local if is_private else new_shared).files[name] = record
+    new_local.empty_folders = plan.empty_folders = sorted({*plan.empty_folders})
+    plan.owns_nothing = not new_shared.files and not new_local.files
+    if plan.owns_nothing:
+        new_local.empty_folders = []
+    if new_shared.files and lock.SHARED in ignored:
+        plan.notes.append(Note(None, f"git ignores {lock.SHARED}. A teammate's sync needs it."))
+    locks = _lock_edit(root, lock.SHARED, shared, new_shared)
+    locks += _lock_edit(root, lock.LOCAL, local, new_local)
+    if not plan.drifts:
+        plan.drifts += [Drift("stale", edit.name) for edit in locks]
+    plan.changes += locks
+    return plan

@@ -1,0 +1,68 @@
+"""A plan in words, as JSON and as a diff."""
+
+from __future__ import annotations
+
+import difflib
+import sys
+from typing import Any
+
+from builder_core.basics import registry
+from builder_core.basics.quoting import printable
+from builder_core.tooling.sync import lock, sources
+from builder_core.tooling.sync.edits import Edit
+from builder_core.tooling.sync.plan import Plan
+
+
+def _action(edit: Edit) -> str:
+    return "created" if edit.old is None else "removed" if edit.new is None else "updated"
+
+
+def _shown(plan: Plan) -> list[Edit]:
+    return [edit for edit in plan.changes if edit.name != lock.LOCAL]
+
+
+def fields(plan: Plan) -> dict[str, Any]:
+    return {
+        "changes": [{"path": edit.name, "action": _action(edit)} for edit in _shown(plan)],
+        "drift": [drift._asdict() for drift in plan.drifts],
+        "notes": [note._asdict() for note in plan.notes],
+    }
+
+
+def notes(plan: Plan) -> list[str]:
+    titles = {n.harness: f"{registry.adapter(n.harness).TITLE}: " for n in plan.notes if n.harness}
+    return [f"note: {titles.get(note.harness or '', '')}{note.text}" for note in plan.notes]
+
+
+def written(plan: Plan) -> list[str]:
+    """Each change, and the trust step of each harness whose hooks are new."""
+    lines = [f"{_action(edit)} {printable(edit.name)}" for edit in _shown(plan)]
+    added = {edit.name for edit in plan.changes if edit.record}
+    for name, surface in sources.all_surfaces().items():
+        if surface.hooks.file in added and surface.hooks.trust:
+            lines.append(f"Your step in {registry.adapter(name).TITLE}: {surface.hooks.trust}")
+    return lines
+
+
+def diff(plan: Plan) -> str:
+    lines = []
+    for edit in _shown(plan):
+        old, new = (side.text if side else "" for side in (edit.old, edit.new))
+        if "\0" in old + new:
+            lines.append(f"Binary file {edit.name} is {_action(edit)}\n")
+            continue
+        before = f"a/{edit.name}" if edit.old else "/dev/null"
+        after = f"b/{edit.name}" if edit.new else "/dev/null"
+        for line in difflib.unified_diff(old.splitlines(True), new.splitlines(True), before, after):
+            lines.append(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n")
+    return "".join(lines)
+
+
+def show_diff(plan: Plan) -> None:
+    if not sys.stdout.isatty():
+        print(diff(plan), end="")
+        return
+    from rich.console import Console
+    from rich.syntax import Syntax
+
+    Console().print(Syntax(diff(plan), "diff", theme="ansi_dark", word_wrap=True))

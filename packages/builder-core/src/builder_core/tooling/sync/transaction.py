@@ -1,0 +1,152 @@
+"""Write all the files of a plan, or none.
+
+The old files go to a backup, and then a journal names them. While the journal exists, the run is
+not complete, and `restore` puts them back.
+"""
+
+from __future__ import annotations
+
+import fcntl
+import json
+import os
+import shutil
+import stat
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+
+from builder_core.basics import files
+from builder_core.basics.errors import BuilderError
+from builder_core.tooling.sync import lock, places
+from builder_core.tooling.sync.places import Content
+from builder_core.tooling.sync.plan import Plan
+
+BACKUPS = f"{lock.LOCAL_FOLDER}/backups"
+JOURNAL = f"{lock.LOCAL_FOLDER}/journal.json"
+_KEPT_BACKUPS = 10
+
+
+@contextmanager
+def alone(root: str) -> Iterator[None]:
+    """Wait for another run in this worktree. The lock is on the folder, so it leaves no file."""
+    descriptor = os.open(root, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _draft(path: str) -> str:
+    return os.path.join(os.path.dirname(path), f".{os.path.basename(path)}.builder-draft")
+
+
+def put(root: str, name: str, content: Content, mode: int | None = None) -> None:
+    path = os.path.join(root, name)
+    facts = os.stat(path) if os.path.exists(path) else None
+    if facts and facts.st_nlink > 1:  # a new file would part the hard link
+        with open(path, "wb") as file:
+            file.write(content.raw())
+        return
+    if facts and mode is None:
+        mode = stat.S_IMODE(facts.st_mode) | (0o111 if content.is_executable else 0)
+        mode = stat.S_IMODE(facts.st_mode) if facts.st_mode & stat.S_IXUSR else mode
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    files.remove(_draft(path))
+    first = 0o600 if mode is not None else 0o777 if content.is_executable else 0o666
+    with open(os.open(_draft(path), os.O_WRONLY | os.O_CREAT | os.O_EXCL, first), "wb") as file:
+        file.write(content.raw())
+    if mode is not None:
+        os.chmod(_draft(path), mode)
+    os.replace(_draft(path), path)
+
+
+def _delete(root: str, name: str, kept: Collection[str]) -> None:
+    for path in (os.path.join(root, name), _draft(os.path.join(root, name))):
+        if os.path.lexists(path):
+            os.unlink(path)
+    with suppress(OSError):  # the first folder that is not empty
+        while (name := os.path.dirname(name)) and name not in kept:
+            with suppress(FileNotFoundError):
+                os.rmdir(os.path.join(root, name))
+
+
+def _backups(root: str) -> list[int]:
+    return sorted(int(n) for n in files.names(os.path.join(root, BACKUPS)) if n.isdecimal())
+
+
+def _drop_backups(root: str, numbers: Collection[int], kept: Collection[str]) -> None:
+    for number in numbers:
+        shutil.rmtree(os.path.join(root, BACKUPS, str(number)), ignore_errors=True)
+    with suppress(OSError):
+        os.rmdir(os.path.join(root, BACKUPS))
+    _delete(root, JOURNAL, kept)
+    if files.names(os.path.join(root, lock.LOCAL_FOLDER)) == [".gitignore"]:
+        _delete(root, f"{lock.LOCAL_FOLDER}/.gitignore", kept)
+
+
+def was_interrupted(root: str) -> bool:
+    return os.path.exists(os.path.join(root, JOURNAL))
+
+
+def restore(root: str) -> None:
+    """Undo a run that did not end. A file that the person has changed since stays."""
+    try:
+        journal = json.loads(places.text(root, places.real_name(root, JOURNAL)) or "")
+        number, kept = int(journal["backup"]), list(journal["empty_folders"])
+        rows = [(places.real_name(root, name), mode, new) for name, mode, new in journal["files"]]
+    except (ValueError, LookupError, TypeError) as error:
+        raise BuilderError(
+            f"{JOURNAL} is damaged.", f"Take what you need from {BACKUPS}, then delete the journal."
+        ) from error
+    for name, mode, new in reversed(rows):
+        path = os.path.join(root, name)
+        old = places.read(root, places.real_name(root, f"{BACKUPS}/{number}/{name}"))
+        now = places.read(root, name)
+        is_torn = now is not None and os.stat(path).st_nlink > 1
+        is_ours = is_torn or (lock.of_text(now.text) if now else None) == new
+        if os.path.lexists(_draft(path)):
+            os.unlink(_draft(path))
+        if mode is None and (is_ours or now is None):
+            _delete(root, name, kept)
+        elif old and is_ours and (now is None or now.text != old.text):
+            put(root, name, old, mode)
+    files.remove(os.path.join(root, JOURNAL))
+    _drop_backups(root, [number], kept)
+
+
+def _begin(root: str, plan: Plan, number: int) -> None:
+    put(root, places.real_name(root, f"{lock.LOCAL_FOLDER}/.gitignore"), Content("*\n"))
+    rows = []
+    for edit in plan.changes:
+        mode = stat.S_IMODE(os.stat(os.path.join(root, edit.name)).st_mode) if edit.old else None
+        if edit.old:
+            put(root, places.real_name(root, f"{BACKUPS}/{number}/{edit.name}"), edit.old, 0o600)
+        rows.append([edit.name, mode, lock.of_text(edit.new.text) if edit.new else None])
+    journal = {"backup": number, "files": rows, "empty_folders": plan.empty_folders}
+    put(root, places.real_name(root, JOURNAL), Content(json.dumps(journal)))
+
+
+def apply(root: str, plan: Plan) -> str:
+    """Returns the folder of the backup. A run that leaves nothing of builder's keeps none."""
+    number, kept = max(_backups(root), default=0) + 1, plan.empty_folders
+    if not plan.changes:
+        return ""
+    try:
+        _begin(root, plan, number)
+        for edit in plan.changes:
+            if places.read(root, edit.name) != edit.old:
+                raise BuilderError(f"{edit.name} changed during the run.", "Try again.")
+            if edit.new:
+                put(root, edit.name, edit.new)
+            else:
+                _delete(root, edit.name, kept)
+        files.remove(os.path.join(root, JOURNAL))
+    except BaseException:
+        with suppress(OSError):  # the journal stays, for the next run
+            if was_interrupted(root):
+                restore(root)
+            _drop_backups(root, [number], kept)
+        raise
+    is_needed = not plan.owns_nothing or any(d.state == "hand-edited" for d in plan.drifts)
+    _drop_backups(root, _backups(root)[: -_KEPT_BACKUPS if is_needed else None], kept)
+    return f"{BACKUPS}/{number}" if is_needed else ""
