@@ -121,6 +121,9 @@ JOBS = {
         "dev validate": Route(
             "tooling.validate.command", "Check skills, docs, manifests and commits", "dev validate"
         ),
+        "dev eval": Route(
+            "tooling.evals.command", "Grade an agent's behaviour", "dev eval --harness NAME"
+        ),
         "dev bench": Route("tooling.bench.command", "Measure speed and memory", "dev bench"),
         "hook": Route("commands.hook", "Answer a harness's event", "hook stop --harness NAME"),
         "gate": Route("commands.gate", "Run a git gate, in a hook or in CI", "gate pre-commit"),

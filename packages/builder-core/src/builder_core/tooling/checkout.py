@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from builder_core.basics import paths
 from builder_core.basics.errors import BuilderError
 
 
@@ -16,3 +17,15 @@ def root() -> Path:
         "Run the command in a clone of builder's repository.",
         wrong_call=True,
     )
+
+
+def working_copy() -> Path:
+    """The root, for a command whose results must be about the code that is there."""
+    found, running = root(), paths.plugin_root()
+    if running is None or not found.samefile(running):
+        raise BuilderError(
+            f"This builder does not run from the checkout {found}.",
+            "Put `uv run` before the command.",
+            wrong_call=True,
+        )
+    return found

@@ -1,4 +1,4 @@
-"""`builder dev generate`: every manifest, marketplace, hooks file and the launcher."""
+"""`builder dev generate`: the manifests, the hooks files, the launcher and the support table."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from pathlib import Path
 
 from builder_core.basics import files, registry
 from builder_core.tooling import checkout
+from builder_core.tooling.evals import support
 from builder_core.tooling.plugin import launcher
 from builder_core.tooling.plugin.spec import SPEC, Manifest
 from builder_core.tooling.sync import spec as sync_spec
@@ -22,9 +23,14 @@ def manifest(harness: str) -> Manifest:
     return found
 
 
+def with_plugin() -> list[str]:
+    """An adapter that has only project files has no manifest."""
+    return [name for name in registry.names() if registry.has_part(name, "manifest")]
+
+
 def generated() -> dict[str, str]:
     texts = {_LAUNCHER: launcher.generate(), "builder.schema.json": sync_spec.schema()}
-    for name in registry.names():
+    for name in with_plugin():
         texts.update(manifest(name).generate(SPEC))
         texts[f"skills/builder/harnesses/{name}.md"] = files.read(registry.file(name, "mapping.md"))
     return texts
@@ -66,8 +72,12 @@ def run(options: argparse.Namespace) -> int:
     if not options.check:
         for name in write(root):
             print(f"updated {name}")
+        if support.write(root):  # `write` also makes plugin folders, which have no README
+            print(f"updated {support.README}")
         return 0
     found = drift(root)
+    if support.differs(root):
+        found[support.README] = "its support table differs"
     for name, how in found.items():
         print(f"{name}: {how}")
     if found:

@@ -11,6 +11,7 @@ from builder_core.commands import output
 from builder_core.tooling import checkout
 from builder_core.tooling.validate import (
     calls,
+    claims,
     commits,
     links,
     manifests,
@@ -42,6 +43,7 @@ def _findings(tree: Tree, options: argparse.Namespace, denied: DenyList) -> list
         "commands": calls.check(tree),
         "portability": portability.check(tree),
         "manifests": manifests.check(tree),
+        "support": claims.check(tree),
         "commits": commits.check(tree.root, messages),
         "scrub": scrub.check(tree, messages, denied),
     }

@@ -10,7 +10,6 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from builder_core.basics import registry
 from builder_core.tooling.plugin import generate
 from builder_core.tooling.plugin.spec import SPEC, Model
 from builder_core.tooling.validate import calls
@@ -91,7 +90,7 @@ def _check_file(tree: Tree, name: str, model: type[Model]) -> Iterator[Finding]:
 
 
 def check(tree: Tree) -> Iterator[Finding]:
-    for harness in registry.names():
+    for harness in generate.with_plugin():
         for name, model in generate.manifest(harness).MODELS.items():
             if tree.has(name):
                 yield from _check_file(tree, name, model)

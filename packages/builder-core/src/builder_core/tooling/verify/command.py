@@ -6,6 +6,7 @@ import argparse
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
+from pathlib import Path
 
 from rich.console import Console
 from rich.progress import Progress
@@ -14,7 +15,9 @@ from builder_core.basics import registry
 from builder_core.basics.errors import BuilderError
 from builder_core.basics.protocols import Adapter
 from builder_core.commands import output
-from builder_core.tooling import tables
+from builder_core.tooling import checkout, tables
+from builder_core.tooling.evals import documents, fixtures, support
+from builder_core.tooling.evals.results import Wiring, today, wiring_path
 from builder_core.tooling.verify import binaries, runner, suite
 
 
@@ -22,6 +25,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     output.add_harnesses(parser, "all")
     parser.add_argument(
         "--fetch", action="store_true", help="take a pinned harness from npm if none is installed"
+    )
+    parser.add_argument(
+        "--record", action="store_true", help="in a checkout of builder: update the support table"
     )
     output.add_json(parser)
 
@@ -64,7 +70,25 @@ def _print(results: list[suite.Result]) -> None:
                 print(f"{result.harness}: {outcome.check}: {outcome.cause}")
 
 
+def _record(root: Path, results: list[suite.Result]) -> None:
+    """A harness that never started keeps its earlier record."""
+    for result in results:
+        if result.version:
+            passed = [outcome.check for outcome in result.checks if outcome.passed]
+            wiring = Wiring(
+                harness=result.harness,
+                version=result.version,
+                date=today(),
+                passed=len(passed),
+                total=len(suite.CHECKS),
+                not_passed=[name for name in map(suite.title, suite.CHECKS) if name not in passed],
+            )
+            documents.write(wiring_path(root / fixtures.FOLDER, result.harness), wiring)
+    support.write(root)
+
+
 def run(options: argparse.Namespace) -> int:
+    root = checkout.working_copy() if options.record else None
     chosen = registry.select(options.harnesses) or registry.adapters()
     console = Console(stderr=True)
     progress = Progress(console=console, transient=True, disable=not console.is_terminal)
@@ -78,6 +102,8 @@ def run(options: argparse.Namespace) -> int:
         output.print_json([asdict(result) for result in results])
     else:
         _print(results)
+    if root:
+        _record(root, results)
     # A run in which nothing ran proves nothing.
     states = {result.result for result in results}
     return 0 if "passed" in states and "failed" not in states else 1

@@ -1,0 +1,3 @@
+"""The fixtures' repositories are data."""
+
+collect_ignore_glob = ["*"]
