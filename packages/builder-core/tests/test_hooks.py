@@ -117,3 +117,20 @@ def test_state_is_private_and_honours_its_variables(machine):
         machine.builder("off", env={variable: machine.root / place[0]})
         assert (machine.root / place).stat().st_mode & 0o777 == 0o700
         assert (machine.root / place / "off").is_dir()
+
+
+def test_after_pre_compact_the_next_hook_that_informs_gives_the_start_text_once(machine):
+    def told(kind, **fields):
+        return context(machine.hook(kind, "claude", fields))
+
+    assert told("pre-compact") == told("pre-compact", agent_id="helper") == ""
+    assert told("pre-tool") == told("post-tool", session_id="another") == ""
+    assert told("post-tool", hook_event_name="PostToolUseFailure") == ""
+    assert told("post-tool").count(text.soul()) == 1
+    assert told("prompt") == ""
+    assert told("prompt", agent_id="helper").startswith(text.subagent_rules())
+    for source in ("compact", "resume"):
+        told("pre-compact")
+        assert told("session-start", source=source).count(text.soul()) == 1
+        assert told("prompt") == ""
+    assert machine.failures() == []

@@ -15,6 +15,7 @@ KINDS = (
     "prompt",
     "pre-tool",
     "post-tool",
+    "pre-compact",
     "stop",
     "session-end",
 )
@@ -114,6 +115,10 @@ class Event:
     def session_key(self) -> str:
         """A name for a file that belongs to this agent session."""
         return _key(self.harness, self.session)
+
+    def agent_key(self) -> str:
+        """As `session_key`, but a subagent has its own."""
+        return _key(self.harness, self.subagent or self.session)
 
     def call_key(self) -> str:
         # Some models number their calls from 1 again, so the id alone is not enough.

@@ -12,17 +12,17 @@ import sys
 from builder_core import ledger
 from builder_core.basics import hooklog, payload, registry
 from builder_core.basics.errors import BuilderError
-from builder_core.basics.events import Event, Verdict
+from builder_core.basics.events import KINDS, Event, Verdict
 from builder_core.basics.quoting import one_line
 from builder_core.habits import switch
 from builder_core.habits.sessions import presence
-from builder_core.hooks import unknown
+from builder_core.hooks import pre_compact, unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_HANDLERS = ("session-start", "subagent-start", "prompt", "pre-tool", "post-tool", "stop")
+_HANDLERS = tuple(kind for kind in KINDS if kind != "session-end")
 
 
 def _handler(kind: str) -> Any:
@@ -56,6 +56,14 @@ def _note_presence(event: Event, verdict: Verdict) -> None:
         hooklog.add_failure(event.harness, event.kind, _cause(error))
 
 
+def _start_text(event: Event) -> str:
+    kind = "subagent-start" if event.subagent else "session-start"
+    start = Event(kind, session=event.session, cwd=event.cwd, source="compact")
+    start.harness = event.harness
+    verdict: Verdict = _handler(kind).answer(start)
+    return verdict.context
+
+
 def _decide(event: Event) -> Verdict | None:
     """None if another copy of this hook has the answer."""
     if event.kind not in ("pre-tool", "session-end"):  # a harness gives session-end one second
@@ -69,6 +77,8 @@ def _decide(event: Event) -> Verdict | None:
         if repeats.is_repeat(f"{event.session} {event.kind} {event.turn} {event.prompt}"):
             return None
     verdict: Verdict = _handler(event.kind).answer(event)
+    if pre_compact.is_owed(event) and not (event.kind == "session-start" and verdict.context):
+        verdict.context = f"{_start_text(event)}\n\n{verdict.context}".strip()
     return verdict
 
 

@@ -113,6 +113,7 @@ SPEC = Spec(
         # A hook that times out lets the call run, so the guard has time for the largest command.
         Hook(kind="pre-tool", timeout_seconds=120),
         Hook(kind="post-tool", timeout_seconds=30),
+        Hook(kind="pre-compact", timeout_seconds=10),
         Hook(kind="stop", timeout_seconds=30),
         # The person waits for this one as they quit.
         Hook(kind="session-end", timeout_seconds=1),

@@ -111,11 +111,13 @@ class Harness:
         return self.model.requests
 
     def compact(self) -> Request:
-        """Compact the last session, and return the first request after that."""
+        """Compact the last session, and return a request that follows."""
         prompt, tokens = self.runner.compaction()
         if prompt:
             self.ask(prompt, [Say(SUMMARY)], resume=True)
-        return self.ask("Go on.", [Shell("true")] if tokens else [], resume=True, tokens=tokens)[-1]
+        # A harness can compact in the background, while the second command runs.
+        work = [Shell("true"), Shell("sleep 0.5")] if tokens else []
+        return self.ask("Go on.", work, resume=True, tokens=tokens)[-1]
 
 
 @contextmanager
