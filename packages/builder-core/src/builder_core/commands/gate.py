@@ -19,6 +19,7 @@ _ARGUMENTS = {
     "pre-push": ("REMOTE", "URL"),
     "range": ("BASE..HEAD",),
 }
+_UPKEEP = (*script.MOVES, script.MEND)
 _MAX_LINES = 20
 
 
@@ -27,9 +28,9 @@ def _form(gate: str) -> str:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    forms = ", ".join([*map(_form, _ARGUMENTS), *script.MOVES])
+    forms = ", ".join([*map(_form, _ARGUMENTS), *_UPKEEP])
     parser.set_defaults(after_dashes=[])
-    parser.add_argument("gate", choices=[*_ARGUMENTS, *script.MOVES], metavar="GATE", help=forms)
+    parser.add_argument("gate", choices=[*_ARGUMENTS, *_UPKEEP], metavar="GATE", help=forms)
     parser.add_argument("arguments", nargs="*", metavar="ARGUMENT", help="as git gives them")
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.add_argument(
@@ -37,14 +38,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _after_move(hook: str, arguments: list[str]) -> None:
+def _upkeep(hook: str, arguments: list[str]) -> None:
     from builder_core.habits.gates import moves
 
     try:
         repo = repository.find(os.getcwd())
         if repo and not switch.off_scope(repo.root):
             moves.handle(repo, hook, arguments)
-    except Exception as error:  # git has done its work, so nothing here may fail it
+    except Exception as error:  # this is no gate, so nothing here may fail git's work
         print(f"builder: {hook}: {one_line(str(error))}", file=sys.stderr)
 
 
@@ -70,8 +71,8 @@ def _refs() -> str:
 
 def run(options: argparse.Namespace) -> int:
     arguments = options.arguments + options.after_dashes
-    if options.gate in script.MOVES:
-        _after_move(options.gate, arguments)
+    if options.gate in _UPKEEP:
+        _upkeep(options.gate, arguments)
         return 0
     checks = Checks(os.getcwd())
     try:

@@ -79,6 +79,9 @@ def _rescue(repo: Repository) -> list[str]:
         place = os.path.join(repo.common_folder, "hooks")
         os.makedirs(place, exist_ok=True)
         target = os.path.join(place, name)
+        if os.path.isfile(target) and files.read(target) == text:  # the tool's install ran again
+            files.remove(os.path.join(wiring.folder(repo), name))
+            continue
         while os.path.lexists(target):
             target += ".kept"
         os.rename(os.path.join(wiring.folder(repo), name), target)
@@ -105,6 +108,12 @@ def _prune(repo: Repository) -> None:
             files.remove(os.path.join(wiring.folder(repo), name))
 
 
+def _lacks_pre_commit(repo: Repository) -> bool:
+    """The repository uses the tool pre-commit, whose plain install refuses a hooks path."""
+    uses_it = os.path.isfile(os.path.join(repo.root, ".pre-commit-config.yaml"))
+    return uses_it and "pre-commit" not in _hooks_in(wiring.earlier_folder(repo))
+
+
 def install(repo: Repository) -> list[str]:
     """Install or repair the gates. Returns lines for the person, and none if nothing changed."""
     if "\n" in repo.common_folder:
@@ -123,7 +132,7 @@ def install(repo: Repository) -> list[str]:
     if outdated or is_off:
         verb = "Repaired" if was_there else "Installed"
         lines.append(f"{verb} the git gates: {', '.join(script.GATES)}. Your own hooks still run.")
-    if not was_there and os.path.isfile(os.path.join(repo.root, ".pre-commit-config.yaml")):
+    if not was_there and _lacks_pre_commit(repo):
         lines.append(
             "To add pre-commit's hooks now, run `GIT_CONFIG=/dev/null pre-commit install`."
         )

@@ -1,14 +1,16 @@
-"""The hooks after a checkout, a merge and a rewrite."""
+"""The hooks that refuse nothing: they mend the gates, and follow a checkout, merge or rebase."""
 
 from __future__ import annotations
 
 import os
 
 from builder_core.basics.repository import Repository
-from builder_core.habits.gates import asking
+from builder_core.habits.gates import asking, script
 
 
 def _is_settled(repo: Repository, hook: str, arguments: list[str]) -> bool:
+    if hook == script.MEND:
+        return True
     if hook == "post-checkout" and arguments[2:] == ["0"]:  # the checkout of a file
         return False
     # git runs this hook at the end of a rebase, before it deletes the rebase's folder.
@@ -26,4 +28,5 @@ def handle(repo: Repository, hook: str, arguments: list[str]) -> None:
     asking.leave_hook()
     for line in installation.repair(repo):
         print(f"builder: {line}")
-    after_move.run(repo)
+    if hook in script.MOVES:
+        after_move.run(repo)

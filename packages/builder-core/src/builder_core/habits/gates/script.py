@@ -12,18 +12,20 @@ MARK = "# Written by builder, which replaces any edit. Put your own hook where i
 REFUSED = 75
 GATES = ("commit-msg", "pre-commit", "pre-push")
 MOVES = ("post-checkout", "post-merge", "post-rewrite")
+#: It calls builder only when another tool has written over a gate, to restore the gate in time.
+MEND = "prepare-commit-msg"
 #: The first hook of each other git command. It adds a script for each later hook that someone has,
 #: so git starts no process for the many that nobody has.
 ALWAYS = (
     *GATES,
     *MOVES,
+    MEND,
     "applypatch-msg",
     "p4-pre-submit",
     "pre-auto-gc",
     "pre-merge-commit",
     "pre-rebase",
     "pre-receive",
-    "prepare-commit-msg",
     "sendemail-validate",
 )
 #: Asks for the folder that git would use without builder.
@@ -47,10 +49,17 @@ for _b_hook in "${_b_folder:-/dev/null}"/*; do
   fi
 done
 
-_b_input=
-case $_b_name in
+_b_input='' _b_kind=$_b_name
+if [ "$_b_name" = @MEND@ ]; then
+  for _b_hook in @GATES@; do
+    _b_line=
+    { read -r _b_line && read -r _b_line; } 2>/dev/null <"$_b_here/$_b_hook"
+    [ "$_b_line" = @QUOTED_MARK@ ] || _b_kind=mend
+  done
+fi
+case $_b_kind in
   pre-push | post-rewrite) _b_input=$(command -p cat) ;;
-  commit-msg | pre-commit | post-checkout | post-merge) ;;
+  commit-msg | pre-commit | post-checkout | post-merge | mend) ;;
   *)
     if [ "$_b_name" = pre-receive ]; then
       # git leaves a part of its work to these two, if they are there at all.
@@ -113,6 +122,9 @@ def text(python: str, plugin: str, data: str) -> str:
     ]
     values = {
         "MARK": MARK,
+        "QUOTED_MARK": shell_word(MARK),
+        "MEND": MEND,
+        "GATES": " ".join(GATES),
         "EARLIER": " ".join(map(shell_word, EARLIER)),
         "REFUSED": str(REFUSED),
         "LAUNCHERS": " ".join(launchers),
