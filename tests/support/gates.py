@@ -49,3 +49,12 @@ def refusal(result):
 
 def passes(result):
     assert (result.returncode, result.stderr) == (0, "")
+
+
+def add_remote(machine):
+    machine.git("init", "-q", "--bare", machine.root / "remote.git")
+    machine.git("remote", "add", "origin", machine.root / "remote.git")
+
+
+def push(machine, *refs, **options):
+    return machine.run("git", "push", "-q", "origin", *refs, **options)
