@@ -11,9 +11,10 @@ from builder_core.basics.events import KINDS, Event, Verdict
 from builder_core.habits.soul import text
 from builder_core.tooling.plugin import generate, spec
 from builder_core.tooling.verify import runner
-from support.machine import HARNESSES, ROOT, context, payloads
+from support.machine import ADAPTERS, HARNESSES, ROOT, context, payloads
 
 each_harness = pytest.mark.parametrize("harness", HARNESSES)
+each_adapter = pytest.mark.parametrize("harness", ADAPTERS)
 
 
 def members(protocol):
@@ -31,10 +32,18 @@ def test_each_module_meets_its_protocol(harness):
     ]
     missing = [n for module, p in modules if module for n in members(p) if not hasattr(module, n)]
     assert missing == []
-    assert harness == registry.adapter(harness).NAME
 
 
-@each_harness
+@each_adapter
+def test_each_adapter_can_serve_a_teams_hook(harness):
+    adapter = registry.adapter(harness)
+    assert [name for name in members(protocols.Dialect) if not hasattr(adapter, name)] == []
+    assert harness == adapter.NAME
+    assert registry.has_plugin(harness) or registry.has_part(harness, "surface")
+    assert "my reason" in adapter.render(Event("pre-tool"), Verdict(deny="my reason"))
+
+
+@each_adapter
 def test_each_captured_payload_gives_its_session_and_folder(harness):
     assert payloads(harness)
     for path in payloads(harness):
@@ -48,14 +57,14 @@ def test_each_captured_payload_gives_its_session_and_folder(harness):
         assert event.source == (path.stem if path.stem in ("resume", "compact") else "new"), path
 
 
-@each_harness
+@each_adapter
 def test_no_other_adapter_claims_these_payloads(harness):
     for path in payloads(harness):
         claimants = {a.NAME for a in registry.adapters() if a.signs(json.loads(path.read_bytes()))}
         assert claimants <= {harness}, path
 
 
-@each_harness
+@each_adapter
 def test_any_field_can_be_missing_or_of_a_wrong_type(harness):
     adapter = registry.adapter(harness)
     for path in payloads(harness):
@@ -66,7 +75,7 @@ def test_any_field_can_be_missing_or_of_a_wrong_type(harness):
                 assert isinstance(event.session, str) and isinstance(event.cwd, str)
 
 
-@each_harness
+@each_adapter
 def test_no_opinion_is_silence(harness):
     for kind in KINDS:
         assert registry.adapter(harness).render(Event(kind), Verdict()) in ("", "{}")

@@ -11,7 +11,7 @@ import pytest
 from builder_core.basics import registry
 from builder_core.tooling.verify.checks import soul
 from builder_core.tooling.verify.rig import throwaway
-from support.machine import HARNESSES
+from support.machine import ADAPTERS
 from support.real import RUNNABLE, need, program, snapshot
 
 pytestmark = pytest.mark.packaging
@@ -37,7 +37,7 @@ def test_the_plugin_outlives_the_environment_that_installed_it(machine, source, 
     if route == "wheels":
         uv("build", "--all-packages", cwd=source)  # each wheel comes from its sdist
         wanted = sorted(source.glob("dist/*.whl"))
-        assert len(wanted) == len(HARNESSES) + 1
+        assert len(wanted) == len(ADAPTERS) + 1
     uv("venv", "--python", sys.executable, environment, cwd=machine.root)
     uv("pip", "install", "--python", environment, *wanted, cwd=machine.root)
     shutil.rmtree(source)

@@ -5,12 +5,12 @@ import re
 import shutil
 
 from builder_core import __version__
-from support.machine import HARNESSES, ROOT
+from support.machine import ADAPTERS, ROOT
 
 
 def test_core_names_no_harness():
     # A harness can be named by its adapter's name. "cursor" alone is also a database word.
-    names = "|".join(name for name in HARNESSES if name != "cursor") + "|(?-i:Cursor|CURSOR)"
+    names = "|".join(name for name in ADAPTERS if name != "cursor") + "|(?-i:Cursor|CURSOR)"
     sources = (ROOT / "packages/builder-core/src").rglob("*")
     texts = {p: p.read_text("utf-8") for p in sources if p.suffix in (".py", ".md", ".sh")}
     assert [p.name for p, text in texts.items() if re.search(names, text, re.I)] == []

@@ -13,7 +13,9 @@ import pytest
 from builder_core.basics import registry
 
 ROOT = Path(__file__).resolve().parents[2]
-HARNESSES = registry.names()
+#: Each adapter package, and those that have a plugin.
+ADAPTERS = registry.names()
+HARNESSES = list(filter(registry.has_plugin, ADAPTERS))
 
 
 def payloads(harness, kind="*"):

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from builder_core.commands import routes
+from support.machine import HARNESSES
 
 
 @pytest.mark.parametrize(
@@ -12,7 +13,7 @@ from builder_core.commands import routes
     [
         (["docter"], "Try `builder doctor`."),
         (["dev"], "`builder dev generate`"),
-        (["doctor", "vim"], "Name one of: claude, codex, cursor, opencode."),
+        (["doctor", "vim"], f"Name one of: {', '.join(HARNESSES)}."),
         (["off", "--all"], "See `builder off --help`."),
         (["dev", "generate"], "not in a checkout"),
     ],

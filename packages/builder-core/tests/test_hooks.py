@@ -93,6 +93,21 @@ def test_a_new_adapter_package_is_found_and_a_broken_one_stops_no_other(machine)
     assert text.mapping("claude") in machine.start_text("claude")
 
 
+def test_an_adapter_with_only_project_files_is_skipped_or_explained(machine):
+    package = machine.root / "more/builder_plain"
+    machine.write(package / "adapter.py", 'NAME, TITLE = "plain", "Plain IDE"')
+    machine.env["PYTHONPATH"] = package.parent
+    for command in ("install", "uninstall", "doctor", "verify"):
+        said = machine.tooling(command, "plain", code=2).stderr
+        assert "no plugin for Plain IDE" in said and "`builder sync`" in said
+    reports = json.loads(machine.tooling("doctor", "--json", code=1).stdout)["harnesses"]
+    assert [report["harness"] for report in reports] == HARNESSES
+    start = machine.tooling("hook", "session-start", "--harness", "plain", stdin="{}")
+    assert start.stdout.startswith(text.soul()) and machine.failures() == []
+    (machine.repo / "packages/builder-core").mkdir(parents=True)
+    assert "plain" not in machine.tooling("dev", "generate").stdout
+
+
 def test_off_in_a_repository_covers_its_worktrees_and_no_other(machine):
     other, worktree = machine.new_repo("other"), machine.root / "worktree"
     machine.git("worktree", "add", "-q", worktree)

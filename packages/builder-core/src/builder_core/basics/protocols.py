@@ -11,21 +11,32 @@ from builder_core.basics.companions import Companion
 from builder_core.basics.events import Event, Verdict
 
 
-class Adapter(Protocol):
-    """`builder_<name>/adapter.py`. Every hook imports it, so it imports nothing slow."""
+class Dialect(Protocol):
+    """All that `adapter.py` needs in a package with only project files: enough for team hooks."""
 
     NAME: str
     TITLE: str
     #: Names of the harness's command, in order of preference.
     PROGRAMS: tuple[str, ...]
+    #: Other harnesses run this harness's hooks too, and copy its variables.
+    SHARED_HOOKS: bool
+
+    def parse(self, kind: str, fields: dict[str, Any]) -> Event:
+        """Turn a payload into an event. Any field can be missing."""
+
+    def render(self, event: Event, verdict: Verdict) -> str:
+        """Turn a verdict into the hook's standard output."""
+
+
+class Adapter(Dialect, Protocol):
+    """`builder_<name>/adapter.py`. Every hook imports it, so it imports nothing slow."""
+
     #: Variables that the harness sets for the commands that its agent runs.
     MARKERS: tuple[str, ...]
     #: The variable that gives those commands the id of the top-level agent session, if one does.
     SESSION_VARIABLE: str | None
     #: The argument of a process that holds the sessions of all terminals, and outlasts them.
     DAEMON_FLAG: str | None
-    #: Other harnesses run this harness's hooks too, and copy its variables.
-    SHARED_HOOKS: bool
     #: The harness lists a plugin's skills under the plugin's name.
     SKILL_NAMESPACE: bool
     #: The harness shows its own prompt for a held call. Elsewhere, the person types a code.
@@ -42,14 +53,8 @@ class Adapter(Protocol):
     def signs(self, fields: dict[str, Any]) -> bool:
         """Whether a payload carries a mark that only this harness sends."""
 
-    def parse(self, kind: str, fields: dict[str, Any]) -> Event:
-        """Turn a payload into an event. Any field can be missing."""
-
     def confirm(self, event: Event) -> None:
         """After a shell call, set the tool's `passed` and `cwd` where that needs a slow read."""
-
-    def render(self, event: Event, verdict: Verdict) -> str:
-        """Turn a verdict into the hook's standard output."""
 
 
 class Setup(Protocol):

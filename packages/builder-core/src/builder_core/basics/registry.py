@@ -61,25 +61,38 @@ def has_part(name: str, module: str) -> bool:
     return os.path.isfile(file(name, f"{module}.py"))
 
 
+def has_plugin(name: str) -> bool:
+    """False for an adapter that has only project files. Only `sync` and its hooks use that."""
+    return has_part(name, "installer")
+
+
 def adapters() -> list[Adapter]:
-    """Those that load. One broken package must not stop the others, so it goes to the log."""
+    """Those with a plugin. One broken package must not stop the others, so it goes to the log."""
     loaded = []
     for name in names():
         try:
-            loaded.append(adapter(name))
+            if has_plugin(name):
+                loaded.append(adapter(name))
         except Exception as error:
             hooklog.add_failure("unknown", "load", f"{_PREFIX}{name} does not load: {error!r}.")
     return loaded
 
 
-def select(wanted: list[str]) -> list[Adapter]:
+def select(wanted: list[str], *, needs_plugin: bool = True) -> list[Adapter]:
     """The adapters that a person named on the command line."""
     known = names()
     for name in wanted:
         if name.lower() not in known:
+            fit = ", ".join(a.NAME for a in adapters()) if needs_plugin else ", ".join(known)
             raise BuilderError(
                 f"There is no adapter for {name!r}.",
-                f"Name one of: {', '.join(known)}." if known else "Install an adapter package.",
+                f"Name one of: {fit}." if fit else "Install an adapter package.",
+                wrong_call=True,
+            )
+        if needs_plugin and not has_plugin(name.lower()):
+            raise BuilderError(
+                f"builder has no plugin for {adapter(name.lower()).TITLE}, only project files.",
+                f'Add "{name.lower()}" to "harnesses" in builder.json, then run `builder sync`.',
                 wrong_call=True,
             )
     return [adapter(name) for name in dict.fromkeys(name.lower() for name in wanted)]
@@ -95,7 +108,7 @@ def detect(flag: str = "") -> Adapter | None:
     named = (flag or os.environ.get("BUILDER_HARNESS", "")).strip().lower()
     if named:
         try:  # no scan: each tool call comes this way
-            return adapter(named) if named.isidentifier() else None
+            return adapter(named) if named.isidentifier() and has_plugin(named) else None
         except ModuleNotFoundError:
             return None
     around = marked()

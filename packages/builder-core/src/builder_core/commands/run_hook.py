@@ -29,7 +29,7 @@ def _has_own_entry(root: str, harness: str, options: argparse.Namespace) -> bool
 
 
 def run(options: argparse.Namespace) -> int:
-    (wired,) = registry.select([options.harness])
+    (wired,) = registry.select([options.harness], needs_plugin=False)
     try:
         fields = payload.decode(sys.stdin.buffer.read())
     except ValueError as error:

@@ -59,7 +59,7 @@ def _behaviour(folder: Path, harness: str, current: list[fixtures.Fixture]) -> t
 
 def _row(folder: Path, harness: str, current: list[fixtures.Fixture]) -> tuple[str, ...]:
     title = registry.adapter(harness).TITLE
-    if not registry.has_part(harness, "installer"):
+    if not registry.has_plugin(harness):
         reason = "Project files only. It gets no plugin, so there is nothing to run."
         return title, "experimental", _NOT_RUN, _NOT_RUN, reason
     cells, gaps = zip(_wiring(folder, harness), _behaviour(folder, harness, current))

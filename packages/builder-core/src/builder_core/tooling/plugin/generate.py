@@ -24,8 +24,7 @@ def manifest(harness: str) -> Manifest:
 
 
 def with_plugin() -> list[str]:
-    """An adapter that has only project files has no manifest."""
-    return [name for name in registry.names() if registry.has_part(name, "manifest")]
+    return list(filter(registry.has_plugin, registry.names()))
 
 
 def generated() -> dict[str, str]:
