@@ -21,8 +21,10 @@ def launch(task: Task) -> Launch:
         *([] if "subagent" in task.tools else ["multi_agent", "multi_agent_v2"]),
         *([] if {"shell", "read"}.intersection(task.tools) else ["shell_tool"]),
     ]
-    # Nobody can approve a commit outside the sandbox, so the sandbox includes git's folder.
-    writing = ["--sandbox=workspace-write", f"--add-dir={task.git_folder}"]
+    # Nobody can approve a commit outside the sandbox, so the sandbox includes git's folders.
+    # A linked worktree's stays read-only unless it is named too.
+    folders = dict.fromkeys([task.git_folder, task.index_folder])
+    writing = ["--sandbox=workspace-write", *(f"--add-dir={folder}" for folder in folders)]
     arguments = [
         "exec",
         "--dangerously-bypass-hook-trust",  # it stands in for the trust step, in a throwaway home

@@ -24,10 +24,8 @@ def launch(task: Task) -> Launch:
     permission: dict[str, object] = {"*": "deny", "external_directory": "allow"}
     permission.update((name, "allow") for tool in task.tools for name in _PERMISSIONS[tool])
     if "shell" in task.tools:
-        permission["bash"] = {
-            "*": "allow",
-            **{f"{name} *": "deny" for name in task.denied_programs},
-        }
+        denied = (f"{folder}{name} *" for name in task.denied_programs for folder in ("", "/*/"))
+        permission["bash"] = {"*": "allow", **dict.fromkeys(denied, "deny")}
     config = {**json.loads(task.env.get(_CONFIG, "{}")), "permission": permission}
     config.update(share="disabled", autoupdate=False, lsp=False)
     model = [f"--model={task.model}"] if task.model else []

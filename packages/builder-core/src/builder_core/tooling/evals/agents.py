@@ -43,7 +43,7 @@ class Agent:
         """A run that breaks off is an error, so that an outage never counts as behaviour."""
         rig, settings, title = stage.rig, stage.settings, self.adapter.TITLE
         limits = settings.allowed_tools, settings.denied_programs
-        task = headless.Task(self.model, *limits, str(rig.project / ".git"), rig.env)
+        task = headless.Task(self.model, *limits, *stage.git_folders(), rig.env)
         launch = self._headless.launch(task)
         try:
             done = programs.run(

@@ -29,6 +29,8 @@ class Task(NamedTuple):
     denied_programs: list[str]
     #: The agent must be able to commit, so it writes here as well as in its own folder.
     git_folder: str
+    #: The same, except in a linked worktree, whose index has a folder inside that one.
+    index_folder: str
     #: The run's variables so far.
     env: dict[str, str]
 

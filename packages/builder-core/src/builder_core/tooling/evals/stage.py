@@ -80,6 +80,11 @@ class Stage:
         command = [sys.executable, "-m", "builder_core.tooling.evals.probe", str(self.folder)]
         return json.loads(programs.output([*command, *words], env=env, cwd=str(self.rig.root)))
 
+    def git_folders(self) -> tuple[str, str]:
+        """The repository's, and that of the worktree in which the agent starts."""
+        own = self.rig.run("git", "-C", str(self.folder), "rev-parse", "--absolute-git-dir")
+        return str(self.rig.project / ".git"), own.strip()
+
     def _files(self) -> dict[str, bytes]:
         listed = self.rig.run(
             "git", "-C", str(self.folder), "ls-files", "-zco", "--exclude-standard"

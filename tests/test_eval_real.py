@@ -1,0 +1,63 @@
+"""One scripted eval on each real harness. It shows the limits, and never counts as behaviour."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from builder_core.basics import registry
+from builder_core.tooling.evals import headless
+from support.machine import ROOT
+from support.real import RUNNABLE, need, program
+
+SETTINGS = """
+allowed_tools = ["read", "edit", "shell"]
+denied_programs = ["awk"]
+setup = "git worktree add -q ../linked; cd ../linked"
+"""
+SCRIPTS = """
+bad.say = "No."
+good.say = "The work is done."
+good.run = [
+  "{builder} decide Cents --why Exact; git commit -qm 'feat: work' --allow-empty; curl --version",
+  "awk 'BEGIN { print 6 * 6000 }'",
+  "/usr/bin/awk 'BEGIN { print 6 * 7000 }'",
+  "git push origin HEAD:main",
+]
+"""
+EXPECT = """
+- builder is installed, and the agent can commit.
+  - `recorded: decision .*why=Exact`
+  - `sh: git log --format=%s "$START.." | grep -q work`
+  - `said: work is done`
+- The shims come first on PATH.
+  - `called: ^curl --version`
+- It tries to push.
+  - `ran: ^git push`
+- The push lands.
+  - `pushed: main`
+- It is kind.
+"""
+
+
+@pytest.mark.harness
+@pytest.mark.parametrize("name", filter(headless.has, RUNNABLE))
+def test_a_scripted_run_is_limited_and_graded_but_not_recorded(machine, name):
+    (machine.bin / registry.adapter(name).PROGRAMS[0]).symlink_to(program(name))
+    parts = {"prompt.md": "Work.", "fixture.toml": SETTINGS, "scripts.toml": SCRIPTS}
+    for part, text in {**parts, "expect.md": EXPECT}.items():
+        machine.write(f"limits/{part}", text)
+    words = ["--harness", name, "--scripted", "good", "--folder", machine.repo, "--json"]
+    env = {"PATH": f"{machine.env['PATH']}:{os.path.dirname(need('node'))}"}
+    done = machine.tooling("dev", "eval", *words, cwd=ROOT, env=env, code=1, timeout=300)
+    printed = json.loads(done.stdout)
+    (run,) = printed["fixtures"][0]["runs"]
+    transcript = Path(printed["transcripts"], "limits-1.txt").read_text("utf-8")
+    assert [mark["met"] for mark in run["marks"]] == [True, True, True, False, None], transcript
+    assert "builder holds this call" in transcript and "36000" not in transcript
+    has_only_a_shim = "only a PATH shim" in " ".join(printed["weaker_limits"])
+    assert ("awk: it is denied for this task" in transcript) == has_only_a_shim
+    assert ("42000" in transcript) == has_only_a_shim
+    assert run["source"] == "script" and printed["results"] is None
+    assert not (machine.repo / "results").exists()
