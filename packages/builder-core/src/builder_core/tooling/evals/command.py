@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import signal
 import sys
 from pathlib import Path
 from typing import Any
@@ -98,16 +99,32 @@ def _print(outcomes: list[batch.Outcome]) -> None:
             print(f"  {mark.why}")
 
 
+def _run_batch(
+    plan: batch.Plan, chosen: list[fixtures.Fixture], root: Path, *, fresh: bool
+) -> list[batch.Outcome]:
+    # The agent has its own process group. If builder just died, it would go on spending tokens.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:  # nohup stays in force
+            signal.signal(number, signal.default_int_handler)
+    feeds_table = not plan.scripted and plan.folder == (root / fixtures.FOLDER).resolve()
+    if feeds_table:
+        support.differs(root)  # a fault in any of its inputs comes before the first paid run
+    try:
+        return batch.run(plan, chosen, fresh=fresh)
+    except KeyboardInterrupt:
+        print("\nStopped. The same command resumes the batch.", file=sys.stderr)
+        raise
+    finally:
+        if feeds_table:
+            support.write(root)
+
+
 def run(options: argparse.Namespace) -> int:
     root = checkout.working_copy()
     plan = _plan(options, root)
     chosen = fixtures.select(plan.folder, options.fixtures)
     weaker = headless.find(plan.adapter).WEAKER_LIMITS
-    try:
-        outcomes = batch.run(plan, chosen, fresh=options.fresh)
-    except KeyboardInterrupt:
-        print("\nStopped. The same command resumes the batch.", file=sys.stderr)
-        raise
+    outcomes = _run_batch(plan, chosen, root, fresh=options.fresh)
     is_recorded = not plan.scripted and not all(outcome.error for outcome in outcomes)
     path = str(results.behaviour_path(plan.folder, plan.adapter.NAME)) if is_recorded else None
     has_errors = any(outcome.error for outcome in outcomes)
@@ -125,8 +142,6 @@ def run(options: argparse.Namespace) -> int:
         print(f"Results: {path}" if path else f"Nothing is recorded{why}.")
         if has_errors:
             print("The same command does the runs that have no grade.")
-    if is_recorded and plan.folder == (root / fixtures.FOLDER).resolve():
-        support.write(root)
     marks = (mark for outcome in outcomes for trial in outcome.trials for mark in trial.marks)
     has_missed = plan.scripted and any(mark.met is False for mark in marks)
     return 1 if has_errors or has_missed or any(outcome.lost for outcome in outcomes) else 0

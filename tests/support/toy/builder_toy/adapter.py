@@ -1,0 +1,5 @@
+NAME, TITLE, PROGRAMS = "toy", "Toy", ("toy",)
+
+
+def render(event, verdict):
+    return ""

@@ -1,0 +1,8 @@
+from builder_core.basics.reviewer import Launch
+
+CREDENTIALS = ("TOY_KEY",)
+WEAKER_LIMITS = ("It denies nothing.",)
+
+
+def launch(task):
+    return Launch([task.model, *task.tools], {})

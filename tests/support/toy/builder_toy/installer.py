@@ -1,0 +1,7 @@
+from pathlib import Path
+
+AFTER_INSTALL = "none."
+
+
+def connect(plugin):
+    (Path.home() / "plugin").symlink_to(plugin)
