@@ -68,3 +68,9 @@ def test_doctor_finds_a_plugin_whose_files_are_gone(machine):
     assert "the guards are off" in machine.builder("doctor", "cursor", code=1).stdout
     machine.tooling("install", "cursor")
     machine.builder("doctor", "cursor")
+
+
+def test_in_a_deleted_folder_it_says_so(machine):
+    script = 'mkdir gone && cd gone && rmdir ../gone && exec "$0" decisions'
+    result = machine.run("sh", "-c", script, machine.launcher)
+    assert result.returncode == 1 and "This folder no longer exists" in result.stderr

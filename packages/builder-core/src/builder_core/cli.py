@@ -29,7 +29,15 @@ def _run(words: list[str]) -> int:
     return dispatch.run(kind, harness)
 
 
+def _is_in_no_folder() -> bool:
+    try:
+        return not os.getcwd()
+    except FileNotFoundError:
+        return True
+
+
 def main() -> int:
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         code = _run(sys.argv[1:])
         sys.stdout.flush()
@@ -40,6 +48,9 @@ def main() -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except OSError as error:
+        if _is_in_no_folder():
+            print("builder: This folder no longer exists.\n`cd` to another one.", file=sys.stderr)
+            return 1
         print(
             f"builder: {error.filename or 'A file'}: {error.strerror or error}.\n"
             "Check that the path exists, that you can write there and that the disk has room. "
@@ -49,6 +60,7 @@ def main() -> int:
         return 1
     except KeyboardInterrupt:
         return 130
+    gc.freeze()  # or the exit searches each object for cycles
     return code
 
 
@@ -57,7 +69,6 @@ def launch() -> None:
     if sys.argv[1:2] == ["hook"]:
         gc.disable()
         os._exit(main())
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     code = main()
     if code == 0 and sys.argv[1:2] == ["sessions"]:  # its output is flushed, its files closed
         os._exit(0)
