@@ -14,7 +14,7 @@ SURFACE = Surface(
             "edit": "Write|Edit|MultiEdit|NotebookEdit",
             "mcp": "mcp__.*",
         },
-        trust="Trust the folder, and approve its MCP servers.",
+        trust="Start it at the repository's root. Trust the folder, and approve its MCP servers.",
         grouped=EVENTS,
         folder_variable="CLAUDE_PROJECT_DIR",
     ),

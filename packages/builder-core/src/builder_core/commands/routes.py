@@ -8,6 +8,7 @@ from __future__ import annotations
 import argparse
 import importlib
 import io
+import os
 import sys
 from functools import partial
 
@@ -166,6 +167,8 @@ def overview(group: str = "") -> str:
 
 def parser_for(name: str) -> Parser:
     route = ROUTES[name]
+    if route.module.startswith("tooling."):  # builder uses none, and the search for them is slow
+        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     try:
         module = importlib.import_module(f"builder_core.{route.module}")
     except ModuleNotFoundError as error:

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from builder_core.basics.errors import BuilderError
 from builder_core.commands import output
 from builder_core.tooling import tables
-from builder_core.tooling.bench import gates, guard, sessions, start, tickets, turn
+from builder_core.tooling.bench import gates, guard, sessions, start, sync, tickets, turn
 from builder_core.tooling.bench.bench import Bench, Figure
 from builder_core.tooling.verify import rig
 
@@ -18,6 +18,7 @@ CASES = {
     "gates": gates.measure,
     "turn": turn.measure,
     "tickets": tickets.measure,
+    "sync": sync.measure,
     "sessions": sessions.measure,
     "sessions-large": sessions.measure_large,
 }

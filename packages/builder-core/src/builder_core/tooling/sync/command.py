@@ -66,7 +66,7 @@ def run(options: argparse.Namespace) -> int:
             raise refusal
         backup = transaction.apply(root, planned)
     lines = report.written(planned) or ["Nothing to change."]
-    if any(drift.state == "hand-edited" for drift in planned.drifts):
+    if backup:
         lines.append(f"The files with your hand edits are in {backup}.")
     output.report(options, report.fields(planned), "\n".join([*lines, *report.notes(planned)]))
     return 0

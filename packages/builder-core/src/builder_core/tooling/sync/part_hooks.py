@@ -17,6 +17,8 @@ from builder_core.tooling.sync.spec import Hook
 from builder_core.tooling.sync.wants import Drift, Entry
 
 _REMINDER = ".builder/reminder.txt"
+#: No hook in builder.json can have this name.
+_REMINDER_HOOK = ".reminder"
 _ABSENT = (
     "The hooks of this repository do not run, because builder is not installed. "
     "In a clone of builder, run: uv tool install . && builder install"
@@ -100,10 +102,12 @@ def _can_wire(out: Projection, harness: str, form: Hooks, name: str, hook: Hook)
         if event == form.events[hook.on] and script in handler["command"]:
             out.note(harness, f"Your own entry in {form.file} runs {script}, so builder adds none.")
             return False
+    if name == _REMINDER_HOOK:
+        if hook.on not in form.informs:
+            out.note(harness, "The reminder is left out, because it takes no text with a prompt.")
+        return hook.on in form.informs
     if hook.on in ("prompt", "pre-tool", "stop") and hook.on not in form.blocks:
-        is_lost = hook.on not in form.informs
-        if name != ".reminder" or is_lost:
-            out.note(harness, f"The hook {name} runs, but it cannot block at {hook.on}.")
+        out.note(harness, f"The hook {name} runs, but it cannot block at {hook.on}.")
     elif hook.on not in ("pre-tool", "stop", *form.informs):
         out.note(harness, f"The text of the hook {name} may not reach the agent at {hook.on}.")
     return True
@@ -113,14 +117,15 @@ def project(out: Projection) -> None:
     hooks = dict(out.spec.hooks)
     if out.spec.reminder:
         out.file(_REMINDER, out.spec.reminder.strip() + "\n")
-        hooks[".reminder"] = Hook(on="prompt", run=f"cat {_REMINDER}")
+        hooks[_REMINDER_HOOK] = Hook(on="prompt", run=f"cat {_REMINDER}")
     runs = {name: _run(out, name, hook) for name, hook in hooks.items()}
+    is_wired = False
     for harness, surface in out.surfaces.items():
         form, listed = surface.hooks, []
         for name, hook in hooks.items():
             if not _can_wire(out, harness, form, name, hook):
                 continue
-            out.file(RUNNER, _runner(out), is_executable=True)
+            is_wired = True
             words = _words(harness, name, hook, runs[name])
             if form.template:
                 listed.append(words)
@@ -133,3 +138,5 @@ def project(out: Projection) -> None:
             rows = "".join(f"  {json.dumps(words)},\n" for words in listed)
             template = files.read(registry.file(harness, form.template))
             out.file(form.file, template.replace("[/* hooks */]", f"[\n{rows}]"))
+    if is_wired:
+        out.file(RUNNER, _runner(out), is_executable=True)

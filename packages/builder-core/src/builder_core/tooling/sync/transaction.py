@@ -21,6 +21,8 @@ from builder_core.tooling.sync.places import Content
 from builder_core.tooling.sync.plan import Plan
 
 BACKUPS = f"{lock.LOCAL_FOLDER}/backups"
+#: A backup that holds a hand edit moves here, and only the person deletes it.
+HAND_EDITS = f"{lock.LOCAL_FOLDER}/hand-edits"
 JOURNAL = f"{lock.LOCAL_FOLDER}/journal.json"
 _KEPT_BACKUPS = 10
 
@@ -70,17 +72,19 @@ def _delete(root: str, name: str, kept: Collection[str]) -> None:
                 os.rmdir(os.path.join(root, name))
 
 
-def _backups(root: str) -> list[int]:
-    return sorted(int(n) for n in files.names(os.path.join(root, BACKUPS)) if n.isdecimal())
+def _backups(root: str, folder: str = BACKUPS) -> list[int]:
+    return sorted(int(n) for n in files.names(os.path.join(root, folder)) if n.isdecimal())
 
 
 def _drop_backups(root: str, numbers: Collection[int], kept: Collection[str]) -> None:
+    places.real_name(root, BACKUPS)  # it refuses a link out of the repository
     for number in numbers:
         shutil.rmtree(os.path.join(root, BACKUPS, str(number)), ignore_errors=True)
     with suppress(OSError):
         os.rmdir(os.path.join(root, BACKUPS))
     _delete(root, JOURNAL, kept)
-    if files.names(os.path.join(root, lock.LOCAL_FOLDER)) == [".gitignore"]:
+    left = files.names(os.path.join(root, lock.LOCAL_FOLDER))
+    if set(left) <= {".gitignore", _draft(".gitignore")}:
         _delete(root, f"{lock.LOCAL_FOLDER}/.gitignore", kept)
 
 
@@ -126,11 +130,8 @@ def _begin(root: str, plan: Plan, number: int) -> None:
     put(root, places.real_name(root, JOURNAL), Content(json.dumps(journal)))
 
 
-def apply(root: str, plan: Plan) -> str:
-    """Returns the folder of the backup. A run that leaves nothing of builder's keeps none."""
-    number, kept = max(_backups(root), default=0) + 1, plan.empty_folders
-    if not plan.changes:
-        return ""
+def _write(root: str, plan: Plan, number: int) -> None:
+    kept = plan.empty_folders
     try:
         _begin(root, plan, number)
         for edit in plan.changes:
@@ -147,6 +148,16 @@ def apply(root: str, plan: Plan) -> str:
                 restore(root)
             _drop_backups(root, [number], kept)
         raise
-    is_needed = not plan.owns_nothing or any(d.state == "hand-edited" for d in plan.drifts)
-    _drop_backups(root, _backups(root)[: -_KEPT_BACKUPS if is_needed else None], kept)
-    return f"{BACKUPS}/{number}" if is_needed else ""
+
+
+def apply(root: str, plan: Plan) -> str:
+    """Returns the folder with the hand edits that the plan overwrote, if there are any."""
+    number = max([0, *_backups(root), *_backups(root, HAND_EDITS)]) + 1
+    if plan.changes:
+        _write(root, plan, number)
+    saved = f"{HAND_EDITS}/{number}" if any(d.state == "hand-edited" for d in plan.drifts) else ""
+    if saved:
+        os.renames(os.path.join(root, BACKUPS, str(number)), os.path.join(root, saved))
+    old = _backups(root)[: None if plan.owns_nothing else -_KEPT_BACKUPS]
+    _drop_backups(root, old, plan.empty_folders)
+    return saved

@@ -61,11 +61,14 @@ class Rig:
     def run(self, *command: str, timeout: float = 120) -> str:
         return programs.output(command, env=self.env, cwd=str(self.project), timeout=timeout)
 
-    def builder(self, *words: str) -> str:
-        """Run the builder that runs now, as the person would in their own terminal."""
+    def builder_command(self, *words: str) -> list[str]:
         packages = [paths.PACKAGE, *map(registry.file, registry.names())]
         path = os.pathsep.join([*map(os.path.dirname, packages), *filter(None, sys.path)])
-        return self.run("env", f"PYTHONPATH={path}", sys.executable, "-m", "builder_core", *words)
+        return ["env", f"PYTHONPATH={path}", sys.executable, "-m", "builder_core", *words]
+
+    def builder(self, *words: str) -> str:
+        """Run the builder that runs now, as the person would in their own terminal."""
+        return self.run(*self.builder_command(*words))
 
     def add(self, adapter: Adapter, program: str) -> Harness:
         self.link(adapter.PROGRAMS[0], os.path.realpath(program))

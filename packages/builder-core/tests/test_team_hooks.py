@@ -1,0 +1,111 @@
+"""A team's script, run through the command that sync wrote for each harness."""
+
+import json
+
+import pytest
+
+from support.machine import context
+from support.syncing import put, set_up
+
+FILES = {
+    "claude": ".claude/settings.json",
+    "codex": ".codex/hooks.json",
+    "cursor": ".cursor/hooks.json",
+}
+CURSOR = {"conversation_id": "s1", "cursor_version": "1"}
+
+
+@pytest.fixture
+def wired(machine):
+    """Sync these hooks. The result fires one event as a harness does, from a subfolder."""
+    (machine.bin / "builder").symlink_to(machine.launcher)
+
+    def fire(harness, event, **fields):
+        entries = json.loads((machine.repo / FILES[harness]).read_text())["hooks"][event]
+        (command,) = (h["command"] for entry in entries for h in entry.get("hooks", [entry]))
+        cwd = machine.repo / "docs"
+        common = CURSOR if harness == "cursor" else {"session_id": "s1"}
+        stdin = json.dumps({**common, "cwd": str(cwd), **fields})
+        return machine.run("sh", "-c", command, stdin=stdin, cwd=cwd)
+
+    def sync(**changes):
+        set_up(machine, **changes)
+        machine.tooling("sync")
+        return fire
+
+    return sync
+
+
+def shell(command, name="Bash"):
+    return {"tool_name": name, "tool_input": {"command": command}}
+
+
+def payloads(machine):
+    path = machine.home / "payloads"
+    return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
+
+
+def test_one_script_reads_one_payload_and_blocks_on_each_harness(machine, wired):
+    fire = wired()
+    for harness in ("claude", "codex"):
+        answer = json.loads(fire(harness, "PreToolUse", **shell("deploy-prod")).stdout)
+        assert answer["hookSpecificOutput"]["permissionDecision"] == "deny"
+        assert "off limits" in answer["hookSpecificOutput"]["permissionDecisionReason"]
+    answer = json.loads(fire("cursor", "preToolUse", **shell("deploy-prod", "Shell")).stdout)
+    assert answer["permission"] == "deny"
+    for seen in payloads(machine):
+        assert (seen["event"], seen["tool"], seen["session_id"]) == ("pre-tool", "shell", "s1")
+        assert (seen["root"], seen["cwd"]) == (str(machine.repo), str(machine.repo / "docs"))
+        assert seen["tool_input"] == {"command": "deploy-prod"}
+    assert [seen["harness"] for seen in payloads(machine)] == list(FILES)
+    assert fire("claude", "PreToolUse", **shell("ls")).stdout == ""
+
+
+def test_builder_filters_by_tool_where_a_harness_does_not(machine, wired):
+    wired()("codex", "PreToolUse", tool_name="view_image", tool_input={"path": "deploy-prod"})
+    assert payloads(machine) == []
+
+
+@pytest.mark.parametrize("harnesses", [["claude"], ["claude", "cursor"]])
+def test_it_runs_once_where_two_harnesses_read_one_file(machine, wired, harnesses):
+    fire, call = wired(harnesses=harnesses), {**CURSOR, **shell("deploy-prod", "Shell")}
+    answers = [fire("claude", "PreToolUse", **call).stdout]
+    answers += [fire("cursor", "preToolUse", **call).stdout] if "cursor" in harnesses else []
+    assert len(payloads(machine)) == 1 and json.loads(answers[-1])["permission"] == "deny"
+
+
+def test_the_text_of_a_command_and_a_reminder_stays_text(machine, wired):
+    words = 'it\'s "$HOME" `id` // /* é'
+    run = "cat <<'END'\n" + words + "\nEND"
+    fire = wired(hooks={"hello": {"on": "session-start", "run": run}}, reminder=words)
+    assert context(fire("claude", "SessionStart").stdout) == words
+    assert context(fire("codex", "UserPromptSubmit", prompt="hi").stdout) == words
+
+
+def test_a_stop_hook_blocks_once(wired):
+    fire = wired(hooks={"lint": {"on": "stop", "run": "echo Fix the lint. >&2; exit 2"}})
+    assert "Fix the lint." in json.loads(fire("claude", "Stop").stdout)["reason"]
+    assert "decision" not in json.loads(fire("claude", "Stop", stop_hook_active=True).stdout)
+
+
+@pytest.mark.parametrize(
+    ("run", "words"), [("echo broken >&2; exit 3", "exit 3: broken"), ("sleep 20", "end in 1 s")]
+)
+def test_a_script_that_fails_blocks_nothing_and_says_so(wired, run, words):
+    fire = wired(hooks={"odd": {"on": "pre-tool", "run": run, "timeout": 1}})
+    result = fire("claude", "PreToolUse", **shell("ls"))
+    assert result.returncode == 0 and words in result.stdout and "deny" not in result.stdout
+
+
+def test_with_no_builder_it_says_how_to_install_it(machine, wired):
+    fire = wired()
+    (machine.bin / "builder").unlink()
+    result = fire("claude", "PreToolUse", **shell("ls"))
+    assert result.returncode == 0 and "install" in json.loads(result.stdout)["systemMessage"]
+
+
+def test_a_script_that_the_person_wired_is_not_wired_again(machine, wired):
+    own = {"hooks": {"PreToolUse": [{"hooks": [{"command": "./scripts/guard.sh"}]}]}}
+    put(machine, {".claude/settings.json": json.dumps(own)})
+    wired()
+    assert json.loads((machine.repo / ".claude/settings.json").read_text()) == own
