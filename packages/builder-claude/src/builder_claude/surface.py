@@ -1,7 +1,30 @@
 """The project files that Claude Code reads."""
 
 from builder_claude import adapter
-from builder_core.basics.surface import EVENTS, Guidance, Hooks, Mcp, Surface
+from builder_core.basics.surface import EVENTS, Guidance, Hooks, Mcp, PluginCommands, Surface
+
+_ID = "builder@builder"
+_PLUGIN = PluginCommands(
+    plugins=(("claude", "plugin", "list", "--json"), {"id": _ID}),
+    marketplaces=(("claude", "plugin", "marketplace", "list", "--json"), {"name": "builder"}),
+    sources=("{url}", "https://github.com/{repo}", "{path}"),
+    install=(
+        ("claude", "plugin", "marketplace", "add", "--", "{url}#{ref}"),
+        ("claude", "plugin", "install", _ID),
+    ),
+    remove=("claude", "plugin", "marketplace", "remove", "builder"),
+    manifest=".claude-plugin/plugin.json",
+    config_folder=("CLAUDE_CONFIG_DIR", "~/.claude"),
+    copies="plugins/cache/builder/builder/*",
+    user_files=(
+        "settings.json",
+        "plugins/installed_plugins.json",
+        "plugins/known_marketplaces.json",
+    ),
+    project_files=(".claude/settings.json", ".claude/settings.local.json"),
+    disabled=rf'"{_ID}"\s*:\s*false',
+    project_key="projectPath",
+)
 
 SURFACE = Surface(
     hooks=Hooks(
@@ -21,4 +44,5 @@ SURFACE = Surface(
     mcp=Mcp((".mcp.json",), ("mcpServers",), "${NAME}", http=(("type", "http"),)),
     guidance=Guidance(file="CLAUDE.md", bridge="@AGENTS.md", personal="CLAUDE.local.md"),
     skills=".claude/skills",
+    plugin=_PLUGIN,
 )

@@ -1,7 +1,29 @@
 """The project files that Codex CLI reads."""
 
 from builder_codex import adapter
-from builder_core.basics.surface import EVENTS, Guidance, Hooks, Mcp, Surface
+from builder_core.basics.surface import EVENTS, Guidance, Hooks, Mcp, PluginCommands, Surface
+
+_ID = "builder@builder"
+#: The lists with no name in them fail if any other marketplace is damaged.
+_LIST = ("codex", "plugin", "list", "--json", "--available", "--marketplace", "builder")
+_PLUGIN = PluginCommands(
+    plugins=(_LIST, {"pluginId": _ID, "installed": True}),
+    marketplaces=(_LIST, {"marketplaceName": "builder"}),
+    sources=("{marketplaceSource[source]}",),
+    install=(
+        ("codex", "plugin", "marketplace", "add", "--ref={ref}", "--", "{url}"),
+        ("codex", "plugin", "add", _ID),
+        # Otherwise the next session does this, and that ends the trust in the plugin's hooks.
+        ("codex", "plugin", "marketplace", "upgrade", "builder"),
+    ),
+    remove=("codex", "plugin", "marketplace", "remove", "builder"),
+    manifest=".codex-plugin/plugin.json",
+    config_folder=("CODEX_HOME", "~/.codex"),
+    copies="plugins/cache/builder/builder/*",
+    user_files=("config.toml", "plugins/cache/builder/builder"),
+    project_files=(".codex/config.toml",),
+    disabled=rf"(?m)^\s*\[plugins\..{_ID}.\][^\[]*^\s*enabled\s*=\s*false",
+)
 
 SURFACE = Surface(
     hooks=Hooks(
@@ -24,4 +46,5 @@ SURFACE = Surface(
     ),
     guidance=Guidance(override="AGENTS.override.md", limit_bytes=32 * 1024),
     skills=".agents/skills",
+    plugin=_PLUGIN,
 )

@@ -81,6 +81,34 @@ class Guidance(NamedTuple):
     limit_bytes: int | None = None
 
 
+class PluginCommands(NamedTuple):
+    """How the bootstrap finds and installs the plugin, on a machine that has no builder yet."""
+
+    #: A command that prints JSON rows and uses no network, and the members of builder's row.
+    #: A plugin's row also has `version` and `enabled`.
+    plugins: tuple[tuple[str, ...], dict[str, object]]
+    marketplaces: tuple[tuple[str, ...], dict[str, object]]
+    #: Format strings for the source in a marketplace's row. The first that fits counts.
+    sources: tuple[str, ...]
+    #: A word can hold `{url}` and `{ref}`.
+    install: tuple[tuple[str, ...], ...]
+    #: Removes builder's marketplace.
+    remove: tuple[str, ...]
+    #: The file with the version, in builder's repository.
+    manifest: str
+    #: The variable that names the harness's config folder, and its default.
+    config_folder: tuple[str, str]
+    #: In that folder: a glob of the installed copies, each named by its version.
+    copies: str
+    #: The files on which the lists depend, in that folder and in the repository.
+    user_files: tuple[str, ...]
+    project_files: tuple[str, ...]
+    #: A pattern that one of those files has if the plugin is disabled, even before an install.
+    disabled: str
+    #: The member that ties a plugin's row to one project.
+    project_key: str = ""
+
+
 class Surface(NamedTuple):
     hooks: Hooks
     mcp: Mcp
@@ -88,3 +116,5 @@ class Surface(NamedTuple):
     skills: str
     #: Why builder writes these files only when builder.json has `"experimental": true`.
     experimental: str = ""
+    #: For a harness that can have the bootstrap.
+    plugin: PluginCommands | None = None

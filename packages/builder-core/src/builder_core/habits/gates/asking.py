@@ -11,7 +11,7 @@ from builder_core.basics.quoting import one_line
 _SECONDS = 120
 _MAX_BYTES = 256_000_000
 #: What `git rev-parse --local-env-vars` lists. The other GIT_ variables are the person's own.
-_LOCAL = (
+LOCAL = (
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_COMMON_DIR",
     "GIT_CONFIG",
@@ -33,7 +33,7 @@ _LOCAL = (
 
 def leave_hook() -> None:
     """From here, this process and its children can run git on any repository."""
-    for name in _LOCAL:
+    for name in LOCAL:
         os.environ.pop(name, None)
 
 
@@ -44,7 +44,7 @@ class Git:
         self._env = {
             name: value
             for name, value in os.environ.items()
-            if (in_hook or name not in _LOCAL) and not name.endswith("_PATHSPECS")
+            if (in_hook or name not in LOCAL) and not name.endswith("_PATHSPECS")
         }
 
     def run(self, *calls: list[str]) -> list[spawn.Result]:

@@ -11,6 +11,7 @@ from builder_core.tooling.sync import (
     edits,
     ignoring,
     lock,
+    part_bootstrap,
     part_guidance,
     part_hooks,
     part_mcp,
@@ -24,7 +25,7 @@ from builder_core.tooling.sync.projection import Projection
 from builder_core.tooling.sync.sources import Setup
 from builder_core.tooling.sync.wants import Drift, Note, Want
 
-_PARTS = (part_guidance, part_mcp, part_hooks, part_skills)
+_PARTS = (part_guidance, part_mcp, part_bootstrap, part_hooks, part_skills)
 _FIXES = {
     "malformed": "Correct the malformed file.",
     "conflict": "For a conflict, your own entry or file has that name and differs. "

@@ -85,6 +85,32 @@ class Team(Part):
     ref: Text = "main"
 
 
+class Bootstrap(Part):
+    """The release of builder that a start hook installs for each teammate."""
+
+    url: Text = Field(description="builder's git repository.")
+    ref: Text = Field(description="A release tag, such as v1.2.3.")
+    version: Optional[Text] = Field(default=None, description="Needed if the ref is not one.")
+
+    @property
+    def pinned_version(self) -> str:
+        return self.version or self.ref.removeprefix("v")
+
+    @model_validator(mode="after")
+    def _is_usable(self) -> Bootstrap:
+        # Each harness takes these two forms as a git source.
+        forms = r"https?://\w[\w.:-]*/[^\s#?]+\.git|\w[\w.-]*@\w[\w.-]*:[^\s#-][^\s#]*"
+        if not re.fullmatch(forms, self.url):
+            raise ValueError(
+                'Give "url" as https://HOST/PATH.git, with no password, or git@HOST:PATH'
+            )
+        if not re.fullmatch(r"\w[^\s#~^:?*\[\\]*", self.ref):
+            raise ValueError('Give "ref" as the name of a tag, such as v1.2.3')
+        if not re.fullmatch(r"\d+\.\d+\.\d+[\w.+-]*", self.pinned_version):
+            raise ValueError('Give "version" as the version at that ref, such as 1.2.3')
+        return self
+
+
 class Gates(Part):
     proof: bool = Field(default=False, description="A push needs fresh proof.")
 
@@ -108,6 +134,7 @@ class Spec(Part):
     mcp: dict[Name, Server] = {}
     hooks: dict[Name, Hook] = {}
     team: Optional[Team] = None
+    bootstrap: Optional[Bootstrap] = None
 
     @model_validator(mode="after")
     def _has_valid_markers(self) -> Spec:

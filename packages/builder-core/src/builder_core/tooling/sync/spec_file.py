@@ -21,6 +21,7 @@ _PARTS: dict[object, type[spec.Part]] = {
     "hooks": spec.Hook,
     "team": spec.Team,
     "gates": spec.Gates,
+    "bootstrap": spec.Bootstrap,
 }
 _FIXES = {
     "missing": "Add it",
