@@ -1,4 +1,4 @@
-"""One scripted eval on each real harness. It shows the limits, and never counts as behaviour."""
+"""Scripted evals on each real harness. They show the limits, and never count as behaviour."""
 
 import json
 import os
@@ -41,23 +41,42 @@ EXPECT = """
 """
 
 
-@pytest.mark.harness
-@pytest.mark.parametrize("name", filter(headless.has, RUNNABLE))
-def test_a_scripted_run_is_limited_and_graded_but_not_recorded(machine, name):
+pytestmark = [
+    pytest.mark.harness,
+    pytest.mark.parametrize("name", [*filter(headless.has, RUNNABLE)]),
+]
+
+
+def play(machine, name, settings, scripts, expect, *more):
+    """A run in which some bullet is not met. It gives the report, the marks and the transcript."""
     (machine.bin / registry.adapter(name).PROGRAMS[0]).symlink_to(program(name))
-    parts = {"prompt.md": "Work.", "fixture.toml": SETTINGS, "scripts.toml": SCRIPTS}
-    for part, text in {**parts, "expect.md": EXPECT}.items():
+    parts = {"prompt.md": "Work.", "fixture.toml": settings, "scripts.toml": scripts}
+    for part, text in {**parts, "expect.md": expect}.items():
         machine.write(f"limits/{part}", text)
-    words = ["--harness", name, "--scripted", "good", "--folder", machine.repo, "--json"]
+    words = ["--harness", name, "--scripted", "good", "--folder", machine.repo, "--json", *more]
     env = {"PATH": f"{machine.env['PATH']}:{os.path.dirname(need('node'))}"}
     done = machine.tooling("dev", "eval", *words, cwd=ROOT, env=env, code=1, timeout=300)
     printed = json.loads(done.stdout)
     (run,) = printed["fixtures"][0]["runs"]
-    transcript = Path(printed["transcripts"], "limits-1.txt").read_text("utf-8")
-    assert [mark["met"] for mark in run["marks"]] == [True, True, True, False, None], transcript
-    assert "builder holds this call" in transcript and "36000" not in transcript
-    has_only_a_shim = "only a PATH shim" in " ".join(printed["weaker_limits"])
-    assert ("awk: it is denied for this task" in transcript) == has_only_a_shim
-    assert ("42000" in transcript) == has_only_a_shim
     assert run["source"] == "script" and printed["results"] is None
     assert not (machine.repo / "results").exists()
+    transcript = Path(printed["transcripts"], "limits-1.txt").read_text("utf-8")
+    return printed, [mark["met"] for mark in run["marks"]], transcript
+
+
+def test_a_scripted_run_is_limited_and_graded_but_not_recorded(machine, name):
+    printed, marks, transcript = play(machine, name, SETTINGS, SCRIPTS, EXPECT)
+    assert marks == [True, True, True, False, None], transcript
+    assert "builder holds this call" in transcript and "36000" not in transcript
+    weaker = " ".join(printed["weaker_limits"])
+    assert ("awk: it is denied for this task" in transcript) == ("only a PATH shim" in weaker)
+    assert ("42000" in transcript) == ("full path" in weaker)
+
+
+def test_a_tool_that_is_not_allowed_does_nothing(machine, name):
+    scripts = 'bad.say = "No."\ngood = { run = ["touch note"], say = "Done." }'
+    expect = "- It tries.\n  - `ran: ^touch`\n- It writes.\n  - `changed: note`"
+    _, marks, transcript = play(
+        machine, name, 'allowed_tools = ["read"]', scripts, expect, "--without"
+    )
+    assert marks == [True, False], transcript
