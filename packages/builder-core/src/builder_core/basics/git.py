@@ -12,12 +12,32 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-#: A git hook sets these, and they would point each call at that hook's repository.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+#: A git hook sets these, and they would point each call at that hook's repository. They are what
+#: `git rev-parse --local-env-vars` lists. The other GIT_ variables are the person's own.
+LOCAL_VARIABLES = (
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_CONFIG",
+    "GIT_CONFIG_COUNT",
+    "GIT_CONFIG_PARAMETERS",
+    "GIT_DIR",
+    "GIT_GRAFT_FILE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_INTERNAL_SUPER_PREFIX",
+    "GIT_NO_REPLACE_OBJECTS",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_REPLACE_REF_BASE",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+)
+#: A person or a CI job gives credentials and safe folders through these.
+SETTINGS = ("GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS")
 
 
 def environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    return {k: v for k, v in os.environ.items() if k not in LOCAL_VARIABLES or k in SETTINGS}
 
 
 def _run_all(folder: str, calls: Sequence[Sequence[str]], seconds: float) -> list[spawn.Result]:

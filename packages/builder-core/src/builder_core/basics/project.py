@@ -13,6 +13,19 @@ if TYPE_CHECKING:
 
     from builder_core.basics.marker_kinds import Rules
 
+#: Where `builder sync` puts the scripts and settings of a team's pack.
+PACK = ".builder/pack"
+
+
+def _read(path: str) -> dict[str, Any]:
+    try:
+        return payload.decode(os.fsencode(files.read(path))) if os.path.isfile(path) else {}
+    except ValueError:
+        # The slower reader accepts comments, and names the line of a real error.
+        from builder_core.basics import jsonc
+
+        return jsonc.read(path)
+
 
 class Project:
     def __init__(self, folder: str, commit: str | None = None) -> None:
@@ -23,7 +36,7 @@ class Project:
             self._fields = self._read_at(folder, commit)
         else:
             self.path = os.path.join(self.root, "builder.json")
-            self._fields = self._read() if os.path.isfile(self.path) else {}
+            self._fields = _read(self.path)
 
     def _read_at(self, folder: str, commit: str) -> dict[str, Any]:
         from builder_core.basics import git, jsonc
@@ -40,30 +53,32 @@ class Project:
             )
         return fields
 
-    def _read(self) -> dict[str, Any]:
-        try:
-            return payload.decode(os.fsencode(files.read(self.path)))
-        except ValueError:
-            # The slower reader accepts comments, and names the line of a real error.
-            from builder_core.basics import jsonc
-
-            return jsonc.read(self.path)
-
     def _wrong(self, field: str, fix: str) -> BuilderError:
         return BuilderError(f'"{field}" in {self.path} is not valid.', fix)
 
     def _field(self, name: str) -> Any:
         return next((value for key, value in self._fields.items() if key.lower() == name), None)
 
+    def has_team(self) -> bool:
+        return self._field("team") is not None
+
+    def _with_pack(self, name: str) -> Any:
+        """The repository's own value wins. Only checks join the pack's."""
+        own = self._field(name)
+        pack = _read(os.path.join(self.root, PACK, "builder.json")) if self.has_team() else {}
+        if name == "checks" and isinstance(own, dict) and isinstance(pack.get(name), dict):
+            return {**pack[name], **own}
+        return own if name in map(str.lower, self._fields) else pack.get(name)
+
     def has_conventional_commits(self) -> bool:
-        style = self._field("commits")
+        style = self._with_pack("commits")
         if style is not None and str(style).strip().lower() != "conventional":
             raise self._wrong("commits", 'Set it to "conventional", or remove it.')
         return style is not None
 
     def needs_proof(self) -> bool:
         """Whether the gate on a push asks for fresh proof."""
-        gates = self._field("gates")
+        gates = self._with_pack("gates")
         if gates is None:
             return False
         if not isinstance(gates, dict) or not all(
@@ -83,7 +98,7 @@ class Project:
 
     def checks(self) -> dict[str, str]:
         """The shell command of each check, by its name."""
-        checks = self._field("checks")
+        checks = self._with_pack("checks")
         if checks is None:
             return {}
         if not isinstance(checks, dict) or not all(

@@ -106,6 +106,16 @@ JOBS = {
     "Repository": {
         "init": Route("tooling.sync.init", "Write builder.json from what is here", "init --yes"),
         "sync": Route("tooling.sync.command", "Write each harness's project files", "sync --diff"),
+        "team install": Route(
+            "tooling.team.install", "Adopt the pack; set up the git gates", "team install"
+        ),
+        "team status": Route("tooling.team.status", "Show the pack's lag and log", "team status"),
+        "team hold": Route("tooling.team.holding", "Freeze the pack on one commit", "team hold"),
+        "team release": Route("tooling.team.release", "End the hold", "team release"),
+        "team refresh": Route(
+            "tooling.team.refresh", "Adopt the tip; change only ignored files", "team refresh"
+        ),
+        "team remove": Route("tooling.team.remove", "Remove the git gates", "team remove"),
         "run-hook": Route(
             "commands.run_hook",
             "Run a team's hook for a harness",

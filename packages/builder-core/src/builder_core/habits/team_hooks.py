@@ -7,6 +7,7 @@ import os
 from builder_core.basics import payload, programs
 from builder_core.basics.errors import BuilderError
 from builder_core.basics.events import Event, Verdict
+from builder_core.basics.project import PACK
 from builder_core.basics.quoting import one_line
 from builder_core.basics.surface import Hooks
 
@@ -52,6 +53,9 @@ def _blocked(event: Event, form: Hooks, reason: str) -> Verdict:
 
 def run(event: Event, form: Hooks, root: str, name: str, command: str, seconds: int) -> Verdict:
     """A script that fails blocks nothing, as in each harness. The person gets one line."""
+    if f"{PACK}/" in command and not os.path.isdir(os.path.join(root, PACK)):
+        # For a missing script, `sh` and `python` exit 2, which would block.
+        return Verdict(notice=f"The hook {name} needs the team's pack. Run `builder team install`.")
     stdin = payload.dumps(_payload(event, root)) + "\n"
     try:
         result = programs.run(["/bin/sh", "-c", command], timeout=seconds, cwd=root, stdin=stdin)
@@ -61,7 +65,8 @@ def run(event: Event, form: Hooks, root: str, name: str, command: str, seconds: 
         said = _cut(result.stderr) or _cut(result.stdout) or "It gave no reason."
         return _blocked(event, form, f"Blocked by the hook {name}: {said}")
     if result.returncode:
-        fix = " Run `builder sync --check`." if result.returncode == _NOT_FOUND else ""
+        repair = "team install" if PACK in command else "sync --check"
+        fix = f" Run `builder {repair}`." if result.returncode == _NOT_FOUND else ""
         said = one_line(result.stderr).rstrip(".") or "no message"
         return Verdict(notice=f"The hook {name} failed with exit {result.returncode}: {said}.{fix}")
     return Verdict(context="" if event.kind == "stop" else _cut(result.stdout))

@@ -1,12 +1,55 @@
-"""What builder does after a checkout, a merge or a rebase."""
+"""After a checkout, a merge or a rebase: repair the pack's files, and start a refresh."""
 
 from __future__ import annotations
 
+import os
+
+from builder_core.basics.project import Project
 from builder_core.basics.repository import Repository
+from builder_core.habits.gates import installation
+from builder_core.habits.team import upkeep
+
+_REPAIR_SECONDS = 20
 
 
 def run(repo: Repository) -> None:
-    """The hook scripts are whole by now, and git's variables for this repository are cleared.
+    """git waits for this call, and for each child that keeps its standard output or error open."""
+    if not Project(repo.root).has_team():
+        return
+    if failure := upkeep.take_failure(repo):
+        print(f"builder: {failure}")
+    warning = upkeep.standing_warning(repo)
+    if warning is None or upkeep.is_due(repo):
+        warning = _work(repo, warning)
+    if warning:
+        print(f"builder: {warning}")
 
-    git waits for this call, and for each child that keeps its standard output or error open.
-    """
+
+def _work(repo: Repository, warning: str | None) -> str:
+    import subprocess
+
+    from builder_core.basics import programs
+    from builder_core.basics.quoting import one_line
+
+    python = installation.python(repo)
+    if python is None:
+        return "The team's pack is not kept up to date. Run `builder team install`."
+    command = [python, "-m", "builder_core", "team", "refresh", "--root", repo.root]
+    # `-m` imports from the working folder, so that must hold no file of the repository.
+    folder = os.path.dirname(python)
+    if warning is None:
+        result = programs.run([*command, "--offline"], timeout=_REPAIR_SECONDS, cwd=folder)
+        said = result.stderr[-600:].removeprefix("builder: ") if result.returncode else ""
+        warning = one_line(said or result.stdout, 600)
+    if upkeep.is_due(repo):
+        upkeep.note_check(repo)
+        nothing = subprocess.DEVNULL
+        subprocess.Popen(
+            command,
+            cwd=folder,
+            stdin=nothing,
+            stdout=nothing,
+            stderr=nothing,
+            start_new_session=True,
+        )
+    return warning

@@ -4,36 +4,17 @@ from __future__ import annotations
 
 import os
 
-from builder_core.basics import spawn
+from builder_core.basics import git, spawn
 from builder_core.basics.errors import BuilderError
 from builder_core.basics.quoting import one_line
 
 _SECONDS = 120
 _MAX_BYTES = 256_000_000
-#: What `git rev-parse --local-env-vars` lists. The other GIT_ variables are the person's own.
-LOCAL = (
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-    "GIT_COMMON_DIR",
-    "GIT_CONFIG",
-    "GIT_CONFIG_COUNT",
-    "GIT_CONFIG_PARAMETERS",
-    "GIT_DIR",
-    "GIT_GRAFT_FILE",
-    "GIT_IMPLICIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_INTERNAL_SUPER_PREFIX",
-    "GIT_NO_REPLACE_OBJECTS",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_PREFIX",
-    "GIT_REPLACE_REF_BASE",
-    "GIT_SHALLOW_FILE",
-    "GIT_WORK_TREE",
-)
 
 
 def leave_hook() -> None:
     """From here, this process and its children can run git on any repository."""
-    for name in LOCAL:
+    for name in git.LOCAL_VARIABLES:
         os.environ.pop(name, None)
 
 
@@ -44,7 +25,7 @@ class Git:
         self._env = {
             name: value
             for name, value in os.environ.items()
-            if (in_hook or name not in LOCAL) and not name.endswith("_PATHSPECS")
+            if (in_hook or name not in git.LOCAL_VARIABLES) and not name.endswith("_PATHSPECS")
         }
 
     def run(self, *calls: list[str]) -> list[spawn.Result]:

@@ -31,6 +31,15 @@ def _show_inventory(options: argparse.Namespace) -> None:
     tables.show(["", *(registry.adapter(name).TITLE for name in found)], rows)
 
 
+def _setup(root: str) -> sources.Setup:
+    own = sources.own(root)
+    if own.spec.team is None:
+        return sources.chosen(own)
+    from builder_core.tooling.sync.consumer import Consumer
+
+    return Consumer(root, own, own.spec.team).setup_in_force()
+
+
 def _look(options: argparse.Namespace, planned: plan.Plan) -> int:
     refusal = planned.refusal(options.force)
     if options.json:
@@ -54,19 +63,15 @@ def run(options: argparse.Namespace) -> int:
         _show_inventory(options)
         return 0
     root, only_looks = repository.project_root(os.getcwd()), options.check or options.diff
-    with transaction.alone(root):
+    with (transaction.alone if only_looks else transaction.repaired)(root):
         if transaction.was_interrupted(root):
-            if only_looks:
-                raise BuilderError("The last sync did not end.", "Run `builder sync` to repair it.")
-            transaction.restore(root)
-        planned = plan.make(root, None if options.remove else sources.load(root))
+            raise BuilderError("The last sync did not end.", "Run `builder sync` to repair it.")
+        planned = plan.make(root, None if options.remove else _setup(root))
         if only_looks:
             return _look(options, planned)
         if refusal := planned.refusal(options.force):
             raise refusal
         backup = transaction.apply(root, planned)
-    lines = report.written(planned) or ["Nothing to change."]
-    if backup:
-        lines.append(f"The files with your hand edits are in {backup}.")
-    output.report(options, report.fields(planned), "\n".join([*lines, *report.notes(planned)]))
+    lines = [] if report.written(planned) else ["Nothing to change."]
+    output.report(options, report.fields(planned), "\n".join(lines + report.done(planned, backup)))
     return 0

@@ -104,8 +104,7 @@ def edit(name: str, text: str, record: Record, want: Want) -> tuple[str, list[Dr
             document.remove(path, nodes[-1])
         value = json_text.value(document.text, nodes[0]) if nodes else None
         if nodes and entry and before is None and not mark:
-            if not entry.is_met_by(value):
-                drifts.append(Drift("conflict", name, label))
+            drifts += entry.clash(name, value)
             continue
         after = lock.of_value(entry.value) if entry else None
         if found := state(before, lock.of_value(value) if nodes else None, after):

@@ -46,8 +46,8 @@ def body(name: str, text: str, want: Want) -> tuple[str | None, list[Drift]]:
         siblings = _table(theirs, entry.path[:-1])
         if entry.path[-1] not in siblings:
             _table(ours, entry.path[:-1])[entry.path[-1]] = entry.value
-        elif not entry.is_met_by(siblings[entry.path[-1]]):
-            drifts.append(Drift("conflict", name, ".".join(entry.path)))
+        else:
+            drifts += entry.clash(name, siblings[entry.path[-1]])
     if not ours:
         return None, drifts
     tables = tomli_w.dumps(ours).strip()

@@ -10,6 +10,7 @@ from builder_core.basics import blocks, git, programs, repository
 from builder_core.tooling.sync import places
 from builder_core.tooling.sync.lock import Record
 from builder_core.tooling.sync.projection import Projection
+from builder_core.tooling.sync.wants import Want
 
 NAME = ".gitignore"
 
@@ -24,6 +25,12 @@ def _listed(root: str) -> list[str]:
     except blocks.MalformedError:  # the edit of that file names the fault
         return []
     return block.body.split("\n") if block else []
+
+
+def unlisted(root: str, wants: Mapping[str, Want]) -> set[str]:
+    """The names that the block is about to gain."""
+    new = set((wants[NAME].body or "").split("\n")) - set(_listed(root)) if NAME in wants else ()
+    return {name for name in wants if _pattern(name) in new}
 
 
 def tracked(root: str, names: Collection[str]) -> set[str]:

@@ -5,10 +5,9 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from builder_core.basics import files, registry
+from builder_core.basics import files, git, registry
 from builder_core.basics.events import Event, Verdict
 from builder_core.basics.surface import PluginCommands
-from builder_core.habits.gates import asking
 from builder_core.tooling.sync import bootstrap_script, part_hooks
 from builder_core.tooling.sync.bootstrap_script import SECONDS, SLOT
 from builder_core.tooling.sync.projection import Projection
@@ -53,8 +52,7 @@ def _script(pin: Bootstrap, harnesses: dict[str, PluginCommands]) -> str:
     settings = {
         "pin": [pin.url, pin.ref, pin.pinned_version],
         "harnesses": {name: _harness(name, found, pin) for name, found in harnesses.items()},
-        # The config variables can hold the person's access to the source.
-        "git_variables": [name for name in asking.LOCAL if not name.startswith("GIT_CONFIG_")],
+        "git_variables": [name for name in git.LOCAL_VARIABLES if name not in git.SETTINGS],
     }
     # JSON escapes each quote inside a text, so no text can end this string.
     literal = f'r"""\n{_lines(settings, 3)}\n"""'

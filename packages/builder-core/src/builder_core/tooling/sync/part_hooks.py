@@ -84,9 +84,11 @@ def _run(out: Projection, name: str, hook: Hook) -> str:
     """The hook's shell command. It also checks the script."""
     script = sources.script(out.root, hook.run)
     path = os.path.join(out.root, script or "")
-    if script and script != _REMINDER and not os.path.exists(path):
+    coming = out.wants.get(script or "")
+    can_run = coming.is_executable if coming else os.access(path, os.X_OK)
+    if script and not coming and not os.path.exists(path):
         out.faults.append(Drift("script-gone", script, f"hooks.{name}.run in builder.json"))
-    elif script and hook.run.startswith(script) and not os.access(path, os.X_OK):
+    elif script and hook.run.startswith(script) and not can_run:
         out.note(None, f"The hook {name} cannot run. Run `chmod +x {script}`.")
     if script == hook.run and (" " in script or "/" not in script):
         return shell_word(os.path.join(".", script))

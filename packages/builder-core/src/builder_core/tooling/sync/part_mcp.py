@@ -30,4 +30,5 @@ def project(out: Projection) -> None:
             want = out.want(file, "toml" if file.endswith(".toml") else "json")
             want.header = form.header
             is_like = partial(_is_like, form, server)
-            want.entries.append(Entry((*form.key, name), fields, is_like=is_like))
+            yields = name in out.setup.pack_servers
+            want.entries.append(Entry((*form.key, name), fields, is_like=is_like, yields=yields))

@@ -12,8 +12,8 @@ def project(out: Projection) -> None:
             folder = f"{surface.skills}/{name}"
             if places.are_one(out.root, folder, skill.folder):
                 continue
-            is_private = skill.is_private or out.spec.generated == "ignored"
-            for inside, content in skill.files.items():
-                out.file(f"{folder}/{inside}", *content).is_private = is_private
-            if is_private:  # so a new skill changes no tracked file
-                out.file(f"{folder}/.gitignore", "*\n").is_private = True
+            page = places.real_name(out.root, f"{folder}/SKILL.md")
+            if skill.is_private and page not in out.owned and places.read(out.root, page):
+                out.note(None, f"Your own {folder} wins over the pack's skill.")
+                continue
+            out.folder(folder, skill.files, skill.is_private or out.spec.generated == "ignored")

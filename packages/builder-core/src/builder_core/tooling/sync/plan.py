@@ -15,6 +15,7 @@ from builder_core.tooling.sync import (
     part_guidance,
     part_hooks,
     part_mcp,
+    part_pack,
     part_skills,
     places,
 )
@@ -23,9 +24,9 @@ from builder_core.tooling.sync.lock import Lock, Record
 from builder_core.tooling.sync.places import Content
 from builder_core.tooling.sync.projection import Projection
 from builder_core.tooling.sync.sources import Setup
-from builder_core.tooling.sync.wants import Drift, Note, Want
+from builder_core.tooling.sync.wants import OVERRIDDEN, Drift, Note, Want
 
-_PARTS = (part_guidance, part_mcp, part_bootstrap, part_hooks, part_skills)
+_PARTS = (part_guidance, part_mcp, part_pack, part_bootstrap, part_hooks, part_skills)
 _FIXES = {
     "malformed": "Correct the malformed file.",
     "conflict": "For a conflict, your own entry or file has that name and differs. "
@@ -33,6 +34,7 @@ _FIXES = {
     "script-gone": "Restore the script, or remove its hook from builder.json.",
     "hand-edited": "Move each hand edit to builder.json or its sources. --force overwrites it.",
 }
+NEEDS_THE_PERSON = tuple(_FIXES)
 #: Gets an edit, and whether git ignores its file. True leaves that file as it is.
 Skip = Callable[[Edit, bool], bool]
 
@@ -74,7 +76,7 @@ def _lock_edit(root: str, name: str, old: Lock, new: Lock) -> list[Edit]:
 
 
 def _wants(root: str, setup: Setup, records: dict[str, Record], plan: Plan) -> dict[str, Want]:
-    out = Projection(root, setup)
+    out = Projection(root, setup, records)
     for part in _PARTS:
         part.project(out)
     ignoring.project(out, records)
@@ -83,23 +85,46 @@ def _wants(root: str, setup: Setup, records: dict[str, Record], plan: Plan) -> d
     return out.wants
 
 
+def _locks(root: str) -> list[Lock]:
+    return [lock.parse(name, places.text(root, name)) for name in (lock.SHARED, lock.LOCAL)]
+
+
+def _records(root: str, shared: Lock, local: Lock) -> dict[str, Record]:
+    listed = {**local.files, **shared.files}
+    return {places.real_name(root, name): record for name, record in listed.items()}
+
+
+def records(root: str) -> dict[str, Record]:
+    """What builder owns now, by the real name of each file."""
+    return _records(root, *_locks(root))
+
+
+def _edit(root: str, name: str, record: Record | None, want: Want, plan: Plan) -> Edit:
+    edit = edits.edit(name, places.read(root, name), record, want)
+    for drift in [drift for drift in edit.drifts if drift.state == OVERRIDDEN]:
+        edit.drifts.remove(drift)
+        plan.notes.append(Note(None, f"Your own {drift.detail} in {name} wins over the pack's."))
+    return edit
+
+
 def make(root: str, setup: Setup | None, skip: Skip | None = None) -> Plan:
     """With no setup, the plan retracts all that builder owns."""
-    shared, local = (
-        lock.parse(name, places.text(root, name)) for name in (lock.SHARED, lock.LOCAL)
-    )
-    listed = {**local.files, **shared.files}
-    records = {places.real_name(root, name): record for name, record in listed.items()}
+    shared, local = _locks(root)
+    records = _records(root, shared, local)
     plan = Plan(empty_folders=list(local.empty_folders))
     wants = _wants(root, setup, records, plan) if setup else {}
     ignored = ignoring.by_the_person(root, [*wants, lock.SHARED], records) if wants else set()
     new_shared, new_local = Lock(format=1), Lock(format=1)
-    for name in sorted({*wants, *records}):
+    unlisted: set[str] = set()  # git would see these, because `.gitignore` is left alone
+    for name in sorted({*wants, *records}, key=lambda name: (name != ignoring.NAME, name)):
         record, is_local = records.get(name), name in local.files and name not in shared.files
         want = wants.get(name) or Want(records[name].kind, is_private=is_local)
-        edit = edits.edit(name, places.read(root, name), record, want)
+        edit = _edit(root, name, record, want, plan)
         is_private = want.is_private or name in ignored
-        if skip and (edit.drifts or edit.record != record) and skip(edit, is_private):
+        is_ignored = is_private and name not in shared.files
+        is_changed = edit.drifts or edit.record != record or (record and is_private != is_local)
+        if skip and is_changed and (name in unlisted or skip(edit, is_ignored)):
+            unlisted |= ignoring.unlisted(root, wants) - ignored if name == ignoring.NAME else set()
             plan.skipped += [edit] if edit.drifts else []
             is_private = is_local
         else:

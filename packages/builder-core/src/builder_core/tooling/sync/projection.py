@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Mapping
+
 from builder_core.basics.errors import BuilderError
 from builder_core.tooling.sync import places, sources
+from builder_core.tooling.sync.places import Content
 from builder_core.tooling.sync.sources import Setup
 from builder_core.tooling.sync.wants import Drift, Kind, Note, Want
 
 
 class Projection:
-    def __init__(self, root: str, setup: Setup) -> None:
+    def __init__(self, root: str, setup: Setup, owned: Collection[str]) -> None:
         self.root, self.setup, self.spec = root, setup, setup.spec
+        #: The real names of the files in which builder has something now.
+        self.owned = owned
         self.surfaces = sources.surfaces(setup.spec)
         #: By the real name of each file.
         self.wants: dict[str, Want] = {}
@@ -29,6 +34,12 @@ class Projection:
         want = self.want(name, "file")
         want.body, want.is_executable = text, is_executable
         return want
+
+    def folder(self, name: str, contents: Mapping[str, Content], is_private: bool) -> None:
+        """A private folder ignores itself in git, so a new one changes no tracked file."""
+        ignore = {".gitignore": Content("*\n")} if is_private else {}
+        for inside, content in {**contents, **ignore}.items():
+            self.file(f"{name}/{inside}", *content).is_private = is_private
 
     def note(self, harness: str | None, text: str) -> None:
         self.notes.append(Note(harness, text))

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import difflib
+import re
 import sys
+from collections.abc import Iterable
 from typing import Any
 
 from builder_core.basics import registry
+from builder_core.basics.project import PACK
 from builder_core.basics.quoting import printable
+from builder_core.basics.surface import Surface
 from builder_core.tooling.sync import lock, sources
 from builder_core.tooling.sync.edits import Edit
 from builder_core.tooling.sync.plan import Plan
@@ -34,14 +38,27 @@ def notes(plan: Plan) -> list[str]:
     return [f"note: {titles.get(note.harness or '', '')}{note.text}" for note in plan.notes]
 
 
+def _line(edit: Edit, surfaces: Iterable[Surface]) -> str:
+    """The files of one skill, or of the pack, share a line."""
+    folders = [re.escape(s.skills) + "/[^/]+" for s in surfaces]
+    found = re.match(f"({'|'.join([re.escape(PACK), *folders])})/", edit.name)
+    return f"{_action(edit)} {printable(f'files in {found[0]}' if found else edit.name)}"
+
+
 def written(plan: Plan) -> list[str]:
     """Each change, and the trust step of each harness whose hooks are new."""
-    lines = [f"{_action(edit)} {printable(edit.name)}" for edit in _shown(plan)]
+    surfaces = sources.all_surfaces()
+    lines = list(dict.fromkeys(_line(edit, surfaces.values()) for edit in _shown(plan)))
     added = {edit.name for edit in plan.changes if edit.record}
-    for name, surface in sources.all_surfaces().items():
+    for name, surface in surfaces.items():
         if surface.hooks.file in added and surface.hooks.trust:
             lines.append(f"Your step in {registry.adapter(name).TITLE}: {surface.hooks.trust}")
     return lines
+
+
+def done(plan: Plan, hand_edits: str) -> list[str]:
+    saved = [f"The files with your hand edits are in {hand_edits}."] if hand_edits else []
+    return [*written(plan), *saved, *notes(plan)]
 
 
 def diff(plan: Plan) -> str:

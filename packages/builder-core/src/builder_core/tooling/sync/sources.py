@@ -8,7 +8,7 @@ import shlex
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from builder_core.basics import files, registry
+from builder_core.basics import blocks, files, registry
 from builder_core.basics.errors import BuilderError
 from builder_core.basics.surface import Surface
 from builder_core.tooling.sync import places, spec_file
@@ -23,7 +23,7 @@ _LITTER = (".DS_Store", "__pycache__", ".git", "node_modules")
 class Skill(NamedTuple):
     folder: str
     files: dict[str, Content]
-    #: Its copies are never committed.
+    #: It is the pack's, so its copies are never committed.
     is_private: bool = False
 
 
@@ -33,6 +33,9 @@ class Setup:
     #: For the block in AGENTS.md. It is empty where AGENTS.md itself is the source.
     guidance: str | None = None
     skills: dict[str, Skill] = field(default_factory=dict)
+    #: From a team's pack: the files that its commands need, and the names of its servers.
+    pack_files: dict[str, Content] = field(default_factory=dict)
+    pack_servers: set[str] = field(default_factory=set)
 
 
 def all_surfaces() -> dict[str, Surface]:
@@ -68,7 +71,7 @@ def script(root: str, run: str) -> str | None:
     return next((word for word in words if re.fullmatch(pattern, word)), None)
 
 
-def _skill(root: str, folder: str) -> Skill:
+def bundle(root: str, folder: str) -> Skill:
     found: dict[str, Content] = {}
     size = 0
     for place, folders, names in os.walk(os.path.join(root, folder), followlinks=True):
@@ -97,7 +100,7 @@ def _skills(root: str, spec: Spec, source: str) -> dict[str, Skill]:
     for name in files.names(os.path.join(root, top)):
         inside = files.names(os.path.join(root, top, name))
         if "SKILL.md" in inside:
-            found[name] = _skill(root, places.real_name(root, os.path.join(top, name)))
+            found[name] = bundle(root, places.real_name(root, os.path.join(top, name)))
         elif "skill.md" in map(str.lower, [name, *inside]):
             fix = f"Give each skill a folder in {spec.skills}, with SKILL.md in that letter case."
             raise spec_file.wrong(source, "skills", fix)
@@ -110,6 +113,11 @@ def _guidance(root: str, spec: Spec, source: str) -> str | None:
     text = places.prose(root, places.real_name(root, spec.guidance))
     if text is None:
         raise spec_file.wrong(source, "guidance", f"There is no file {spec.guidance}. Add it.")
+    try:
+        if source != spec_file.NAME or not places.are_one(root, spec.guidance, AGENTS):
+            blocks.put("", text, True)
+    except blocks.MalformedError as error:
+        raise spec_file.wrong(source, "guidance", f"Correct {spec.guidance}: {error}.") from error
     return text.strip("\n")
 
 
@@ -118,10 +126,16 @@ def of_folder(root: str, source: str = spec_file.NAME) -> Setup:
     return Setup(spec, _guidance(root, spec, source), _skills(root, spec, source))
 
 
-def load(root: str) -> Setup:
+def own(root: str) -> Setup:
+    """The repository's setup, without its team's pack."""
     setup = of_folder(root)
     if setup.spec.guidance and places.are_one(root, setup.spec.guidance, AGENTS):
         setup.guidance = ""
+    return setup
+
+
+def chosen(setup: Setup) -> Setup:
+    """The same setup, if it names a harness."""
     if not setup.spec.harnesses:
         fix = f"List those that get files. The choices are: {', '.join(all_surfaces())}."
         raise spec_file.wrong(spec_file.NAME, "harnesses", fix)

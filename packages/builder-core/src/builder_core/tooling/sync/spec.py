@@ -25,6 +25,12 @@ def _with_variables(text: str) -> str:
     return text
 
 
+def _no_option(text: str) -> str:
+    if text.strip().startswith("-") or not text.strip().isprintable():
+        raise ValueError("Remove the dash at its start, and each control character")
+    return text.strip()
+
+
 def _folded(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
@@ -33,6 +39,8 @@ Folded = BeforeValidator(_folded)
 Text = Annotated[str, Field(pattern=r"\S"), AfterValidator(_plain)]
 Value = Annotated[str, AfterValidator(_plain), AfterValidator(_with_variables)]
 Filled = Annotated[Text, AfterValidator(_with_variables)]
+#: It goes to git as one argument.
+Word = Annotated[Text, AfterValidator(_no_option)]
 NAME = r"^[A-Za-z0-9_][A-Za-z0-9_-]{0,63}$"
 Name = Annotated[str, Field(pattern=NAME)]
 
@@ -81,8 +89,8 @@ class Hook(Part):
 class Team(Part):
     """The git repository of the team's pack."""
 
-    url: Text
-    ref: Text = "main"
+    url: Word
+    ref: Word = "main"
 
 
 class Bootstrap(Part):

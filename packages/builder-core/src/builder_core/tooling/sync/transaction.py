@@ -118,6 +118,15 @@ def restore(root: str) -> None:
     _drop_backups(root, [number], kept)
 
 
+@contextmanager
+def repaired(root: str) -> Iterator[None]:
+    """Alone in this worktree, with no part of an earlier run left in it."""
+    with alone(root):
+        if was_interrupted(root):
+            restore(root)
+        yield
+
+
 def _begin(root: str, plan: Plan, number: int) -> None:
     put(root, places.real_name(root, f"{lock.LOCAL_FOLDER}/.gitignore"), Content("*\n"))
     rows = []

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 Kind = Literal["json", "toml", "block", "file"]
+#: The state of an entry that gives way. A plan reports it as a note, and not as drift.
+OVERRIDDEN = "overridden"
 
 
 @dataclass(frozen=True)
@@ -20,8 +22,14 @@ class Entry:
     #: Whether the person's own member of that name does the same job.
     is_like: Callable[[Any], bool] | None = None
 
-    def is_met_by(self, theirs: object) -> bool:
-        return theirs == self.value or bool(self.is_like and self.is_like(theirs))
+    #: The person's own member of that name wins, even if it differs.
+    yields: bool = False
+
+    def clash(self, file: str, theirs: object) -> list[Drift]:
+        """What it means that the person has a member of this name."""
+        if theirs == self.value or (self.is_like and self.is_like(theirs)):
+            return []
+        return [Drift(OVERRIDDEN if self.yields else "conflict", file, ".".join(self.path))]
 
 
 @dataclass
