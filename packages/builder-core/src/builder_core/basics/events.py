@@ -7,6 +7,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 KINDS = (
@@ -72,7 +73,7 @@ class Event:
         subagent: str = "",
         cwd: str = "",
         source: str = "new",
-        attended: bool = True,
+        attended: bool | Callable[[], bool] = True,
         repeats: bool = False,
         prompt: str = "",
         tool: Tool | None = None,
@@ -92,8 +93,7 @@ class Event:
         self.cwd = cwd
         #: At session start: "new", "resume" (it has the start text) or "compact" (it lost it).
         self.source = source
-        #: False when the harness shows that no person reads the session.
-        self.attended = attended
+        self._attended = attended
         #: The harness can run two copies of the hook for this one event.
         self.repeats = repeats
         #: The message. It is empty where the harness marks it as not typed by a person.
@@ -111,6 +111,15 @@ class Event:
         self.model = model
         #: The model's limit in tokens, where the payload has it.
         self.context_window = context_window if isinstance(context_window, int) else None
+
+    @property
+    def attended(self) -> bool:
+        """False when no person reads the session. An adapter gives a function if that is slow."""
+        return self._attended() if callable(self._attended) else self._attended
+
+    @attended.setter
+    def attended(self, attended: bool) -> None:
+        self._attended = attended
 
     def session_key(self) -> str:
         """A name for a file that belongs to this agent session."""
