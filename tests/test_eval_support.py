@@ -6,7 +6,7 @@ import pytest
 
 from builder_core.basics.errors import BuilderError
 from builder_core.tooling.evals import fixtures, support
-from support.machine import HARNESSES, ROOT
+from support.machine import ADAPTERS, ROOT
 from support.toy import README, Checkout
 
 WIRING = {"version": "1.0", "date": "2026-01-02", "passed": 2, "total": 2, "not_passed": []}
@@ -87,7 +87,7 @@ def test_generate_gives_each_adapter_a_row_and_validate_catches_a_false_claim(ch
     machine.tooling("dev", "generate")
     text = readme.read_bytes().decode()
     assert text.startswith("\ufeff# Before\r\n") and text.endswith("-->\r\n\r\nAfter.\r\n")
-    assert text.count("\r\n| ") == 1 + len([*HARNESSES, "toy", "bare"])
+    assert text.count("\r\n| ") == 1 + len([*ADAPTERS, "toy", "bare"])
     assert checkout.row("Codex CLI")[:3] == [
         "supported",
         "2 of 2 checks on 1.0, 2026-01-02",

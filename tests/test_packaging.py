@@ -12,7 +12,7 @@ from builder_core.basics import registry
 from builder_core.tooling.verify.checks import soul
 from builder_core.tooling.verify.rig import throwaway
 from support.machine import ADAPTERS
-from support.real import RUNNABLE, need, program, snapshot
+from support.real import RUNNABLE, SLOW, need, program, snapshot
 
 pytestmark = pytest.mark.packaging
 
@@ -41,7 +41,7 @@ def test_the_plugin_outlives_the_environment_that_installed_it(machine, source, 
     uv("venv", "--python", sys.executable, environment, cwd=machine.root)
     uv("pip", "install", "--python", environment, *wanted, cwd=machine.root)
     shutil.rmtree(source)
-    found = {name: program(name) for name in RUNNABLE}
+    found = {name: program(name) for name in RUNNABLE if name not in SLOW}
     with throwaway() as rig:
         harnesses = [rig.add(registry.adapter(name), path) for name, path in found.items()]
         rig.run(str(environment / "bin/builder"), "install")

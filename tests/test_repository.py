@@ -13,6 +13,9 @@ def test_core_names_no_harness():
     names = "|".join(name for name in ADAPTERS if name != "cursor") + "|(?-i:Cursor|CURSOR)"
     sources = (ROOT / "packages/builder-core/src").rglob("*")
     texts = {p: p.read_text("utf-8") for p in sources if p.suffix in (".py", ".md", ".sh")}
+    for path in texts:
+        if "classifier" in path.parts:  # its tables have programs of that name, from AWS and gh
+            texts[path] = texts[path].replace("copilot", "")
     assert [p.name for p, text in texts.items() if re.search(names, text, re.I)] == []
 
 

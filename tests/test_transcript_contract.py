@@ -113,13 +113,17 @@ class Reader:
 
 @each_real
 def test_the_summary_has_the_folder_the_request_and_each_token_once(written):
-    (child,) = (written.provider.summarize(log, None) for log in written.subagents)
+    children = [written.provider.summarize(log, None) for log in written.subagents]
     main = written.provider.summarize(written.log, None)
     assert (main.cwd, main.title, main.parent) == (written.run.project, "First request.", None)
-    assert child.parent == written.log.id
-    assert main.model and main.started <= child.started <= main.updated <= written.log.modified + 1
-    for summary, prompt in ((main, ""), (child, "Child job.")):
-        count = sum(request.subagent == prompt for request in written.run.requests)
+    assert main.model and main.started <= main.updated <= written.log.modified + 1
+    shares = [(main, ("", "Child job."))]  # some harnesses keep a subagent in its parent's log
+    if children:
+        (child,) = children
+        assert child.parent == written.log.id and main.started <= child.started <= main.updated
+        shares = [(main, ("",)), (child, ("Child job.",))]
+    for summary, prompts in shares:
+        count = sum(request.subagent in prompts for request in written.run.requests)
         assert (summary.tokens, summary.skipped) == (Tokens(100 * count, 10 * count), 0)
         assert 100 <= summary.context_tokens <= 110
 
@@ -128,7 +132,8 @@ def test_the_summary_has_the_folder_the_request_and_each_token_once(written):
 def test_the_turns_tell_the_same_story(written):
     turns = Reader(written).read().turns
     assert [t.text for t in turns if t.role == "person"] == ["First request.", "Second request."]
-    hello, bad, mcp, subagent = (turn.tool for turn in turns if turn.role == "tool")
+    hello, bad, mcp, *inner, subagent = (turn.tool for turn in turns if turn.role == "tool")
+    assert [call.input for call in inner] == ([] if written.subagents else ["echo child"])
     assert (hello.kind, hello.input, hello.passed) == ("shell", "echo hello", True)
     assert (bad.kind, bad.input, bad.passed) == ("shell", "echo bad; exit 3", False)
     assert hello.output.strip() == "hello" and "bad" in bad.output
@@ -141,9 +146,11 @@ def test_the_turns_tell_the_same_story(written):
 
 @each_real
 def test_no_person_speaks_in_a_subagent(written):
-    turns = list(written.provider.turns(written.subagents[0], Position()))
-    assert "person" not in {turn.role for turn in turns}
-    assert [turn.tool.input for turn in turns if turn.tool] == ["echo child"]
+    turns = list(written.provider.turns([*written.subagents, written.log][0], Position()))
+    typed = {turn.text for turn in turns if turn.role == "person"}
+    assert typed == (set() if written.subagents else {"First request.", "Second request."})
+    calls = [turn.tool.input for turn in turns if turn.tool]
+    assert calls == ["echo child"] if written.subagents else "echo child" in calls
 
 
 @each(PROVIDERS)

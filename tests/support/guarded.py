@@ -6,6 +6,9 @@ import re
 
 import pytest
 
+from builder_core.tooling.verify import runner
+from builder_core.tooling.verify.script import MCP_SERVER, MCP_TOOL, Mcp
+
 ORIGIN = "git.example.com/acme/shop"
 _ids = itertools.count()
 
@@ -47,12 +50,18 @@ class Session:
         return self._call(("Bash", "Shell", "bash"), {"command": command}, **options)
 
     def mcp(self, tool, **arguments):
-        return self._call((f"mcp__chat__{tool}", f"MCP:{tool}", f"chat_{tool}"), arguments)
+        found = runner.find(self.harness)
+        native = found.calls(Mcp({}))[-1].name if found else ""
+        first = native.replace(MCP_TOOL, tool) if MCP_SERVER in native else f"mcp__chat__{tool}"
+        return self._call((first, f"MCP:{tool}", f"chat_{tool}"), arguments)
 
     def write(self, path):
         patch = f"*** Begin Patch\n*** Add File: {path}\n+x\n*** End Patch"
         first = "apply_patch" if self.harness == "codex" else "Write"
-        arguments = {"file_path": str(path), "filePath": str(path), "command": patch}
+        arguments = {
+            "command": patch,
+            **dict.fromkeys(("file_path", "filePath", "path"), str(path)),
+        }
         return self._call((first, "Write", "write"), arguments)
 
     def passes(self, command):

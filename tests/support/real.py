@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
@@ -15,6 +16,17 @@ from builder_core.tooling.verify.rig import throwaway
 from support.machine import HARNESSES, ROOT
 
 RUNNABLE = [name for name in HARNESSES if runner.find(name)]
+SLOW = [name for name in RUNNABLE if getattr(runner.find(name), "SLOW_START", False)]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """CI has no time for each shared test on a harness that is slow to start."""
+    for item in items:
+        given = item.callspec.params.values() if hasattr(item, "callspec") else ()
+        marks = {mark.name for mark in item.iter_markers()}
+        if "harness" in marks and "essential" not in marks and any(v in SLOW for v in given):
+            item.add_marker("slow")
 
 
 def unavailable(reason):
@@ -41,11 +53,10 @@ def program(name):
 
 def _npm_version(path):
     """Read the version from the package, so that no harness runs in the real home."""
-    manifest = os.path.join(os.path.dirname(os.path.realpath(path)), "..", "package.json")
-    if not os.path.isfile(manifest):
-        return None
-    with open(manifest, encoding="utf-8") as file:
-        return json.load(file).get("version")
+    for folder in list(Path(path).resolve().parents)[:2]:
+        if (folder / "package.json").is_file():
+            return json.loads((folder / "package.json").read_bytes()).get("version")
+    return None
 
 
 def snapshot(target, env):

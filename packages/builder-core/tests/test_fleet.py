@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from builder_core.basics import registry
 from builder_core.habits.sessions import presence
 from builder_core.tooling.plugin import folder
 from support.machine import HARNESSES, ROOT, payload
@@ -102,7 +103,7 @@ def test_a_held_call_waits_for_the_person_until_they_speak(machine, session, har
         (harness, "working", True, "main")
     ]
     agent.shell(PUSH)
-    if harness != "claude":  # there, the dialog stops the agent
+    if not registry.adapter(harness).ASKS:  # a dialog would stop the agent
         agent.shell("ls")
         agent.hook("stop", {})
     assert listed(machine, "state", "waits_for") == [("waits", "a yes for a held call")]

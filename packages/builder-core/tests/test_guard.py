@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from builder_core.basics import registry
 from support.guarded import ORIGIN
 from support.machine import HARNESSES, ROOT, payloads
 
@@ -16,7 +17,7 @@ BY_CODE = ["codex", "cursor", "opencode"]
 def test_a_send_is_held_in_the_harnesss_own_way(session, harness):
     agent = session(harness)
     for decision, reason in (agent.shell("git push -u origin HEAD"), agent.mcp("send_message")):
-        assert decision == ("ask" if harness == "claude" else "deny")
+        assert decision == ("ask" if registry.adapter(harness).ASKS else "deny")
         assert "Do not try another route." in reason
     assert f"push to {ORIGIN}#main" in agent.shell(PUSH)[1]
     assert agent.passes("git status") and agent.mcp("list_messages") == (None, "")

@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+from builder_core.basics import registry
 from builder_core.habits.setup.steps import BY_ID, ONBOARDING, STEPS
 from support.machine import HARNESSES, context, payload
 
@@ -61,11 +62,13 @@ def age(machine, days):
 
 
 @pytest.mark.parametrize("harness", HARNESSES)
-def test_each_harness_gets_the_steps_that_have_a_command_there(machine, harness):
+def test_each_harness_gets_the_steps_that_have_a_command_there(machine, monkeypatch, harness):
     matchblox(machine, sessions=3, usage=[week(80)])
     machine.git("remote", "add", "origin", "git@git.example.com:acme/shop.git")
-    missing = {"matchblox"} | ({"autocompact"} if harness != "claude" else set())
-    missing |= {"matchblox-setup"} if harness == "codex" else set()
+    monkeypatch.setenv("HOME", str(machine.home))
+    has = {name: set(registry.setup(name).companions(str(machine.repo))) for name in HARNESSES}
+    missing = {"matchblox"} | (set().union(*has.values()) - has[harness])
+    assert "autocompact" in has["claude"] and "matchblox-setup" not in has["codex"]
     assert walk(machine, harness) == [step for step in BY_ID if step not in missing]
     assert machine.builder("next", "--json", "--harness", harness).stdout == "null\n"
 

@@ -11,7 +11,10 @@ from builder_core.tooling.verify.wires import Wire
 
 
 class Runner(Protocol):
-    """`builder_<name>/runner.py`. A harness that cannot use a scripted model has none."""
+    """`builder_<name>/runner.py`. A harness that cannot use a scripted model has none.
+
+    It can also set `SLOW_START`, which keeps most of its real tests out of the usual test run.
+    """
 
     #: The package and version that the tests pass on.
     NPM_PACKAGE: str
