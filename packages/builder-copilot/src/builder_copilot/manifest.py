@@ -1,0 +1,69 @@
+"""Copilot CLI's plugin manifest, marketplace and hooks file. They win over Claude Code's."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from builder_copilot.adapter import EVENTS, NAME
+from builder_core.tooling.plugin.spec import Author, Handler, Identity, Model, Spec
+
+_PLUGIN = ".github/plugin/plugin.json"
+_MARKETPLACE = ".github/plugin/marketplace.json"
+_HOOKS = "hooks/copilot.json"
+
+EventName = Literal[
+    "SessionStart",
+    "SubagentStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PreCompact",
+    "Stop",
+    "SessionEnd",
+]
+
+
+class Plugin(Identity):
+    hooks: str
+
+
+class Entry(Model):
+    name: str
+    source: str
+    description: str
+
+
+class Marketplace(Model):
+    name: str
+    owner: Author
+    plugins: list[Entry]
+
+
+class Hooks(Model):
+    hooks: dict[EventName, list[Handler]]
+
+
+MODELS: dict[str, type[Model]] = {_PLUGIN: Plugin, _MARKETPLACE: Marketplace, _HOOKS: Hooks}
+
+
+def generate(spec: Spec) -> dict[str, str]:
+    it = spec.identity
+    entry = Entry(name=it.name, source="./", description=it.description)
+    # Copilot denies a call whose hook fails, and a launcher that is gone must block nothing.
+    hooks = {
+        name: [
+            Handler(
+                command=f"{hook.command('PLUGIN_ROOT', NAME)} || true",
+                timeout=hook.timeout_seconds,
+            )
+        ]
+        for hook in spec.hooks
+        for name, kind in EVENTS.items()
+        if kind == hook.kind
+    }
+    return {
+        _PLUGIN: Plugin(**dict(it), hooks=f"./{_HOOKS}").text(),
+        _MARKETPLACE: Marketplace(name=it.name, owner=it.author, plugins=[entry]).text(),
+        _HOOKS: Hooks.model_validate({"hooks": hooks}).text(),
+    }

@@ -1,0 +1,20 @@
+"""The project files that Copilot CLI reads. VS Code's Copilot reads the same ones."""
+
+from builder_copilot import adapter
+from builder_core.basics.surface import EVENTS, Guidance, Hooks, Mcp, Surface
+
+SURFACE = Surface(
+    hooks=Hooks(
+        file=".github/hooks/builder.json",
+        events={kind: name for name, kind in reversed(adapter.EVENTS.items()) if kind in EVENTS},
+        blocks=("pre-tool", "stop"),
+        informs=("session-start", "prompt", "pre-tool", "post-tool"),
+        # VS Code ignores a matcher, and has other names for its tools.
+        matchers={},
+        trust="Trust the folder. With `copilot -p`, add --trust-folder.",
+    ),
+    # The CLI reads .github/mcp.json only while there is no .mcp.json.
+    mcp=Mcp((".mcp.json",), ("mcpServers",), "${NAME}", http=(("type", "http"),)),
+    guidance=Guidance(),
+    skills=".github/skills",
+)

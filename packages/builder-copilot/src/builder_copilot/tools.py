@@ -1,0 +1,85 @@
+"""Copilot's tool calls. Hooks give Claude Code's names, logs give its own, and VS Code has more."""
+
+from __future__ import annotations
+
+import os
+
+from builder_core.basics import repository
+from builder_core.basics.errors import BuilderError
+from builder_core.basics.events import Tool, patch_paths
+from builder_core.basics.payload import table, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_EDITS = (
+    *("Write", "Edit", "create", "edit", "apply_patch", "str_replace_editor"),
+    *("create_file", "replace_string_in_file", "multi_replace_string_in_file"),
+    *("insert_edit_into_file", "edit_notebook_file"),
+)
+_BUILT_IN_SERVERS = ("github-mcp-server",)
+
+
+def _edited(given: object) -> list[str]:
+    """A patch comes as bare text, in place of an object."""
+    if not isinstance(given, dict):
+        return patch_paths(given) if isinstance(given, str) else []
+    more = given.get("replacements")
+    parts = [p for p in (given, *(more if isinstance(more, list) else ())) if isinstance(p, dict)]
+    named = (text(part, "path") or text(part, "filePath") for part in parts)
+    return [*filter(None, named), *patch_paths(text(given, "input"))]
+
+
+def call(name: str, given: object) -> Tool:
+    arguments = given if isinstance(given, dict) else {}
+    tool = Tool("other", name, arguments=arguments)
+    # The CLI's MCP tools are SERVER-TOOL, and none of its own has a hyphen.
+    if "-" in name or name.startswith("mcp_"):
+        tool.kind, tool.name = "mcp", name if "-" in name else name.removeprefix("mcp_")
+    elif name in _EDITS:
+        if arguments.get("command") != "view":
+            tool.kind, tool.paths = "edit", _edited(given)
+    elif name in ("AskUserQuestion", "ask_user", "exit_plan_mode"):
+        tool.asks = "dialog"
+    elif text(arguments, "command") and name != "Read":
+        tool.kind, tool.command = "shell", text(arguments, "command")
+    return tool
+
+
+def split_exit(output: str) -> tuple[str, bool | None]:
+    """A shell's output without Copilot's last line, and whether that line says exit 0."""
+    before, _, last = output.rpartition("\n")
+    _, found, code = last.rpartition(" with exit code ")
+    return (before, code == "0>") if found and last.startswith("<") else (output, None)
+
+
+def _server(name: str, config: str, cwd: str) -> str:
+    """Both parts of a name can hold a hyphen, so only the config shows where it splits."""
+    from builder_core.basics import jsonc
+
+    root, servers = repository.project_root(cwd), list(_BUILT_IN_SERVERS)
+    shared = (os.path.join(root, file) for file in (".mcp.json", ".github/mcp.json"))
+    for path in (os.path.join(config, "mcp-config.json"), *shared):
+        try:
+            servers += table(jsonc.read(path), "mcpServers")
+        except (BuilderError, OSError):  # Copilot has no server from that file either
+            continue
+    fitting = (server for server in servers if name.startswith(f"{server}-"))
+    return max(fitting, key=len, default=name.partition("-")[0])
+
+
+def from_payload(fields: dict[str, Any], config: str, cwd: str) -> Tool:
+    tool = call(text(fields, "tool_name"), fields.get("tool_input"))
+    if "-" in tool.name:
+        tool.server = tool.name.partition("-")[0]
+        if tool.name.count("-") > 1:
+            tool.server = _server(tool.name, config, cwd)
+        tool.name = tool.name[len(tool.server) + 1 :]
+    result = text(table(fields, "tool_result"), "text_result_for_llm")
+    tool.output = result or text(fields, "tool_response") or text(fields, "error")
+    if fields.get("hook_event_name") == "PostToolUseFailure":
+        tool.passed = False
+    elif tool.kind == "shell":  # a command that fails is a success too
+        tool.output, tool.passed = split_exit(tool.output)
+    return tool

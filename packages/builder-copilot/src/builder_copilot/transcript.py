@@ -1,0 +1,140 @@
+"""Copilot CLI's session logs. A subagent's events are in its parent's log, with an `agentId`."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator
+
+from builder_copilot import adapter, tools
+from builder_core.basics import files, times
+from builder_core.basics.lines import Lines
+from builder_core.basics.payload import table, text
+from builder_core.basics.transcripts import Log, Position, Summary, Tokens, ToolCall, Turn
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_TITLE_LENGTH = 200
+_ARGUMENTS_LENGTH = 500
+_USAGE = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
+
+
+def logs() -> Iterator[Log]:
+    folder = os.path.join(adapter.config_folder(), "session-state")
+    for name in files.names(folder):
+        path = os.path.join(folder, name, "events.jsonl")
+        try:
+            stat = os.stat(path)
+        except OSError:  # no session, or one with no message yet
+            continue
+        yield Log(name, path, f"{stat.st_mtime_ns}:{stat.st_size}", stat.st_mtime, stat.st_size)
+
+
+def _count(fields: dict[str, Any], key: str) -> int:
+    value = fields.get(key)
+    return value if type(value) is int and 0 <= value < 10**12 else 0
+
+
+def _spend(summary: Summary, usage: dict[str, Any]) -> None:
+    whole, output, read, written = (_count(usage, key) for key in _USAGE)
+    spent = (max(whole - read - written, 0), output, read, written)  # the input includes the cache
+    summary.tokens = Tokens(*(a + b for a, b in zip(summary.tokens or Tokens(), spent)))
+
+
+def _is_typed(row: dict[str, Any], nudge: str) -> bool:
+    """`nudge` is the reason of a stop hook, which comes back as a message with no mark."""
+    data = table(row, "data")
+    said, is_marked = text(data, "content"), data.get("isAutopilotContinuation")
+    is_marked = is_marked or row.get("agentId") or text(data, "source") not in ("", "user")
+    return not is_marked and not said.startswith(adapter.NOT_TYPED) and said != nudge
+
+
+def _note(summary: Summary, row: dict[str, Any]) -> None:
+    kind, data = text(row, "type"), table(row, "data")
+    at = times.from_rfc3339(text(row, "timestamp"))
+    summary.started, summary.updated = summary.started or at, at or summary.updated
+    if kind in ("session.start", "session.resume", "session.context_changed"):
+        place = table(data, "context") or data
+        summary.cwd = text(place, "cwd") or summary.cwd
+        summary.branch = text(place, "branch") or summary.branch
+    elif kind == "user.message" and not summary.title and _is_typed(row, ""):
+        summary.title = text(data, "content")[:_TITLE_LENGTH]
+    elif kind == "assistant.message" and not row.get("agentId"):
+        summary.model = text(data, "model") or summary.model
+    elif kind == "session.usage_record":
+        usage = table(data, "usage")
+        _spend(summary, usage)
+        if usage.get("interactionType") == "conversation-agent":
+            summary.context_tokens = _count(usage, "inputTokens") + _count(usage, "outputTokens")
+            summary.context_window = _count(usage, "maxPromptTokens") or None
+
+
+def summarize(log: Log, earlier: Summary | None) -> Summary:
+    lines = Lines(log.path, earlier.resume.get("place") if earlier else None)
+    goes_on = earlier and "place" in earlier.resume and not lines.restarted
+    summary = earlier.replace() if earlier and goes_on else Summary()
+    for line in lines:
+        _note(summary, lines.parse(line))
+    skipped = summary.resume.get("skipped", 0) + lines.skipped
+    summary.skipped = skipped + lines.is_cut
+    summary.resume = {"place": lines.place, "skipped": skipped}
+    return summary
+
+
+def _tool_turn(start: dict[str, Any], end: dict[str, Any] | None) -> Turn:
+    data = table(start, "data")
+    tool = tools.call(text(data, "toolName"), data.get("arguments"))
+    shown = tool.command or " ".join(tool.paths)
+    shown = shown or json.dumps(tool.arguments, ensure_ascii=False)[:_ARGUMENTS_LENGTH]
+    call = ToolCall(tool.kind, tool.name, shown, tuple(tool.paths))
+    if end is not None:
+        result = table(end, "result")  # `content` also holds the text that hooks added
+        call.output = text(result, "detailedContent") or text(result, "content")
+        call.passed = end.get("success") is True
+        if not call.passed:
+            call.output = text(table(end, "error"), "message") or call.output
+        elif tool.kind == "shell":
+            call.output, call.passed = tools.split_exit(call.output)
+    return Turn("tool", at=times.from_rfc3339(text(start, "timestamp")), tool=call)
+
+
+def _message(row: dict[str, Any], nudge: str) -> Turn | None:
+    kind, data = text(row, "type"), table(row, "data")
+    said, at = text(data, "content"), times.from_rfc3339(text(row, "timestamp"))
+    if kind == "session.compaction_complete" and text(data, "summaryContent"):
+        return Turn("note", text(data, "summaryContent"), at)
+    if not said.strip() or row.get("agentId"):  # the `task` call has a subagent's brief and answer
+        return None
+    if kind == "user.message":
+        return Turn("person" if _is_typed(row, nudge) else "note", said, at)
+    if kind == "assistant.message":
+        return Turn("agent", said, at, is_final=not data.get("toolRequests"))
+    return None
+
+
+def turns(log: Log, position: Position) -> Iterator[Turn]:
+    lines = Lines(log.path, position.resume.get("place"))
+    position.restarted = lines.restarted
+    notes = {} if lines.restarted else position.resume
+    # For each call with no result yet, where its line starts.
+    waiting: dict[str, int] = dict(notes.get("waiting", {}))
+    nudge: str = notes.get("nudge", "")
+    for line in lines:
+        row = lines.parse(line)
+        kind, data = text(row, "type"), table(row, "data")
+        call = f"{text(row, 'agentId')} {text(data, 'toolCallId')}"
+        if kind == "tool.execution_start":
+            waiting[call] = lines.offset - len(line)
+        elif kind == "tool.execution_complete" and call in waiting:
+            yield _tool_turn(lines.parse_at(waiting.pop(call)), data)
+        elif kind == "hook.end" and data.get("hookType") == "agentStop":
+            nudge = text(table(data, "output"), "reason")
+        elif turn := _message(row, nudge):
+            yield turn
+    for offset in waiting.values():
+        yield _tool_turn(lines.parse_at(offset), None)
+    skipped = notes.get("skipped", 0) + lines.skipped
+    position.resume = {"place": lines.place, "waiting": waiting, "nudge": nudge, "skipped": skipped}
+    position.skipped = skipped + lines.is_cut
