@@ -26,6 +26,10 @@ class Route(NamedTuple):
     summary: str
     example: str
 
+    @property
+    def needs_package(self) -> bool:
+        return self.module.startswith("tooling.")
+
 
 JOBS = {
     "Set up": {
@@ -38,6 +42,9 @@ JOBS = {
         "signals": Route("commands.signals", "Show the facts behind the setup steps", "signals"),
         "off": Route("commands.off", "Silence builder", "off --everywhere"),
         "on": Route("commands.on", "Undo `builder off`", "on"),
+        "completion": Route(
+            "commands.completion", "Print a shell's completion script", "completion bash"
+        ),
     },
     "Outside": {
         "explain": Route("commands.explain", "Show the verdict on a command", "explain 'git push'"),
@@ -177,7 +184,7 @@ def overview(group: str = "") -> str:
 
 def parser_for(name: str) -> Parser:
     route = ROUTES[name]
-    if route.module.startswith("tooling."):  # builder uses none, and the search for them is slow
+    if route.needs_package:  # builder uses no such plugin, and the search for them is slow
         os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     try:
         module = importlib.import_module(f"builder_core.{route.module}")
@@ -200,6 +207,16 @@ def parser_for(name: str) -> Parser:
     return parser
 
 
+def subcommands(parser: argparse.ArgumentParser) -> dict[str, argparse.ArgumentParser]:
+    groups = (a for a in parser._actions if isinstance(a, argparse._SubParsersAction))
+    return {name: child for group in groups for name, child in group.choices.items()}
+
+
+def name_in(words: list[str]) -> str | None:
+    """The command that these words start with."""
+    return next((name for name in ROUTES if name.split() == words[: len(name.split())]), None)
+
+
 def unknown(words: list[str]) -> BuilderError:
     import difflib
 
@@ -216,10 +233,8 @@ def unknown(words: list[str]) -> BuilderError:
 def parse(words: list[str]) -> argparse.Namespace:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a file name can hold bytes that are not text
         sys.stdout.reconfigure(errors="backslashreplace")
-    for length in (2, 1):
-        name = " ".join(words[:length])
-        if name in ROUTES:
-            return parser_for(name).parse_args(words[length:])
+    if name := name_in(words):
+        return parser_for(name).parse_args(words[len(name.split()) :])
     if words == ["--version"]:
         print(f"builder {__version__}")
     elif not words or words[0] in ("-h", "--help", "help"):

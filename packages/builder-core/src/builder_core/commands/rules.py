@@ -30,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add.add_argument("effect", type=str.lower, choices=("allow", "deny"))
     kinds = (*KINDS, policy.ANY)
     add.add_argument(
-        "kind", type=str.lower, choices=kinds, metavar="KIND", help="below; or any, to deny"
+        "kind", type=str.lower, choices=kinds, metavar="KIND", help="any is only for deny"
     )
     add.add_argument(
         "destination",

@@ -17,8 +17,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("event", choices=surface.EVENTS)
     parser.add_argument("name", help="the hook's name in builder.json")
     parser.add_argument("--tool", choices=surface.TOOLS, help="default: each tool")
-    parser.add_argument("--timeout", type=output.count, default=30, metavar="SECONDS")
-    parser.add_argument("--run", dest="script", required=True, metavar="COMMAND")
+    parser.add_argument(
+        "--timeout", type=output.count, default=30, metavar="SECONDS", help="default: 30"
+    )
+    parser.add_argument("--run", dest="script", required=True, metavar="COMMAND", help="shell text")
     parser.add_argument("--root", default=".", help="the repository's root")
 
 

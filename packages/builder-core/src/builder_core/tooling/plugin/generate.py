@@ -1,13 +1,14 @@
-"""`builder dev generate`: the manifests, the hooks files, the launcher and the support table."""
+"""`builder dev generate`: each file, and the table, that a checkout gets from the code."""
 
 from __future__ import annotations
 
 import argparse
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from builder_core.basics import files, registry
-from builder_core.tooling import checkout
+from builder_core.tooling import checkout, reference
 from builder_core.tooling.evals import support
 from builder_core.tooling.plugin import launcher
 from builder_core.tooling.plugin.spec import SPEC, Manifest
@@ -28,16 +29,21 @@ def with_plugin() -> list[str]:
 
 
 def generated() -> dict[str, str]:
-    texts = {_LAUNCHER: launcher.generate(), "builder.schema.json": sync_spec.schema()}
+    """The files of a plugin folder."""
+    texts = {_LAUNCHER: launcher.generate()}
     for name in with_plugin():
         texts.update(manifest(name).generate(SPEC))
         texts[f"skills/builder/harnesses/{name}.md"] = files.read(registry.file(name, "mapping.md"))
     return texts
 
 
-def drift(root: Path) -> dict[str, str]:
+def _for_the_checkout() -> dict[str, str]:
+    return {"builder.schema.json": sync_spec.schema(), reference.PAGE: reference.text()}
+
+
+def drift(root: Path, more: Mapping[str, str] | None = None) -> dict[str, str]:
     """How each file under the root differs from what the spec gives."""
-    wanted, found = generated(), {}
+    wanted, found = {**generated(), **(more or {})}, {}
     for name, text in wanted.items():
         path = root / name
         if not path.is_file():
@@ -50,8 +56,8 @@ def drift(root: Path) -> dict[str, str]:
     return {**found, **{name: "not generated" for name in present if name not in wanted}}
 
 
-def write(root: Path) -> list[str]:
-    wanted, changed = generated(), list(drift(root))
+def write(root: Path, more: Mapping[str, str] | None = None) -> list[str]:
+    wanted, changed = {**generated(), **(more or {})}, list(drift(root, more))
     for name in changed:
         path = root / name
         if name in wanted:
@@ -69,12 +75,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     root = checkout.root()
     if not options.check:
-        for name in write(root):
+        for name in write(root, _for_the_checkout()):
             print(f"updated {name}")
-        if support.write(root):  # `write` also makes plugin folders, which have no README
+        if support.write(root):
             print(f"updated {support.README}")
         return 0
-    found = drift(root)
+    found = drift(root, _for_the_checkout())
     if support.differs(root):
         found[support.README] = "its support table differs"
     for name, how in found.items():

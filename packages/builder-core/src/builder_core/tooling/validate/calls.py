@@ -16,11 +16,6 @@ from builder_core.tooling.validate.tree import Tree
 _HELP = ("-h", "--help")
 
 
-def _subcommands(parser: argparse.ArgumentParser) -> dict[str, argparse.ArgumentParser]:
-    groups = (a for a in parser._actions if isinstance(a, argparse._SubParsersAction))
-    return {name: child for group in groups for name, child in group.choices.items()}
-
-
 def _accept_placeholders(action: argparse.Action, words: list[str]) -> None:
     convert = action.type if callable(action.type) else str
 
@@ -44,7 +39,7 @@ def _loosen(parser: argparse.ArgumentParser, words: list[str], partial: bool) ->
                 action.nargs = "?"
     for group in parser._mutually_exclusive_groups:
         group.required = group.required and not partial
-    for child in _subcommands(parser).values():
+    for child in routes.subcommands(parser).values():
         _loosen(child, words, partial)
 
 
@@ -57,9 +52,9 @@ def _parse_arguments(name: str, words: list[str], in_prose: bool) -> None:
         ) from error
     inner: argparse.ArgumentParser = parser
     depth = 0
-    while words[depth:] and words[depth] in _subcommands(inner):
-        inner, depth = _subcommands(inner)[words[depth]], depth + 1
-    if _subcommands(inner) and words[depth:] and usage.is_placeholder(words[depth]):
+    while words[depth:] and words[depth] in routes.subcommands(inner):
+        inner, depth = routes.subcommands(inner)[words[depth]], depth + 1
+    if routes.subcommands(inner) and words[depth:] and usage.is_placeholder(words[depth]):
         return
     end = words.index("--") if "--" in words else len(words)
     kept = [word for word in words[:end] if word not in (*_HELP, *usage.ELLIPSES)] + words[end:]
@@ -70,10 +65,8 @@ def _parse_arguments(name: str, words: list[str], in_prose: bool) -> None:
 
 
 def _parse(words: list[str], in_prose: bool) -> None:
-    for length in (2, 1):
-        name = " ".join(words[:length])
-        if name in routes.ROUTES:
-            return _parse_arguments(name, words[length:], in_prose)
+    if found := routes.name_in(words):
+        return _parse_arguments(found, words[len(found.split()) :], in_prose)
     in_group = bool(words) and any(name.startswith(words[0] + " ") for name in routes.ROUTES)
     rest = words[in_group:]
     if not rest or rest[0] in _HELP or usage.is_placeholder(rest[0]):
