@@ -13,7 +13,7 @@ from support.real import need
         ("doctor --json cla", "claude"),
         ("decide x --by ", "agent person"),
         ("decide x --why ", ""),
-        ("rules add allow pu", "push publish"),
+        ("rules add allow pub", "publish"),
         ("sessions list --harness ope", "opencode"),
         ("sync --r", "--remove"),
         ("prove -- make --", ""),

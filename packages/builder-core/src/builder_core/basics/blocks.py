@@ -100,9 +100,3 @@ def without(text: str, is_markdown: bool) -> str:
     rest = tail.removeprefix(line_end(tail))
     has_gap = head.endswith(end) and head.removesuffix(end).endswith(("\r", "\n"))
     return (head.removesuffix(end) if has_gap else head) + rest
-
-
-def unmarked(text: str) -> str:
-    """Markdown with the block's body, but not its markers."""
-    old = find(text, True)
-    return text[: old.start] + old.body + text[old.end :] if old else text
