@@ -1,31 +1,18 @@
 """A repository with the git gates."""
 
 import json
-import sys
-
-_CALL = """import json, os, sys
-from builder_core.basics import repository
-from builder_core.habits.gates import installation
-print(json.dumps(getattr(installation, sys.argv[1])(repository.find(os.getcwd()))))
-"""
-
-
-def _call(machine, name, **options):
-    result = machine.run(sys.executable, "-c", _CALL, name, **options)
-    assert result.returncode == 0, result.stderr
-    return json.loads(result.stdout)
 
 
 def install(machine, **options):
-    return "\n".join(_call(machine, "install", **options))
+    return machine.tooling("team", "install", **options).stdout
 
 
 def remove(machine, **options):
-    return "\n".join(_call(machine, "remove", **options))
+    return machine.tooling("team", "remove", **options).stdout
 
 
 def problem(machine, **options):
-    return _call(machine, "problem", **options)
+    return json.loads(machine.tooling("team", "status", "--json", **options).stdout)["gates"]
 
 
 def gated(machine, **settings):

@@ -55,8 +55,7 @@ def git_files(machine):
     ids=["default", "husky", "global"],
 )
 def test_each_earlier_hook_runs_once_from_its_folder_with_its_input(machine, folder, setting):
-    gated(machine)
-    remove(machine)
+    machine.write("builder.json", '{"commits": "conventional"}')
     add_remote(machine)
     if setting:
         machine.git("config", *setting)

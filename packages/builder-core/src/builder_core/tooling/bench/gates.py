@@ -12,6 +12,7 @@ from builder_core.tooling.verify.checks.expect import expect
 
 _FILES = 1000
 _LIMIT = 15
+#: `builder team install` would give the gates this builder, and not the plugin copy under test.
 _INSTALL = """import sys
 sys.path.insert(0, sys.argv[1])
 from builder_core.basics import repository
