@@ -2,10 +2,12 @@
 
 import json
 import re
+import sys
 
 from builder_core.basics import blocks
 from support.gates import add_remote, commit, gated, passes, push, refusal
 from support.machine import ROOT
+from support.teams import Team
 
 RULES = blocks.put("# Shop\n", "Store whole cents.", True)
 
@@ -149,26 +151,27 @@ def test_a_push_needs_fresh_proof_of_the_commit_that_goes_out(machine):
 
 def test_the_documented_lines_for_ci_run_the_same_checks(machine):
     page = (ROOT / "docs" / "gates.md").read_text("utf-8")
-    (line,) = re.findall(r"^builder gate range .*$", page, re.M)
-    machine.program("builder", f'exec "{machine.launcher}" "$@"')
-    stage(machine, "builder.json", '{"commits": "conventional"}')
-    stage(machine, "AGENTS.md", RULES)
+    (line,) = re.findall(r"^builder .* gate range .*$", page, re.M)
+    machine.program("builder", f'exec "{sys.executable}" -m builder_core "$@"')
+    team = Team(machine)
+    team.publish({}, commits="conventional")
+    team.consumer(machine.repo)
+    stage(machine, "RULES.md", RULES)
     machine.git("commit", "-qm", "An old subject")
     machine.git("update-ref", "refs/remotes/origin/main", "HEAD")
     commit(machine)
+    assert "team install" in machine.builder("gate", "range", "origin/main..", code=2).stderr
     passes(machine.run("sh", "-c", line))
 
+    machine.builder("off")
     deny(machine, "bluebird")
     stage(machine, "notes.txt", "bluebird\n")
     commit(machine, "fixup! fix: keep the last row")
     first = machine.git("rev-parse", "HEAD")[:12]
     machine.git("rm", "-q", "notes.txt")
-    stage(machine, "AGENTS.md", RULES.replace("whole", "half"))
+    stage(machine, "RULES.md", RULES.replace("whole", "half"))
     commit(machine)
-    machine.builder("off")
-    result = machine.run("sh", "-c", f"{line} --json")
-    squash, word, block = json.loads(result.stdout)["problems"]
-    assert result.returncode == 1
+    squash, word, block = machine.json("gate", "range", "origin/main..", code=1)["problems"]
     assert squash.startswith(f"commit {first}: The subject marks a commit to squash")
     assert word == f"commit {first}: A word from the deny-list is in notes.txt, line 1. Remove it."
     assert "hand edit" in block

@@ -69,6 +69,7 @@ class Checks:
     def range(self, span: str) -> list[str]:
         from builder_core.basics.project import Project
         from builder_core.habits.gates import managed, message, words
+        from builder_core.habits.team import adoptions
 
         git, deny = self._git, self._deny_list()
         start, dots, end = span.partition("..")
@@ -88,6 +89,12 @@ class Checks:
                 wrong_call=True,
             )
         project, found = Project(git.folder, head), []
+        if project.has_team() and self._repo and not adoptions.read(self._repo):
+            raise BuilderError(
+                "The team's pack can set the commit convention, and this clone has no pack yet.",
+                "Run `builder team install` first.",
+                wrong_call=True,
+            )
         form = ("-z", "--no-show-signature", "--encoding=UTF-8", "--format=%H %P%n%B")
         for row in git.output("log", "--reverse", *form, f"{base}..{head}", "--").split("\0")[:-1]:
             ids, _, text = row.partition("\n")
