@@ -40,7 +40,7 @@ jobs:
       matrix:
         os: [ubuntu-latest, macos-latest]
         python: ["3.9", "3.13"]
-        package: [builder-core, builder-claude, builder-codex, builder-copilot, builder-cursor, builder-opencode]
+        package: [builder-core, builder-antigravity, builder-claude, builder-codex, builder-copilot, builder-cursor, builder-opencode]
     runs-on: ${{ matrix.os }}
     env:
       PACKAGE: ${{ matrix.package }}

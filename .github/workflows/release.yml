@@ -27,7 +27,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        package: [builder-core, builder-claude, builder-codex, builder-copilot, builder-cursor, builder-opencode]
+        package: [builder-core, builder-antigravity, builder-claude, builder-codex, builder-copilot, builder-cursor, builder-opencode]
     runs-on: ubuntu-latest
     environment: publish-${{ matrix.package }}
     permissions:

@@ -1,0 +1,1 @@
+"""builder's project files for Antigravity."""
