@@ -104,6 +104,14 @@ def test_with_no_builder_it_says_how_to_install_it(machine, wired):
     assert result.returncode == 0 and "install" in json.loads(result.stdout)["systemMessage"]
 
 
+def test_a_builder_that_fails_is_a_message_and_no_exit_code(machine, wired):
+    fire = wired()
+    (machine.bin / "builder").unlink()
+    machine.program("builder", "exit 2")
+    result = fire("claude", "PreToolUse", **shell("ls"))
+    assert result.returncode == 0 and "failed" in json.loads(result.stdout)["systemMessage"]
+
+
 def test_a_script_that_the_person_wired_is_not_wired_again(machine, wired):
     own = {"hooks": {"PreToolUse": [{"hooks": [{"command": "./scripts/guard.sh"}]}]}}
     put(machine, {".claude/settings.json": json.dumps(own)})

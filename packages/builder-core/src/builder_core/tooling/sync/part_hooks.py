@@ -72,11 +72,12 @@ def _command(form: Hooks, words: list[str]) -> str:
 
 def _runner(out: Projection) -> str:
     lines = [files.read(os.path.join(os.path.dirname(__file__), "hook.sh")).rstrip()]
-    lines += [f"echo {shell_word(_ABSENT)} >&2", "case $1 in"]
+    lines += [f'[ -n "$said" ] || said={shell_word(_ABSENT)}', 'echo "$said" >&2', "case $1 in"]
     for harness in out.surfaces:
         answer = registry.adapter(harness).render(Event("prompt"), Verdict(notice=_ABSENT))
         if _ABSENT in answer:
-            lines.append(f"  {harness}) echo {shell_word(answer)} ;;")
+            words = '"$said"'.join(map(shell_word, answer.split(_ABSENT)))
+            lines.append(f"  {harness}) echo {words} ;;")
     return "\n".join([*lines, "  *) exit 1 ;;", "esac", ""])
 
 
