@@ -170,6 +170,7 @@ def test_approve_works_only_from_the_persons_terminal(machine, session):
         "uv run builder rules remove 1",
         "python3 -m builder_core off",
         "bash -c 'builder uninstall'",
+        "builder team remove",
         "echo '{}' | builder hook prompt --harness codex",
         "claude plugin disable builder@builder",
         "touch ~/.config/builder/off/everywhere",

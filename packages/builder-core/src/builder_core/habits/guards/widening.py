@@ -8,7 +8,7 @@ from builder_core.basics import paths
 from builder_core.basics.shell.command import Command
 
 _BUILDER = ("builder", "builder_core", "builder_core.cli")
-_PERSONS_OWN = ("approve", "off", "uninstall", "hook", "rules add", "rules remove")
+_PERSONS_OWN = ("approve", "off", "uninstall", "hook", "rules add", "rules remove", "team remove")
 _ONLY_READ = frozenset(
     [
         "[",
