@@ -2,29 +2,16 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 
-from builder_core.basics import files, paths, payload
+from builder_core.basics import files, locks, paths, payload
 from builder_core.basics.errors import BuilderError
 from builder_core.basics.repository import Repository
 from builder_core.habits.gates import script, wiring
 
 _RECORD = "installed.json"
 _FIX = "Run `builder team install`."
-
-
-@contextmanager
-def _locked(repo: Repository) -> Iterator[None]:
-    lock = os.open(repo.common_folder, os.O_RDONLY)
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(lock)
 
 
 def _text(repo: Repository, name: str) -> str:
@@ -118,7 +105,7 @@ def install(repo: Repository) -> list[str]:
     """Install or repair the gates. Returns lines for the person, and none if nothing changed."""
     if "\n" in repo.common_folder:
         raise BuilderError("The repository's path has a line break.", "Rename that folder.")
-    with _locked(repo):
+    with locks.held(repo.common_folder):
         was_there = wiring.is_included(repo)
         lines = _rescue(repo)
         _prune(repo)
@@ -143,7 +130,7 @@ def repair(repo: Repository) -> list[str]:
     """Mend the files of an installation that exists. The record of who installed it stays."""
     if not os.path.isdir(wiring.folder(repo)) or not _outdated(repo, _record(repo)):
         return []
-    with _locked(repo):
+    with locks.held(repo.common_folder):
         if not os.path.isdir(wiring.folder(repo)):  # a removal came first
             return []
         lines = _rescue(repo)
@@ -153,7 +140,7 @@ def repair(repo: Repository) -> list[str]:
 
 def remove(repo: Repository) -> list[str]:
     """Restore the state before `install`. Returns a line for each hook that it had to move."""
-    with _locked(repo):
+    with locks.held(repo.common_folder):
         wiring.exclude(repo)
         lines = _rescue(repo)
         if os.path.isdir(wiring.folder(repo)):

@@ -25,18 +25,12 @@ def _take(ticket: Ticket, caller: tuple[str, str]) -> tuple[str, str] | None:
     """Become the writer, unless a live one is there. Of two that try at once, one wins."""
     if ticket.writer() == caller:
         return None
-    import fcntl
+    from builder_core.basics import files, locks
 
-    from builder_core.basics import files
-
-    lock = os.open(os.path.dirname(ticket.path), os.O_RDONLY)
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locks.held(os.path.dirname(ticket.path)):
         other = other_live_writer(ticket, caller)
         if other is None:
             files.write(ticket.writer_path, " ".join(caller) + "\n")
-    finally:
-        os.close(lock)
     return other
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 
-from builder_core.basics import registry, repository
+from builder_core.basics import locks, registry, repository
 from builder_core.basics.errors import BuilderError
 from builder_core.commands import output
 from builder_core.tooling.sync import inventory, plan, report, sources, transaction
@@ -63,7 +63,7 @@ def run(options: argparse.Namespace) -> int:
         _show_inventory(options)
         return 0
     root, only_looks = repository.project_root(os.getcwd()), options.check or options.diff
-    with (transaction.alone if only_looks else transaction.repaired)(root):
+    with (locks.held if only_looks else transaction.repaired)(root):
         if transaction.was_interrupted(root):
             raise BuilderError("The last sync did not end.", "Run `builder sync` to repair it.")
         planned = plan.make(root, None if options.remove else _setup(root))

@@ -6,7 +6,6 @@ not complete, and `restore` puts them back.
 
 from __future__ import annotations
 
-import fcntl
 import json
 import os
 import shutil
@@ -14,7 +13,7 @@ import stat
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 
-from builder_core.basics import files
+from builder_core.basics import files, locks
 from builder_core.basics.errors import BuilderError
 from builder_core.tooling.sync import lock, places
 from builder_core.tooling.sync.places import Content
@@ -25,17 +24,6 @@ BACKUPS = f"{lock.LOCAL_FOLDER}/backups"
 HAND_EDITS = f"{lock.LOCAL_FOLDER}/hand-edits"
 JOURNAL = f"{lock.LOCAL_FOLDER}/journal.json"
 _KEPT_BACKUPS = 10
-
-
-@contextmanager
-def alone(root: str) -> Iterator[None]:
-    """Wait for another run in this worktree. The lock is on the folder, so it leaves no file."""
-    descriptor = os.open(root, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def _draft(path: str) -> str:
@@ -121,7 +109,7 @@ def restore(root: str) -> None:
 @contextmanager
 def repaired(root: str) -> Iterator[None]:
     """Alone in this worktree, with no part of an earlier run left in it."""
-    with alone(root):
+    with locks.held(root):
         if was_interrupted(root):
             restore(root)
         yield

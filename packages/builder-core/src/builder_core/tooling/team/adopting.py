@@ -6,12 +6,12 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from builder_core.basics import files
+from builder_core.basics import files, locks
 from builder_core.basics.errors import BuilderError
 from builder_core.basics.repository import Repository
 from builder_core.habits.team import upkeep
 from builder_core.habits.team.adoptions import Adoption
-from builder_core.tooling.sync import plan, sources, spec_file, transaction
+from builder_core.tooling.sync import plan, sources, spec_file
 from builder_core.tooling.sync.consumer import Consumer
 
 
@@ -19,7 +19,7 @@ from builder_core.tooling.sync.consumer import Consumer
 def alone(repo: Repository) -> Iterator[None]:
     """Wait for another fetch or adoption, in any worktree."""
     files.make_private_folder(upkeep.path(repo))
-    with transaction.alone(upkeep.path(repo)):
+    with locks.held(upkeep.path(repo)):
         yield
 
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import sys
 
-from builder_core.basics import files, paths, programs
+from builder_core.basics import files, locks, paths, programs
 from builder_core.basics.errors import BuilderError
 from builder_core.basics.protocols import Adapter
 from builder_core.tooling.verify.runner import Runner, find
@@ -17,8 +16,7 @@ def fetch_package(package: str, program: str, title: str) -> str:
     folder = paths.cache("harnesses", package.lstrip("@").replace("/", "-"))
     done = os.path.join(folder, "fetched")
     files.make_private_folder(folder)
-    with open(os.path.join(folder, "lock"), "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locks.held(folder):
         if not os.path.exists(done):
             if not programs.find(["npm"]):
                 raise BuilderError(
