@@ -41,6 +41,18 @@ def test_a_conflict_and_a_secret_stay_where_they_are(machine):
     assert spec(machine) == {"harnesses": ["claude"]}
 
 
+def test_a_variable_hides_no_secret_beside_it_and_a_lost_setting_is_named(machine):
+    servers = {
+        "leak": {"command": "x", "args": ["${HOME}", "--token", "hunter2"]},
+        "safe": {"command": "x", "args": ["--token", "${T}", "pg://me:${P}@db/a"], "cwd": "db"},
+        "web": {"url": "https://a.example?key=${K}", "headers": {"Authorization": "Token ${T}"}},
+    }
+    machine.write(".mcp.json", json.dumps({"mcpServers": servers}))
+    said = machine.tooling("init", "--harness", "claude").stdout
+    assert said.count("only .mcp.json keeps cwd of the MCP server safe") == 1
+    assert list(spec(machine)["mcp"]) == ["safe", "web"]
+
+
 def test_flags_replace_each_question_and_a_second_run_only_adds(machine):
     put(machine, BY_HAND)
     machine.write("builder.json", '{\r\n\t"commits": "conventional"\r\n}\r\n')

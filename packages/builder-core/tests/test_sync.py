@@ -267,3 +267,81 @@ def test_each_loss_is_reported_and_agrees_with_the_inventory(machine):
     assert inventory["codex"]["MCP variable: any other place"] == "not possible"
     assert inventory["opencode"]["hook: prompt"] == "advisory"
     assert inventory["claude"]["hook: prompt"] == "enforced"
+
+
+def test_a_clone_with_autocrlf_can_start_the_runner(shop):
+    shop.tooling("sync")
+    commit(shop)
+    other = shop.root / "other"
+    shop.git("clone", "-q", "-c", "core.autocrlf=true", str(shop.repo), str(other))
+    assert b"\r" not in (other / ".builder/hook").read_bytes()
+    said = shop.tooling("sync", cwd=other).stdout
+    assert "Nothing to change" in said and "scripts/guard.sh has CRLF" in said
+    change(shop, ".builder/hook", "\n", "\r\n")
+    assert drift(shop) == {("stale", ".builder/hook")}
+
+
+def test_after_a_merge_conflict_builder_owns_the_entries_of_both_sides(machine):
+    def branch(name, *servers):
+        machine.git("switch", "-qC", name, *(["base"] if servers else []))
+        mcp = {server: {"command": name} for server in ("both", *servers)}
+        set_up(machine, harnesses=["claude"], mcp=mcp)
+        machine.tooling("sync")
+        commit(machine)
+
+    branch("base"), branch("one", "one"), branch("two", "two")
+    machine.run("git", "merge", "one")
+    assert "<<<<<<<" in text(machine, ".builder/sync.json")
+    set_up(machine, harnesses=["claude"], mcp={"both": {"command": "third"}})
+    assert "keep either side" in refused(machine)
+    machine.git("checkout", "--theirs", ".mcp.json")
+    machine.tooling("sync")
+    assert json.loads(text(machine, ".mcp.json")) == {"mcpServers": {"both": {"command": "third"}}}
+    assert json.loads(text(machine, ".builder/sync.json"))["format"] == 1
+
+
+def test_a_committed_hook_entry_keeps_its_runner_committed(shop):
+    set_up(shop, generated="ignored")
+    shop.tooling("sync")
+    new = shop.git("ls-files", "--others", "--exclude-standard").split()
+    assert new == [".builder/.gitattributes", ".builder/hook", ".builder/sync.json"]
+
+
+@pytest.mark.parametrize("agents", ["", "Shared.\n"])
+def test_the_guidance_can_come_from_a_harnesss_own_file(machine, agents):
+    put(machine, {"CLAUDE.md": "Plan, caf\u00e9.\n", "AGENTS.md": agents})
+    set_up(machine, guidance="CLAUDE.md")
+    machine.tooling("sync", env={"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"})
+    machine.tooling("sync", "--check")
+    assert ("@AGENTS.md" in text(machine, "CLAUDE.md")) == bool(agents)
+    assert "Plan, caf\u00e9." in text(machine, "AGENTS.md")
+
+
+def test_a_table_below_builders_server_is_no_conflict(shop):
+    shop.tooling("sync")
+    more = "\n[mcp_servers.db.tools.query]\napproval_mode = 'approve'\n"
+    shop.write(".codex/config.toml", text(shop, ".codex/config.toml") + more)
+    shop.tooling("sync", "--check")
+
+
+def test_an_ignored_file_of_a_skill_gets_no_copy_that_git_would_commit(machine):
+    put(machine, {".gitignore": "/agent-skills/shipit/key\n", "agent-skills/shipit/key": "k"})
+    set_up(machine)
+    machine.tooling("sync")
+    assert sorted(os.listdir(machine.repo / ".claude/skills/shipit")) == ["SKILL.md", "tag.sh"]
+
+
+def test_only_a_script_of_the_repository_can_be_gone(machine):
+    gone = ["a/1", "uv run a/2.py", "python3 -u a/3.py", "A=b .venv/bin/python a/4.py", "sh 5.sh"]
+    fine = [
+        "npx @scope/lint",
+        "node_modules/.bin/lint .",
+        "echo a/b",
+        "out/guard",
+        "sh -c 'ls a/b'",
+    ]
+    hooks = {f"h{n}": {"on": "stop", "run": run} for n, run in enumerate(gone + fine)}
+    put(machine, {".gitignore": "out/\n"})
+    set_up(machine, hooks=hooks)
+    found = {path for state, path in drift(machine) if state == "script-gone"}
+    assert found == {"a/1", "a/2.py", "a/3.py", "a/4.py", "5.sh"}

@@ -117,3 +117,27 @@ def test_a_script_that_the_person_wired_is_not_wired_again(machine, wired):
     put(machine, {".claude/settings.json": json.dumps(own)})
     wired()
     assert json.loads((machine.repo / ".claude/settings.json").read_text()) == own
+
+
+def test_an_entry_for_another_tool_script_or_argument_does_not_stand_in(machine, wired):
+    def entry(command, matcher="Bash"):
+        return {"matcher": matcher, "hooks": [{"command": command}]}
+
+    own = [entry("scripts/guard.sh", "Edit"), entry("old/scripts/guard.sh")]
+    own += [entry("scripts/guard.sh --log-only")]
+    put(machine, {".claude/settings.json": json.dumps({"hooks": {"PreToolUse": own}})})
+    wired()
+    assert ".builder/hook" in (machine.repo / ".claude/settings.json").read_text()
+
+
+def test_an_interpreter_that_lacks_its_script_blocks_nothing(machine, wired):
+    put(machine, {"check.py": ""})
+    fire = wired(hooks={"check": {"on": "pre-tool", "run": "python3 check.py"}})
+    (machine.repo / "check.py").unlink()
+    said = fire("claude", "PreToolUse", **shell("ls")).stdout
+    assert "check.py" in said and "deny" not in said
+
+
+def test_a_child_in_the_background_does_not_cost_the_answer(wired):
+    fire = wired(hooks={"no": {"on": "pre-tool", "run": "sleep 5 & exit 2", "timeout": 3}})
+    assert '"deny"' in fire("claude", "PreToolUse", **shell("ls")).stdout

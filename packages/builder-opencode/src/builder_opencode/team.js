@@ -14,8 +14,8 @@ async function server({ client, directory }) {
   function ask(event, input, output) {
     const payload = JSON.stringify({ directory, mcp, input, output });
     const answers = hooks.filter((words) => words[1] === event).map((words) => {
-      const { stdout, stderr } = spawnSync(runner, words, { input: payload, encoding: "utf8" });
-      const message = stderr?.trim();
+      const { stdout, stderr, error } = spawnSync(runner, words, { input: payload, encoding: "utf8" });
+      const message = error?.code === "ENOENT" ? ".builder/hook cannot start. Run `builder sync`." : stderr?.trim();
       if (message) client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {});
       return event === "session-start" ? { context: stdout?.trim() } : JSON.parse(stdout || "{}");
     });

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
+import signal
+import subprocess
+from tempfile import TemporaryFile
 
-from builder_core.basics import payload, programs
-from builder_core.basics.errors import BuilderError
+from builder_core.basics import payload
 from builder_core.basics.events import Event, Verdict
 from builder_core.basics.project import PACK
 from builder_core.basics.quoting import one_line
@@ -51,22 +54,47 @@ def _blocked(event: Event, form: Hooks, reason: str) -> Verdict:
     return Verdict(deny=reason) if event.kind == "pre-tool" else Verdict(block=reason)
 
 
+def _start(command: str, root: str, stdin: str, seconds: int) -> tuple[int, str, str]:
+    """Through files, because a child that the script leaves running would keep a pipe open."""
+    with TemporaryFile() as given, TemporaryFile() as out, TemporaryFile() as err:
+        given.write(stdin.encode("utf-8", "replace"))
+        given.seek(0)
+        words = ["/bin/sh", "-c", command]
+        process = subprocess.Popen(
+            words, cwd=root, stdin=given, stdout=out, stderr=err, start_new_session=True
+        )
+        try:
+            code = process.wait(seconds)
+        finally:
+            if process.returncode is None:
+                os.killpg(process.pid, signal.SIGKILL)
+        said = [os.pread(file.fileno(), 10 * _MAX_BYTES, 0) for file in (out, err)]
+    return code, said[0].decode("utf-8", "replace"), said[1].decode("utf-8", "replace")
+
+
+def _lacks_its_script(command: str, root: str, said: str) -> bool:
+    """For a missing script, `sh`, `python` and `uv` exit 2, as a script does to block."""
+    names = re.findall(r"[\w./-]+\.(?:sh|py)\b", command)
+    is_gone = (name in said and not os.path.exists(os.path.join(root, name)) for name in names)
+    return bool(re.search("(can't|cannot) open|Failed to spawn", said)) and any(is_gone)
+
+
 def run(event: Event, form: Hooks, root: str, name: str, command: str, seconds: int) -> Verdict:
     """A script that fails blocks nothing, as in each harness. The person gets one line."""
     if f"{PACK}/" in command and not os.path.isdir(os.path.join(root, PACK)):
-        # For a missing script, `sh` and `python` exit 2, which would block.
         return Verdict(notice=f"The hook {name} needs the team's pack. Run `builder team install`.")
     stdin = payload.dumps(_payload(event, root)) + "\n"
     try:
-        result = programs.run(["/bin/sh", "-c", command], timeout=seconds, cwd=root, stdin=stdin)
-    except BuilderError:
+        code, out, err = _start(command, root, stdin, seconds)
+    except subprocess.TimeoutExpired:
         return Verdict(notice=f"The hook {name} did not end in {seconds} s, so it had no effect.")
-    if result.returncode == _BLOCK:
-        said = _cut(result.stderr) or _cut(result.stdout) or "It gave no reason."
+    is_gone = code == _NOT_FOUND or (code == _BLOCK and _lacks_its_script(command, root, err))
+    if code == _BLOCK and not is_gone:
+        said = _cut(err) or _cut(out) or "It gave no reason."
         return _blocked(event, form, f"Blocked by the hook {name}: {said}")
-    if result.returncode:
-        repair = "team install" if PACK in command else "sync --check"
-        fix = f" Run `builder {repair}`." if result.returncode == _NOT_FOUND else ""
-        said = one_line(result.stderr).rstrip(".") or "no message"
-        return Verdict(notice=f"The hook {name} failed with exit {result.returncode}: {said}.{fix}")
-    return Verdict(context="" if event.kind == "stop" else _cut(result.stdout))
+    if code:
+        repair = "team install" if PACK in command else "sync"
+        fix = f" Run `builder {repair}`." if is_gone else ""
+        said = one_line(err).rstrip(".") or "no message"
+        return Verdict(notice=f"The hook {name} failed with exit {code}: {said}.{fix}")
+    return Verdict(context="" if event.kind == "stop" else _cut(out))

@@ -88,6 +88,7 @@ def edit(name: str, text: str, record: Record, want: Want) -> tuple[str, list[Dr
         raise ValueError("it is larger than 1 MB")
     document, drifts = _Document(text, record), []
     recorded = {(owned.path, owned.mark): owned.hash for owned in record.entries}
+    ours = {(owned.path, owned.mark, owned.hash) for owned in record.entries}  # two, after a merge
     wanted = {(entry.path, entry.mark): entry for entry in reversed(want.entries)}
     record.entries = []
     for key, value in want.header:
@@ -107,7 +108,8 @@ def edit(name: str, text: str, record: Record, want: Want) -> tuple[str, list[Dr
             drifts += entry.clash(name, value)
             continue
         after = lock.of_value(entry.value) if entry else None
-        if found := state(before, lock.of_value(value) if nodes else None, after):
+        actual = lock.of_value(value) if nodes else None
+        if found := state(actual if (path, mark, actual) in ours else before, actual, after):
             drifts.append(Drift(found, name, label))
             if entry and nodes:
                 document.set(json_text.replace(document.text, nodes[0], entry.value))

@@ -35,6 +35,13 @@ def _joined(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
     return both
 
 
+def _only_adds(theirs: object, ours: dict[str, Any]) -> bool:
+    """A table below builder's, such as the settings of one tool, is no entry of the same name."""
+    if not isinstance(theirs, dict) or not theirs:
+        return False
+    return all(isinstance(value, dict) and key not in ours for key, value in theirs.items())
+
+
 def body(name: str, text: str, want: Want) -> tuple[str | None, list[Drift]]:
     """The block's text. Raises ValueError if the block cannot stand apart from the rest."""
     whole, rest, old = loads(text), blocks.without(text, False), blocks.find(text, False)
@@ -44,7 +51,7 @@ def body(name: str, text: str, want: Want) -> tuple[str | None, list[Drift]]:
     ours: dict[str, Any] = {}
     for entry in want.entries:
         siblings = _table(theirs, entry.path[:-1])
-        if entry.path[-1] not in siblings:
+        if entry.path[-1] not in siblings or _only_adds(siblings[entry.path[-1]], entry.value):
             _table(ours, entry.path[:-1])[entry.path[-1]] = entry.value
         else:
             drifts += entry.clash(name, siblings[entry.path[-1]])

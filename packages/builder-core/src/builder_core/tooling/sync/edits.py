@@ -8,7 +8,7 @@ from builder_core.basics import blocks
 from builder_core.tooling.sync import edit_json, edit_toml, lock
 from builder_core.tooling.sync.lock import Record
 from builder_core.tooling.sync.places import Content
-from builder_core.tooling.sync.wants import Drift, Want, state
+from builder_core.tooling.sync.wants import MERGE_CONFLICT, Drift, Want, state
 
 
 @dataclass
@@ -55,8 +55,9 @@ def _whole(name: str, old: Content | None, record: Record | None, want: Want) ->
     if old and record is None:
         return Edit(name, old, old, None, [] if actual == wanted else [Drift("conflict", name)])
     found = state(record.hash if record else None, actual, wanted)
-    if old and not found and want.is_executable and not old.is_executable:
-        found = "stale"
+    if old and not found and want.is_executable:
+        has_gained_crlf = "\r\n" in old.text and "\r\n" not in (want.body or "")
+        found = "stale" if has_gained_crlf or not old.is_executable else None
     new = None if want.body is None else Content(want.body, want.is_executable)
     kept = Record(kind="file", hash=wanted) if wanted else None
     return Edit(name, old, new if found else old, kept, [Drift(found, name)] if found else [])
@@ -74,4 +75,5 @@ def edit(name: str, old: Content | None, record: Record | None, want: Want) -> E
     try:
         return _part(name, old, draft, want)
     except ValueError as error:
-        return Edit(name, old, old, record, [Drift("malformed", name, str(error))])
+        cause = MERGE_CONFLICT if old and lock.CONFLICT.search(old.text) else str(error)
+        return Edit(name, old, old, record, [Drift("malformed", name, cause)])

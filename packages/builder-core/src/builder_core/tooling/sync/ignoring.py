@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection, Mapping
 
 from builder_core.basics import blocks, git, programs, repository
+from builder_core.basics.surface import RUNNER
 from builder_core.tooling.sync import places
 from builder_core.tooling.sync.lock import Record
 from builder_core.tooling.sync.projection import Projection
@@ -60,15 +61,22 @@ def project(out: Projection, records: Mapping[str, Record]) -> None:
     """Also marks each file that it lists as private. A tracked file stays as it is."""
     known = tracked(out.root, out.wants)
     names, listed = list(out.ignored), _listed(out.root)
-    for name, want in out.wants.items():
-        is_ours = name in records and (records[name].created or want.kind == "file")
+
+    def can_hide(name: str) -> bool:
+        is_ours = name in records and (records[name].created or records[name].kind == "file")
         is_new = not os.path.exists(os.path.join(out.root, name))
+        return name not in known and (is_new or is_ours or _pattern(name) in listed)
+
+    # A committed entry must find its runner in a new clone.
+    callers = [name for name, want in out.wants.items() if any(e.mark for e in want.entries)]
+    needed = None if all(map(can_hide, callers)) else os.path.dirname(RUNNER)
+    for name, want in out.wants.items():
         if name in known:
             if name in out.ignored:
                 out.note(None, f"git tracks {name}. Run `git rm --cached {name}`: it is personal.")
             want.is_private = False
         elif out.spec.generated == "ignored" and not want.is_private:
-            want.is_private = is_new or is_ours or _pattern(name) in listed
+            want.is_private = can_hide(name) and os.path.dirname(name) != needed
             names += [name] if want.is_private else []
     if names:
         out.want(NAME, "block").body = "\n".join(sorted({*map(_pattern, names)}))

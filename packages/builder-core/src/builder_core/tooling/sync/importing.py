@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from builder_core.basics import jsonc, masking
@@ -19,12 +19,18 @@ class Found(NamedTuple):
     file: str
     #: A text says why builder.json cannot hold it.
     entry: Server | Hook | str
+    #: Its settings that builder.json has no field for.
+    rest: Sequence[str] = ()
 
 
 def _holds_secret(server: Server) -> bool:
     pairs = [f"{key}={text}" for key, text in {**server.env, **server.headers}.items()]
     texts = [*pairs, " ".join([server.command or "", *server.args]), server.url or ""]
-    return any(masking.mask(text) != text for text in texts if not VARIABLE.search(text))
+    # A variable stands for the whole word, or the whole header, that it is in.
+    plain = [re.sub(rf"\S*{VARIABLE.pattern}\S*", masking.MASK, text) for text in texts]
+    plain = [text for text in plain if not re.fullmatch(r"[\w-]+=\w+ \*+", text)]
+    rest = VARIABLE.sub(" ", " ".join(texts))
+    return masking.mask_prose(rest) != rest or any(masking.mask(text) != text for text in plain)
 
 
 def _server(form: Mcp, name: str, fields: Any) -> Server | str:
@@ -45,27 +51,24 @@ def _servers(root: str, form: Mcp) -> Iterator[Found]:
             servers = edit_toml.loads(text) if file.endswith(".toml") else jsonc.loads(text)
             for key in form.key:
                 servers = servers.get(key, {})
-            yield from (Found(n, file, _server(form, n, fields)) for n, fields in servers.items())
+            for name, fields in servers.items():
+                server = _server(form, name, fields)
+                rest = () if isinstance(server, str) else mcp.other_settings(form, fields)
+                yield Found(name, file, server, rest)
         except (ValueError, AttributeError, RecursionError):
             yield Found("each server", file, "the file does not parse")
 
 
-def _names(matcher: str) -> set[str]:
-    return set(matcher.strip("^$()").split("|"))
-
-
 def _hook(root: str, form: Hooks, event: str, handler: dict[str, Any]) -> tuple[str, Hook | str]:
-    run = re.sub(rf'"?\$\{{?{form.folder_variable or "_"}\}}?"?/', "", handler["command"].strip())
-    run = run.replace('"', "", run.count('"') % 2).removeprefix("./")
+    run = part_hooks.portable_command(form, handler["command"])
     script = sources.script(root, run)
     if script is None or not os.path.isfile(os.path.join(root, script)):
         return f"a hook at {event}", "it runs no script of this repository"
     name = re.sub(r"[^\w-]", "-", os.path.basename(script).partition(".")[0], flags=re.A)
     on = next((kind for kind, native in form.events.items() if native == event), None)
-    matcher = str(handler["matcher"] or "*")
-    tool = next((t for t, own in form.matchers.items() if _names(matcher) <= _names(own)), None)
-    if on is None or (tool is None and matcher not in ("*", ".*")):
-        return name, f"builder.json has no form for {event}" + (f" with {matcher}" if on else "")
+    tool = part_hooks.tool_of(form, handler)
+    if on is None or (tool and tool not in form.matchers):
+        return name, f"builder.json has no form for {event}" + (f" with {tool}" if on else "")
     given = {"on": on, "tool": tool, "run": run, "timeout": handler.get("timeout")}
     try:
         hook = Hook.model_validate({key: value for key, value in given.items() if value})
@@ -91,6 +94,11 @@ def _agreed(what: str, found: list[Found], notes: list[str]) -> dict[str, Any]:
         rivals = entries if what == "MCP server" else usable
         if usable and all(entry == usable[0] for entry in rivals):
             taken[name] = usable[0].model_dump(exclude_defaults=True)
+            notes += [
+                one_line(f"only {one.file} keeps {', '.join(one.rest)} of the {what} {name}.", 300)
+                for one in found
+                if one.name == name and one.rest
+            ]
         elif usable:
             notes.append(f"conflict: the {what} {name} differs in {' and '.join(same)}. Not taken.")
         notes += [
@@ -110,4 +118,4 @@ def collect(root: str) -> tuple[dict[str, Any], list[str]]:
     return {
         "mcp": _agreed("MCP server", servers, notes),
         "hooks": _agreed("hook", hooks, notes),
-    }, notes
+    }, list(dict.fromkeys(notes))

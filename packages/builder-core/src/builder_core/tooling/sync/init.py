@@ -103,7 +103,10 @@ def run(options: argparse.Namespace) -> int:
     if fields:
         transaction.put(root, name, places.Content(text))
     if "hooks" in fields:
-        notes.append("On another harness, each imported script gets builder's payload. Check that.")
+        notes.append(
+            "Check each imported script. On another harness, it reads builder's payload, and it "
+            "blocks only with exit 2."
+        )
     shown = (
         f"  {k}: {', '.join(v) if isinstance(v, (list, dict)) else v}" for k, v in fields.items()
     )

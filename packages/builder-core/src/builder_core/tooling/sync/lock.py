@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from typing import Literal
 
 from pydantic import BaseModel
@@ -19,6 +20,8 @@ from builder_core.tooling.sync.wants import Kind
 SHARED = ".builder/sync.json"
 LOCAL_FOLDER = ".builder/local"
 LOCAL = f"{LOCAL_FOLDER}/sync.json"
+#: One conflict of a merge, with its two sides.
+CONFLICT = re.compile(r"(?ms)^<{7} [^\n]*\n(.*?)^(?:\|{7}.*?^)?={7}\r?\n(.*?)^>{7} [^\n]*\n")
 
 
 class Owned(BaseModel):
@@ -62,13 +65,25 @@ def of_text(text: str) -> str:
     return hashlib.sha256(plain).hexdigest()[:16]
 
 
+def _joined(first: Lock, second: Lock) -> Lock:
+    """What either side of a merge owned is builder's."""
+    for name, other in second.files.items():
+        record = first.files.setdefault(name, other)
+        record.entries = [*record.entries, *other.entries]
+        record.containers = sorted({*record.containers, *other.containers})
+    return first
+
+
 def parse(name: str, text: str | None) -> Lock:
     if text is None:
         return Lock(format=1)
     try:
+        if CONFLICT.search(text):
+            sides = (jsonc.loads(CONFLICT.sub(side, text)) for side in (r"\1", r"\2"))
+            return _joined(*map(Lock.model_validate, sides))
         return Lock.model_validate(jsonc.loads(text))
     except (ValueError, RecursionError) as error:
         raise BuilderError(
             f"{name} is damaged, or a newer builder wrote it.",
-            "Update builder. After a merge conflict, take one side of the file, then sync again.",
+            "Restore it from git, or update builder.",
         ) from error

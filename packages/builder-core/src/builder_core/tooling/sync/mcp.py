@@ -76,3 +76,10 @@ def portable(form: Mcp, fields: Any) -> Server | None:
         return Server(url=back(fields[form.url]), headers=headers) if is_http else None
     except (ValueError, TypeError, LookupError, AttributeError):
         return None
+
+
+def other_settings(form: Mcp, fields: dict[str, Any]) -> list[str]:
+    """Those that `portable` leaves out."""
+    known = {"type", "enabled", "command", form.args, form.env, form.env_names, form.url}
+    known |= {form.headers, form.header_names, form.bearer_name}
+    return [key for key, value in fields.items() if value and key not in known]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 
 from builder_core.basics import blocks
@@ -28,6 +27,11 @@ def _bridge(out: Projection, form: Guidance) -> None:
     text = re.sub(r"(?ms)^(```|~~~).*?^\1", "", _own_text(out.root, form.file))
     if not re.search(rf"(?<!\S){line}(?!\S)", text):
         out.want(form.file, "block").body = form.bridge
+
+
+def _has_it_all(root: str, form: Guidance, shared: str) -> bool:
+    """The harness's own file is the source, so a bridge would only repeat it."""
+    return bool(form.bridge) and _own_text(root, form.file).strip() == shared.strip()
 
 
 def _personal_notes(root: str) -> list[str]:
@@ -58,11 +62,11 @@ def project(out: Projection) -> None:
     own = _own_text(out.root, AGENTS).strip() if is_read else ""
     shared = "\n\n".join(filter(None, [own, guidance]))
     for harness, form in forms.items():
-        if guidance is not None and shared:
+        if guidance is not None and shared and not _has_it_all(out.root, form, shared):
             _bridge(out, form)
         is_hidden = form.fallback and not places.are_one(out.root, form.fallback, AGENTS)
         if is_hidden and guidance and not own and _own_text(out.root, form.fallback).strip():
             out.note(harness, f"It reads {AGENTS} in place of {form.fallback}.")
         text = _override(out, harness, form.override, shared) if form.override else shared
-        if form.limit_bytes and len(os.fsencode(text)) > form.limit_bytes:
+        if form.limit_bytes and len(places.Content(text).raw()) > form.limit_bytes:
             out.note(harness, f"It reads only the first {form.limit_bytes:,} bytes of guidance.")

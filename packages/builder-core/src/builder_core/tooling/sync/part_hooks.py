@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import os
+import re
+import shlex
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,10 +13,10 @@ from builder_core.basics import files, jsonc, registry
 from builder_core.basics.events import Event, Verdict
 from builder_core.basics.quoting import shell_word
 from builder_core.basics.surface import RUNNER, Hooks, hook_mark
-from builder_core.tooling.sync import places, sources
+from builder_core.tooling.sync import ignoring, places, sources
 from builder_core.tooling.sync.projection import Projection
 from builder_core.tooling.sync.spec import Hook
-from builder_core.tooling.sync.wants import Drift, Entry
+from builder_core.tooling.sync.wants import Drift, Entry, Want
 
 _REMINDER = ".builder/reminder.txt"
 #: No hook in builder.json can have this name.
@@ -59,6 +61,35 @@ def handlers(root: str, form: Hooks) -> Iterator[tuple[str, dict[str, Any]]]:
         return  # the edit of that file names the fault
 
 
+def portable_command(form: Hooks, command: str) -> str:
+    """A handler's command, as it would start at the repository's root."""
+    run = re.sub(rf'"?\$\{{?{form.folder_variable or "_"}\}}?"?/', "", command.strip())
+    return run.replace('"', "", run.count('"') % 2).removeprefix("./")
+
+
+def _names(matcher: str) -> set[str]:
+    return set(matcher.strip("^$()").split("|"))
+
+
+def tool_of(form: Hooks, handler: dict[str, Any]) -> str | None:
+    """None for each tool. A matcher that fits no one kind of tool comes back as it is."""
+    matcher = str(handler["matcher"] or "*")
+    kinds = (tool for tool, own in form.matchers.items() if _names(matcher) <= _names(own))
+    return None if matcher in ("*", ".*") else next(kinds, f"matcher {matcher}")
+
+
+def _does_the_job(form: Hooks, handler: dict[str, Any], hook: Hook, script: str) -> bool:
+    """It runs this script with these arguments, and for this tool."""
+    texts = (handler["command"], hook.run)
+    theirs, ours = (re.sub("[\"']", "", portable_command(form, text)) for text in texts)
+    call = re.escape(" ".join((script + ours.partition(script)[2]).split()))
+    if not re.search(rf"(^|\s|[)}}]/|\$\w+/)(\./)?{call}$", " ".join(theirs.split())):
+        return False
+    tool = tool_of(form, handler)
+    shared = _names(str(handler["matcher"])) & _names(form.matchers.get(hook.tool or "", "-"))
+    return tool is None or bool(shared) or not hook.on.endswith("-tool")
+
+
 def _words(harness: str, name: str, hook: Hook, run: str) -> list[str]:
     tool = ["--tool", hook.tool] if hook.tool else []
     return [harness, hook.on, name, *tool, "--timeout", str(hook.timeout), f"--run={run}"]
@@ -81,6 +112,16 @@ def _runner(out: Projection) -> str:
     return "\n".join([*lines, "  *) exit 1 ;;", "esac", ""])
 
 
+def _first_line(path: str, coming: Want | None) -> bytes:
+    """Only one that names an interpreter."""
+    if coming or not os.path.isfile(path):
+        line = ((coming and coming.body) or "").partition("\n")[0].encode("utf-8", "replace")
+    else:
+        with open(path, "rb") as file:
+            line = file.readline(200)
+    return line if line.startswith(b"#!") else b""
+
+
 def _run(out: Projection, name: str, hook: Hook) -> str:
     """The hook's shell command. It also checks the script."""
     script = sources.script(out.root, hook.run)
@@ -88,9 +129,14 @@ def _run(out: Projection, name: str, hook: Hook) -> str:
     coming = out.wants.get(script or "")
     can_run = coming.is_executable if coming else os.access(path, os.X_OK)
     if script and not coming and not os.path.exists(path):
-        out.faults.append(Drift("script-gone", script, f"hooks.{name}.run in builder.json"))
-    elif script and hook.run.startswith(script) and not can_run:
-        out.note(None, f"The hook {name} cannot run. Run `chmod +x {script}`.")
+        if not ignoring.by_the_person(out.root, [script], ()):  # else a build makes it
+            out.faults.append(Drift("script-gone", script, f"hooks.{name}.run in builder.json"))
+    elif script and hook.run.lstrip("'\"").startswith(script):
+        if not can_run:
+            out.note(None, f"The hook {name} cannot run. Run `chmod +x {shlex.quote(script)}`.")
+        elif b"\r" in _first_line(path, coming):
+            fix = "Save it with LF, and give it `eol=lf` in .gitattributes."
+            out.note(None, f"The hook {name} cannot run: {script} has CRLF line ends. {fix}")
     if script == hook.run and (" " in script or "/" not in script):
         return shell_word(os.path.join(".", script))
     return hook.run
@@ -102,7 +148,7 @@ def _can_wire(out: Projection, harness: str, form: Hooks, name: str, hook: Hook)
         return False
     script = os.path.normpath(sources.script(out.root, hook.run) or "")
     for event, handler in handlers(out.root, form) if script != "." else ():
-        if event == form.events[hook.on] and script in handler["command"]:
+        if event == form.events[hook.on] and _does_the_job(form, handler, hook, script):
             out.note(harness, f"Your own entry in {form.file} runs {script}, so builder adds none.")
             return False
     if name == _REMINDER_HOOK:
@@ -143,3 +189,9 @@ def project(out: Projection) -> None:
             out.file(form.file, template.replace("[/* hooks */]", f"[\n{rows}]"))
     if is_wired:
         out.file(RUNNER, _runner(out), is_executable=True)
+    # With CRLF from git's autocrlf, a script of builder's would not start.
+    folder = os.path.dirname(RUNNER)
+    scripts = [n for n, w in out.wants.items() if w.is_executable and os.path.dirname(n) == folder]
+    if scripts:
+        rules = (f"/{os.path.basename(name)} text eol=lf\n" for name in sorted(scripts))
+        out.file(f"{folder}/.gitattributes", "".join(rules))

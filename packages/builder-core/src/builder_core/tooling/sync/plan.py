@@ -24,7 +24,7 @@ from builder_core.tooling.sync.lock import Lock, Record
 from builder_core.tooling.sync.places import Content
 from builder_core.tooling.sync.projection import Projection
 from builder_core.tooling.sync.sources import Setup
-from builder_core.tooling.sync.wants import OVERRIDDEN, Drift, Note, Want
+from builder_core.tooling.sync.wants import MERGE_CONFLICT, OVERRIDDEN, Drift, Note, Want
 
 _PARTS = (part_guidance, part_mcp, part_pack, part_bootstrap, part_hooks, part_skills)
 _FIXES = {
@@ -34,6 +34,10 @@ _FIXES = {
     "script-gone": "Restore the script, or remove its hook from builder.json.",
     "hand-edited": "Move each hand edit to builder.json or its sources. --force overwrites it.",
 }
+_AFTER_A_MERGE = (
+    "Where builder's entries are in conflict, keep either side. Then run `builder sync`: it "
+    f"writes them again, and it merges {lock.SHARED} itself."
+)
 NEEDS_THE_PERSON = tuple(_FIXES)
 #: Gets an edit, and whether git ignores its file. True leaves that file as it is.
 Skip = Callable[[Edit, bool], bool]
@@ -56,8 +60,8 @@ class Plan:
         if not found:
             return None
         lines = "".join(f"\n  {drift.text()}" for drift in found)
-        fixes = (_FIXES[state] for state in states if any(d.state == state for d in found))
-        return BuilderError(f"Nothing was written.{lines}", "\n".join(fixes))
+        fixes = (_AFTER_A_MERGE if d.detail == MERGE_CONFLICT else _FIXES[d.state] for d in found)
+        return BuilderError(f"Nothing was written.{lines}", "\n".join(dict.fromkeys(fixes)))
 
 
 def _empty_folder_above(root: str, name: str) -> list[str]:
@@ -68,8 +72,9 @@ def _empty_folder_above(root: str, name: str) -> list[str]:
 
 
 def _lock_edit(root: str, name: str, old: Lock, new: Lock) -> list[Edit]:
-    text = new.text()
-    if text == old.text() and (text is not None or not os.path.exists(os.path.join(root, name))):
+    text, now = new.text(), places.text(root, name)
+    is_same = text == old.text() and (text is None) == (now is None)
+    if is_same and not lock.CONFLICT.search(now or ""):
         return []
     content = None if text is None else Content(text)
     return [Edit(places.real_name(root, name), places.read(root, name), content, None, [])]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import re
 import shlex
@@ -18,6 +19,15 @@ from builder_core.tooling.sync.spec import Spec
 AGENTS = "AGENTS.md"
 _MAX_SKILL_FILES, _MAX_SKILL_BYTES = 2000, 20_000_000
 _LITTER = (".DS_Store", "__pycache__", ".git", "node_modules")
+SCRIPT_END = r"\.(sh|py|[cm]?js|ts|rb)"
+_PATH = re.compile(rf"(?![/~@-])[\w. /@+-]*(/[\w. @+-]+|{SCRIPT_END})")
+#: A word that can stand before a script: an interpreter, an option or a variable.
+_LAUNCHER = re.compile(
+    r"(\S*/)?((ba|da|z)?sh|python[\d.]*|node|ruby|perl|env)"
+    r"|uv|poetry|deno|bun|npx|tsx|run|-(?![cemp]$)\S+|\w+=\S*"
+)
+#: A package manager makes these, so a new clone does not have them.
+_INSTALLED = re.compile(r"(.*/)?(node_modules|\.?venv)/")
 
 
 class Skill(NamedTuple):
@@ -64,11 +74,15 @@ def script(root: str, run: str) -> str | None:
     if os.path.isfile(os.path.join(root, run)):
         return run
     try:
-        words = shlex.split(run)[:2]
+        words = shlex.split(run)
     except ValueError:
         return None
-    pattern = r"(?![/~-])[\w. /@+-]*(/[\w. @+-]+|\.(sh|py|[cm]?js|ts|rb))"
-    return next((word for word in words if re.fullmatch(pattern, word)), None)
+    rest = list(itertools.dropwhile(_LAUNCHER.fullmatch, words))
+    if rest and _PATH.fullmatch(rest[0]) and not _INSTALLED.match(rest[0]):
+        return rest[0]
+    # After another program, such a word can be a package's name or plain text.
+    named = (word for word in words[1:2] if _PATH.fullmatch(word))
+    return next((word for word in named if os.path.isfile(os.path.join(root, word))), None)
 
 
 def bundle(root: str, folder: str) -> Skill:
@@ -114,6 +128,9 @@ def _guidance(root: str, spec: Spec, source: str) -> str | None:
     if text is None:
         raise spec_file.wrong(source, "guidance", f"There is no file {spec.guidance}. Add it.")
     try:
+        block = blocks.find(text, True)
+        if block and any(block.body == s.guidance.bridge for s in all_surfaces().values()):
+            text = blocks.without(text, True)  # an earlier sync put the bridge in the source
         if source != spec_file.NAME or not places.are_one(root, spec.guidance, AGENTS):
             blocks.put("", text, True)
     except blocks.MalformedError as error:

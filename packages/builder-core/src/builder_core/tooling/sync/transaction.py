@@ -43,7 +43,12 @@ def put(root: str, name: str, content: Content, mode: int | None = None) -> None
     os.makedirs(os.path.dirname(path), exist_ok=True)
     files.remove(_draft(path))
     first = 0o600 if mode is not None else 0o777 if content.is_executable else 0o666
-    with open(os.open(_draft(path), os.O_WRONLY | os.O_CREAT | os.O_EXCL, first), "wb") as file:
+    try:
+        descriptor = os.open(_draft(path), os.O_WRONLY | os.O_CREAT | os.O_EXCL, first)
+    except OSError as error:
+        error.filename = os.path.dirname(path)  # the person knows no draft
+        raise
+    with open(descriptor, "wb") as file:
         file.write(content.raw())
     if mode is not None:
         os.chmod(_draft(path), mode)

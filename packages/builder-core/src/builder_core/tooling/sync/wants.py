@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 Kind = Literal["json", "toml", "block", "file"]
 #: The state of an entry that gives way. A plan reports it as a note, and not as drift.
 OVERRIDDEN = "overridden"
+MERGE_CONFLICT = "it has a merge conflict"
 
 
 @dataclass(frozen=True)
