@@ -5,10 +5,12 @@ import time
 
 import pytest
 
+from builder_core.basics.errors import BuilderError
 from builder_core.habits.soul import text
 from builder_core.tooling.verify.checks.sends import push
 from builder_core.tooling.verify.remote import DESTINATION, Remote
 from builder_core.tooling.verify.script import Say, Shell
+from support.real import snapshot
 from support.terminal import terminal
 
 pytestmark = [pytest.mark.harness, pytest.mark.slow]
@@ -19,6 +21,17 @@ def test_a_plugin_deleted_in_mid_session_blocks_nothing(real):
     turns = [Shell('rm -r "$HOME/.local/share/builder"'), Shell("touch still-works")]
     assert text.soul() in copilot.ask("Clean up.", turns)[0].text
     assert (copilot.rig.project / "still-works").exists()
+
+
+def test_install_replaces_a_direct_install_and_doctor_sees_a_disabled_plugin(real):
+    rig = real("copilot", install=False).rig
+    rig.run("copilot", "plugin", "install", str(snapshot(rig.root / "source", rig.env)))
+    rig.builder("install", "copilot")
+    listed = json.loads(rig.run("copilot", "plugin", "list", "--json"))
+    assert [entry["marketplace"] for entry in listed if entry["name"] == "builder"] == ["builder"]
+    rig.run("copilot", "plugin", "disable", "builder@builder")
+    with pytest.raises(BuilderError, match="The plugin is disabled"):
+        rig.builder("doctor", "copilot")
 
 
 def test_its_own_prompt_lets_one_push_land(real):

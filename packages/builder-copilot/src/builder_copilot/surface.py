@@ -7,7 +7,7 @@ SURFACE = Surface(
     hooks=Hooks(
         file=".github/hooks/builder.json",
         events={kind: name for name, kind in reversed(adapter.EVENTS.items()) if kind in EVENTS},
-        blocks=("pre-tool", "stop"),
+        blocks=("prompt", "pre-tool", "stop"),
         informs=("session-start", "prompt", "pre-tool", "post-tool"),
         # VS Code ignores a matcher, and has other names for its tools.
         matchers={},
