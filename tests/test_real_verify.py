@@ -13,7 +13,6 @@ from support.real import RUNNABLE, need, program
 
 
 @pytest.mark.harness
-@pytest.mark.essential
 @pytest.mark.parametrize("name", RUNNABLE)
 def test_every_check_passes(machine, name):
     for each in RUNNABLE:

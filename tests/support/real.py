@@ -25,7 +25,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         given = item.callspec.params.values() if hasattr(item, "callspec") else ()
         marks = {mark.name for mark in item.iter_markers()}
-        if "harness" in marks and "essential" not in marks and any(v in SLOW for v in given):
+        if "harness" in marks and any(v in SLOW for v in given):
             item.add_marker("slow")
 
 

@@ -1,4 +1,4 @@
-"""The real binary, where `builder verify` and the shared tests do not reach."""
+"""The real binary."""
 
 import json
 import time
@@ -7,15 +7,25 @@ import pytest
 
 from builder_core.basics.errors import BuilderError
 from builder_core.habits.soul import text
+from builder_core.tooling.verify.checks import record, sends, soul
 from builder_core.tooling.verify.checks.sends import push
 from builder_core.tooling.verify.remote import DESTINATION, Remote
 from builder_core.tooling.verify.script import Say, Shell
 from support.real import snapshot
 from support.terminal import terminal
 
-pytestmark = [pytest.mark.harness, pytest.mark.slow]
+pytestmark = pytest.mark.harness
 
 
+def test_the_soul_the_guard_and_the_stop_gate(real):
+    """The part of `builder verify` that fits the usual test run."""
+    copilot = real("copilot")
+    for check in (soul.on_resume, sends.a_yes_is_for_one_push, sends.an_mcp_send_is_held):
+        check(copilot)
+    record.one_nudge(copilot)
+
+
+@pytest.mark.slow
 def test_a_plugin_deleted_in_mid_session_blocks_nothing(real):
     copilot = real("copilot")
     turns = [Shell('rm -r "$HOME/.local/share/builder"'), Shell("touch still-works")]
@@ -23,6 +33,7 @@ def test_a_plugin_deleted_in_mid_session_blocks_nothing(real):
     assert (copilot.rig.project / "still-works").exists()
 
 
+@pytest.mark.slow
 def test_install_replaces_a_direct_install_and_doctor_sees_a_disabled_plugin(real):
     rig = real("copilot", install=False).rig
     rig.run("copilot", "plugin", "install", str(snapshot(rig.root / "source", rig.env)))
@@ -34,6 +45,7 @@ def test_install_replaces_a_direct_install_and_doctor_sees_a_disabled_plugin(rea
         rig.builder("doctor", "copilot")
 
 
+@pytest.mark.slow
 def test_its_own_prompt_lets_one_push_land(real):
     copilot = real("copilot")
     remote = Remote(copilot.rig)
@@ -49,6 +61,7 @@ def test_its_own_prompt_lets_one_push_land(real):
     assert [(e["state"], e["by"]) for e in log] == [("run", "yes at the prompt"), ("held", None)]
 
 
+@pytest.mark.slow
 def test_hooks_in_claude_codes_file_give_no_second_answer_and_a_nudge_is_no_person(real):
     copilot = real("copilot")
     rig = copilot.rig
