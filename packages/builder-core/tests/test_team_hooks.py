@@ -5,6 +5,7 @@ import json
 import pytest
 
 from support.machine import context
+from support.real import need
 from support.syncing import put, set_up
 
 FILES = {
@@ -141,3 +142,8 @@ def test_an_interpreter_that_lacks_its_script_blocks_nothing(machine, wired):
 def test_a_child_in_the_background_does_not_cost_the_answer(wired):
     fire = wired(hooks={"no": {"on": "pre-tool", "run": "sleep 5 & exit 2", "timeout": 3}})
     assert '"deny"' in fire("claude", "PreToolUse", **shell("ls")).stdout
+
+
+def test_the_runner_passes_a_repositorys_shellcheck(machine, wired):
+    wired()
+    assert machine.run(need("shellcheck"), ".builder/hook").stdout == ""

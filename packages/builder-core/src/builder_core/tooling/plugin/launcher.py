@@ -22,6 +22,7 @@ def _printf(answer: str) -> str:
 
 def generate() -> str:
     lines = [
+        "# shellcheck disable=SC2016  # a backtick in the soul is text",
         f"soul={shell_word(payload.dumps(text.soul())[1:-1])}",
         f"rules={shell_word(payload.dumps(text.subagent_rules())[1:-1])}",
         'case "$harness $event" in',
