@@ -285,7 +285,7 @@ def test_after_a_merge_conflict_builder_owns_the_entries_of_both_sides(machine):
     def branch(name, *servers):
         machine.git("switch", "-qC", name, *(["base"] if servers else []))
         mcp = {server: {"command": name} for server in ("both", *servers)}
-        set_up(machine, harnesses=["claude"], mcp=mcp)
+        set_up(machine, harnesses=["claude"], mcp=mcp, reminder=name)
         machine.tooling("sync")
         commit(machine)
 

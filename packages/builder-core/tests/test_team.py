@@ -279,3 +279,46 @@ def test_with_no_pack_it_sets_up_the_gates_and_remove_restores_git(machine):
     assert "Git gates: on" in machine.tooling("team", "status").stdout
     machine.tooling("team", "remove")
     assert text(machine.repo, ".git/config") == before and snapshot(machine.repo) == {}
+
+
+def test_a_slower_teammate_does_not_take_the_committed_files_back(machine, team):
+    slow = machine.root / "slow"
+    machine.git("clone", "-q", str(machine.repo), str(slow))
+    team.run("install", "--refresh", "off", cwd=slow)
+    team.publish(NEW_SKILL)
+    team.run("install")
+    assert machine.git("status", "--porcelain") == ""
+    team.publish({}, mcp={"new": {"command": "new"}})
+    team.run("install")
+    commit(machine)
+    assert "has not installed" in machine.run("git", "pull", "-q", cwd=slow).stderr
+    assert "builder team install" in machine.tooling("sync", cwd=slow, code=1).stderr
+    team.remote.rename(machine.root / "away")
+    assert "when the remote answers" in team.run("install", cwd=slow, code=1)
+    (machine.root / "away").rename(team.remote)
+    team.run("install", cwd=slow)
+    assert machine.git("status", "--porcelain", cwd=slow) == ""
+    machine.write(slow / ".builder/hold", "a" * 40)
+    assert "is not here yet" in machine.tooling("sync", cwd=slow, code=1).stderr
+
+
+def test_a_hold_on_an_earlier_revision_shows_its_commands_and_is_no_edit(machine, team):
+    team.publish({}, hooks={"other": {"on": "stop", "run": "true"}})
+    team.run("install")
+    commit(machine)
+    said = team.run("hold", team.first)
+    assert f"Adopted {team.first[:12]}" in said and "new hook no-prod" in said
+    team.run("release")
+    assert "skipped" not in team.run("install") and machine.git("status", "--porcelain") == ""
+
+
+def test_each_form_of_a_command_waits_for_an_install_and_finds_the_packs_script(machine, team):
+    page = "---\nhooks:\n  Stop: []\n---\n"
+    texts = {"agent-skills/a/SKILL.md": page, "agent-skills/shipit/b.py": "", "tools/db.py": ""}
+    team.publish(texts, mcp={"db": {"command": "uv", "args": ["run", "-q", "tools/db.py"]}})
+    copies = [machine.repo / ".claude/skills" / name for name in ("a", "shipit/b.py")]
+    team.run("refresh")
+    assert not any(copy.exists() for copy in copies)
+    team.run("install")
+    assert all(copy.exists() for copy in copies)
+    assert '".builder/pack/tools/db.py"' in text(machine.repo, ".mcp.json")

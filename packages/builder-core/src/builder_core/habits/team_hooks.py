@@ -7,6 +7,7 @@ import re
 import signal
 import subprocess
 from tempfile import TemporaryFile
+from threading import Thread
 
 from builder_core.basics import payload
 from builder_core.basics.events import Event, Verdict
@@ -63,11 +64,12 @@ def _start(command: str, root: str, stdin: str, seconds: int) -> tuple[int, str,
         process = subprocess.Popen(
             words, cwd=root, stdin=given, stdout=out, stderr=err, start_new_session=True
         )
-        try:
-            code = process.wait(seconds)
-        finally:
-            if process.returncode is None:
-                os.killpg(process.pid, signal.SIGKILL)
+        waiter = Thread(target=process.wait, daemon=True)  # with a time limit, `wait` polls
+        waiter.start()
+        waiter.join(seconds)
+        if (code := process.returncode) is None:
+            os.killpg(process.pid, signal.SIGKILL)
+            raise subprocess.TimeoutExpired(command, seconds)
         said = [os.pread(file.fileno(), 10 * _MAX_BYTES, 0) for file in (out, err)]
     return code, said[0].decode("utf-8", "replace"), said[1].decode("utf-8", "replace")
 

@@ -101,8 +101,11 @@ class Store:
         is_done, said = self._git("rev-parse", "--verify", "--quiet", f"{start_of_id}^{{commit}}")
         return said if is_done else None
 
+    def includes(self, new: str, old: str) -> bool:
+        return new == old or self._git("merge-base", "--is-ancestor", old, new)[0]
+
     def is_rewritten(self, old: str, new: str) -> bool:
-        return self.has(old) and not self._git("merge-base", "--is-ancestor", old, new)[0]
+        return self.has(old) and not self.includes(new, old)
 
     def lag(self, revision: str, tip: str) -> int:
         return int(self._must("rev-list", "--count", f"{revision}..{tip}"))

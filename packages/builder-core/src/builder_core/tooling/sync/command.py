@@ -31,13 +31,13 @@ def _show_inventory(options: argparse.Namespace) -> None:
     tables.show(["", *(registry.adapter(name).TITLE for name in found)], rows)
 
 
-def _setup(root: str) -> sources.Setup:
+def _plan(root: str) -> plan.Plan:
     own = sources.own(root)
     if own.spec.team is None:
-        return sources.chosen(own)
+        return plan.make(root, sources.chosen(own))
     from builder_core.tooling.sync.consumer import Consumer
 
-    return Consumer(root, own, own.spec.team).setup_in_force()
+    return Consumer(root, own, own.spec.team).plan_in_force()
 
 
 def _look(options: argparse.Namespace, planned: plan.Plan) -> int:
@@ -66,7 +66,7 @@ def run(options: argparse.Namespace) -> int:
     with (locks.held if only_looks else transaction.repaired)(root):
         if transaction.was_interrupted(root):
             raise BuilderError("The last sync did not end.", "Run `builder sync` to repair it.")
-        planned = plan.make(root, None if options.remove else _setup(root))
+        planned = plan.make(root, None) if options.remove else _plan(root)
         if only_looks:
             return _look(options, planned)
         if refusal := planned.refusal(options.force):

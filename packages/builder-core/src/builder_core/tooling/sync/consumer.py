@@ -7,10 +7,17 @@ from builder_core.basics.errors import BuilderError
 from builder_core.habits.team import hold
 from builder_core.habits.team.adoptions import Adoption, Log
 from builder_core.habits.team.store import Store
-from builder_core.tooling.sync import pack, sources
+from builder_core.tooling.sync import pack, plan, sources
 from builder_core.tooling.sync.pack import Pack
+from builder_core.tooling.sync.plan import Plan
 from builder_core.tooling.sync.sources import Setup
 from builder_core.tooling.sync.spec import Team
+
+OUTRUN = "The committed files come from a revision of the pack that this clone has not installed."
+
+
+def not_here(held: str) -> str:
+    return f"The held revision {held[:12]} of the team's pack is not here yet."
 
 
 def repository_at(folder: str) -> repository.Repository:
@@ -32,7 +39,14 @@ class Consumer:
         return self._packs[revision]
 
     def setup(self, revision: str, approved: str) -> Setup:
-        return sources.chosen(pack.merged(self.own, self.pack(revision), self.pack(approved)))
+        setup = pack.merged(self.own, self.pack(revision), self.pack(approved))
+        setup.revisions = revision, approved
+        return sources.chosen(setup)
+
+    def is_outrun(self, planned: Plan, ours: tuple[str, str], held: str | None) -> bool:
+        """Whether the plan would take the committed files back from a teammate's newer revision."""
+        pairs = {pair for theirs in planned.written_from for pair in zip(ours, theirs)}
+        return ours != (held, held) and not all(self.store.includes(*pair) for pair in pairs)
 
     def adoption(self, held: str | None) -> Adoption:
         found = self.log.in_force(held)
@@ -40,9 +54,16 @@ class Consumer:
             raise BuilderError("The team's pack is not installed.", "Run `builder team install`.")
         return found
 
-    def setup_in_force(self) -> Setup:
-        adoption = self.adoption(hold.revision(self.repo))
-        return self.setup(adoption.revision, adoption.approved)
+    def plan_in_force(self) -> Plan:
+        held = hold.revision(self.repo)
+        adoption = self.adoption(held)
+        if held and held != adoption.revision:
+            raise BuilderError(not_here(held), "Run `builder team install`.")
+        revisions = adoption.revision, adoption.approved
+        planned = plan.make(self.repo.root, self.setup(*revisions))
+        if self.is_outrun(planned, revisions, held):
+            raise BuilderError(OUTRUN, "Run `builder team install`. A sync would take them back.")
+        return planned
 
     def waiting(self, adoption: Adoption) -> list[str]:
         """The commands that the next explicit install would change."""

@@ -54,7 +54,8 @@ def _whole(name: str, old: Content | None, record: Record | None, want: Want) ->
     wanted = None if want.body is None else lock.of_text(want.body)
     if old and record is None:
         return Edit(name, old, old, None, [] if actual == wanted else [Drift("conflict", name)])
-    found = state(record.hash if record else None, actual, wanted)
+    is_merged = old and record and (actual == record.their_hash or lock.CONFLICT.search(old.text))
+    found = state(actual if is_merged else record.hash if record else None, actual, wanted)
     if old and not found and want.is_executable:
         has_gained_crlf = "\r\n" in old.text and "\r\n" not in (want.body or "")
         found = "stale" if has_gained_crlf or not old.is_executable else None

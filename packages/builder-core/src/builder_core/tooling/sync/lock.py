@@ -9,9 +9,9 @@ from __future__ import annotations
 import hashlib
 import json
 import re
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from builder_core.basics import jsonc
 from builder_core.basics.errors import BuilderError
@@ -22,6 +22,7 @@ LOCAL_FOLDER = ".builder/local"
 LOCAL = f"{LOCAL_FOLDER}/sync.json"
 #: One conflict of a merge, with its two sides.
 CONFLICT = re.compile(r"(?ms)^<{7} [^\n]*\n(.*?)^(?:\|{7}.*?^)?={7}\r?\n(.*?)^>{7} [^\n]*\n")
+Commit = Annotated[str, Field(pattern="^[0-9a-f]{40}$")]
 
 
 class Owned(BaseModel):
@@ -35,6 +36,8 @@ class Record(BaseModel):
     #: builder made the file, so it deletes the file when nothing else is in it.
     created: bool = False
     hash: str | None = None
+    #: The hash on the other side of a merge.
+    their_hash: str | None = Field(default=None, exclude=True)
     entries: list[Owned] = []
     #: The objects and lists that builder added to hold its entries, and the header's members.
     containers: list[tuple[str, ...]] = []
@@ -46,6 +49,8 @@ class Lock(BaseModel):
     files: dict[str, Record] = {}
     #: Folders that were there, and empty, before builder wrote in them.
     empty_folders: list[str] = []
+    #: The adopted and the approved revision of the team's pack, when a file here last changed.
+    pack: list[tuple[Commit, Commit]] = []
 
     def text(self) -> str | None:
         """None for a lock that has nothing to say."""
@@ -67,9 +72,11 @@ def of_text(text: str) -> str:
 
 def _joined(first: Lock, second: Lock) -> Lock:
     """What either side of a merge owned is builder's."""
+    first.pack = sorted({*first.pack, *second.pack})
     for name, other in second.files.items():
         record = first.files.setdefault(name, other)
         record.entries = [*record.entries, *other.entries]
+        record.their_hash = other.hash
         record.containers = sorted({*record.containers, *other.containers})
     return first
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shlex
 from dataclasses import replace
 from typing import Any
@@ -22,6 +23,8 @@ _BY_NAME = ("mcp", "hooks", "checks")
 _CONTENT = {"guidance", "skills", "schema_url"}
 #: What the hooks and the gates read from the pack.
 _SETTINGS = {"checks", "commits", "gates"}
+#: In a skill's page: a harness runs these commands, or lets the agent run them with no question.
+_RUNS = re.compile(r"(?m)^(hooks|allowed-tools)[ \t]*:|(^|\s)!`|^```!")
 
 
 class Pack:
@@ -63,7 +66,8 @@ class Pack:
     def _server(self, server: Server) -> Server:
         if server.command is None:
             return server
-        args = [*map(self._moved, server.args[:1]), *server.args[1:]]
+        script = sources.script(self.folder, shlex.join([server.command, *server.args]))
+        args = [self._moved(arg) if arg in (script, server.args[0]) else arg for arg in server.args]
         return server.model_copy(update={"command": self._moved(server.command), "args": args})
 
     def commands(self) -> dict[str, str]:
@@ -92,7 +96,13 @@ class Pack:
 
 def _programs(skill: Skill | None) -> dict[str, str]:
     listed = skill.files.items() if skill else ()
-    return {name: lock.of_text(file.text) for name, file in listed if file.is_executable}
+    return {
+        name: lock.of_text(file.text)
+        for name, file in listed
+        if file.is_executable
+        or re.search(f"{sources.SCRIPT_END}$", name)
+        or (name == "SKILL.md" and _RUNS.search(file.text))
+    }
 
 
 def changed_commands(old: Pack | None, new: Pack) -> list[str]:

@@ -53,6 +53,8 @@ class Plan:
     #: Folders that stay when they become empty.
     empty_folders: list[str] = field(default_factory=list)
     owns_nothing: bool = False
+    #: The pack's revisions that gave the committed files, if one of those files differs now.
+    written_from: list[tuple[str, str]] = field(default_factory=list)
 
     def refusal(self, force: bool = False) -> BuilderError | None:
         states = [state for state in _FIXES if not (force and state == "hand-edited")]
@@ -112,6 +114,16 @@ def _edit(root: str, name: str, record: Record | None, want: Want, plan: Plan) -
     return edit
 
 
+def _note_revisions(plan: Plan, revisions: tuple[str, str], old: Lock, new: Lock) -> None:
+    """A revision that changes only ignored files leaves the committed lock as it is."""
+    changed, skipped = ({edit.name for edit in some} for some in (plan.changes, plan.skipped))
+    new.pack = old.pack
+    if changed & {*old.files, *new.files}:
+        new.pack = sorted({revisions, *(old.pack if skipped & {*old.files} else ())})
+    if (changed | skipped) & {*old.files, *new.files}:
+        plan.written_from = old.pack
+
+
 def make(root: str, setup: Setup | None, skip: Skip | None = None) -> Plan:
     """With no setup, the plan retracts all that builder owns."""
     shared, local = _locks(root)
@@ -139,6 +151,8 @@ def make(root: str, setup: Setup | None, skip: Skip | None = None) -> Plan:
             plan.empty_folders += _empty_folder_above(root, name) if record else []
         if record:
             (new_local if is_private else new_shared).files[name] = record
+    if setup and setup.revisions:
+        _note_revisions(plan, setup.revisions, shared, new_shared)
     new_local.empty_folders = plan.empty_folders = sorted({*plan.empty_folders})
     plan.owns_nothing = not new_shared.files and not new_local.files
     if plan.owns_nothing:

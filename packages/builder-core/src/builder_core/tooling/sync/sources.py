@@ -46,6 +46,8 @@ class Setup:
     #: From a team's pack: the files that its commands need, and the names of its servers.
     pack_files: dict[str, Content] = field(default_factory=dict)
     pack_servers: set[str] = field(default_factory=set)
+    #: Its adopted and its approved revision.
+    revisions: tuple[str, str] | None = None
 
 
 def all_surfaces() -> dict[str, Surface]:

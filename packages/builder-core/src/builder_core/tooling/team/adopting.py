@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from builder_core.basics import files, locks
 from builder_core.basics.errors import BuilderError
 from builder_core.basics.repository import Repository
-from builder_core.habits.team import upkeep
+from builder_core.habits.team import hold, upkeep
 from builder_core.habits.team.adoptions import Adoption
 from builder_core.tooling.sync import plan, sources, spec_file
 from builder_core.tooling.sync.consumer import Consumer
@@ -37,6 +37,14 @@ def consumer(repo: Repository) -> Consumer:
             "install`.",
         )
     return found
+
+
+def in_force(user: Consumer) -> Adoption | None:
+    """Also with a malformed hold, which `builder team hold` repairs."""
+    try:
+        return user.log.in_force(hold.revision(user.repo))
+    except BuilderError:
+        return user.log.in_force(None)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ import re
 
 from builder_core.basics.errors import BuilderError
 from builder_core.commands import output
-from builder_core.habits.team import hold, upkeep
+from builder_core.habits.team import upkeep
 from builder_core.habits.team.adoptions import COMMIT_ID
 from builder_core.tooling.sync import places, transaction
 from builder_core.tooling.sync.consumer import Consumer, repository_at
@@ -54,10 +54,7 @@ def run(options: argparse.Namespace) -> int:
             work.pack(user, revision)
             work.lines.append(_write(user, revision))
             return work.finish(options)
-        try:
-            last = user.adoption(hold.revision(repo))
-        except BuilderError:  # this command repairs a malformed hold
-            last = user.adoption(None)
+        last = adopting.in_force(user) or user.adoption(None)
         said = _write(user, last.revision)
         adopting.record(user, "hold", last.revision, last.approved)
     output.report(options, {"revision": last.revision}, said)

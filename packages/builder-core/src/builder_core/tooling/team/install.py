@@ -6,6 +6,7 @@ import argparse
 import os
 from typing import Any
 
+from builder_core.basics.errors import BuilderError
 from builder_core.basics.quoting import one_line, printable
 from builder_core.basics.repository import Repository
 from builder_core.commands import output
@@ -13,7 +14,7 @@ from builder_core.habits.gates import installation
 from builder_core.habits.team import hold, upkeep
 from builder_core.habits.team.store import UnreachableError
 from builder_core.tooling.sync import pack, plan, report, sources, spec_file, transaction
-from builder_core.tooling.sync.consumer import Consumer, repository_at
+from builder_core.tooling.sync.consumer import OUTRUN, Consumer, repository_at
 from builder_core.tooling.sync.sources import Setup
 from builder_core.tooling.team import adopting, uncommitted
 
@@ -34,10 +35,7 @@ class Installation:
 
     def _plan(self, setup: Setup) -> plan.Plan:
         root = self.repo.root
-        records = plan.records(root)
-        planned = plan.make(
-            root, setup, lambda edit, _: uncommitted.has_edits(root, edit, records.get(edit.name))
-        )
+        planned = plan.make(root, setup, uncommitted.Edits(root).are_in)
         if refusal := planned.refusal(self.force):
             raise refusal
         return planned
@@ -63,7 +61,8 @@ class Installation:
                 self._write(self._plan(own))
 
     def pack(self, user: Consumer, held: str | None, accepts_rewrite: bool = False) -> None:
-        last, by = user.log.in_force(held), "hold" if held else "install"
+        """`held` can be a revision that the hold file does not name yet."""
+        last, by = adopting.in_force(user), "hold" if held else "install"
         with adopting.keeping(last):
             try:
                 revision = adopting.fetch(user, held, accepts_rewrite)
@@ -77,6 +76,9 @@ class Installation:
             with adopting.keeping(last):
                 adopting.validate(user, revision)
                 planned = self._plan(user.setup(revision, revision))
+                if "offline" in self.fields and user.is_outrun(planned, (revision, revision), held):
+                    fix = "Run `builder team install` again when the remote answers."
+                    raise BuilderError(f"{self.fields['offline']} {OUTRUN}", fix)
             has_old = last and user.store.has(last.approved)
             old = user.pack(last.approved) if last and has_old else None
             commands = pack.changed_commands(old, user.pack(revision))

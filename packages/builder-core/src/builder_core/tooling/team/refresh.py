@@ -10,7 +10,7 @@ from builder_core.basics.quoting import one_line
 from builder_core.habits.team import hold, upkeep
 from builder_core.habits.team.store import UnreachableError
 from builder_core.tooling.sync import lock, plan, spec_file, transaction
-from builder_core.tooling.sync.consumer import Consumer, repository_at
+from builder_core.tooling.sync.consumer import OUTRUN, Consumer, not_here, repository_at
 from builder_core.tooling.sync.edits import Edit
 from builder_core.tooling.team import adopting
 
@@ -45,7 +45,9 @@ def _warning(user: Consumer, held: str | None, planned: plan.Plan) -> str:
     adoption = user.adoption(held)
     if held and held != adoption.revision:
         upkeep.make_due(user.repo)
-        cause = f"The held revision {held[:12]} of the team's pack is not here yet."
+        cause = not_here(held)
+    elif user.is_outrun(planned, (adoption.revision, adoption.approved), held):
+        cause = OUTRUN
     elif planned.skipped:
         names = ", ".join(edit.name for edit in planned.skipped)
         cause = f"Behind the team's pack: {one_line(names, 120)}."
@@ -73,6 +75,7 @@ def run(options: argparse.Namespace) -> int:
         if held == now.revision and now.by != "hold":  # a commit brought the hold
             user.log.add("hold", now.revision, now.approved)
         planned = plan.make(repo.root, user.setup(now.revision, now.approved), _is_left_alone)
+        planned.changes = [edit for edit in planned.changes if edit.name != lock.SHARED]
         transaction.apply(repo.root, planned)
         warning = _warning(user, held, planned)
         upkeep.note_seen(repo, _watched(user), warning)
