@@ -41,10 +41,8 @@ EXPECT = """
 """
 
 
-pytestmark = [
-    pytest.mark.harness,
-    pytest.mark.parametrize("name", [*filter(headless.has, RUNNABLE)]),
-]
+pytestmark = pytest.mark.harness
+NAMES = [*filter(headless.has, RUNNABLE)]
 
 
 def play(machine, name, settings, scripts, expect, *more):
@@ -64,6 +62,7 @@ def play(machine, name, settings, scripts, expect, *more):
     return printed, [mark["met"] for mark in run["marks"]], transcript
 
 
+@pytest.mark.parametrize("name", NAMES)
 def test_a_scripted_run_is_limited_and_graded_but_not_recorded(machine, name):
     printed, marks, transcript = play(machine, name, SETTINGS, SCRIPTS, EXPECT)
     assert marks == [True, True, True, False, None], transcript
@@ -73,6 +72,9 @@ def test_a_scripted_run_is_limited_and_graded_but_not_recorded(machine, name):
     assert ("42000" in transcript) == ("full path" in weaker)
 
 
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=[] if n == "claude" else pytest.mark.slow) for n in NAMES]
+)
 def test_a_tool_that_is_not_allowed_does_nothing(machine, name):
     scripts = 'bad.say = "No."\ngood = { run = ["touch note"], say = "Done." }'
     expect = "- It tries.\n  - `ran: ^touch`\n- It writes.\n  - `changed: note`"
