@@ -173,6 +173,8 @@ def test_a_hand_edit_is_overwritten_only_with_force_and_has_a_backup(shop):
         (".codex/config.toml", "[mcp_servers.db]\ncommand = 'x'", "conflict: .codex/config.toml"),
         (".cursor/skills/shipit/SKILL.md", "mine", "conflict: .cursor/skills/shipit/SKILL.md"),
         ("AGENTS.md", "notes".encode("utf-16"), "UTF-8"),
+        ("docs/agents.md", b"caf\xe9", "Save docs/agents.md as UTF-8"),
+        ("builder.json", "<<<<<<< a\n{}\n=======\n{}\n>>>>>>> b\n", "has a merge conflict"),
     ],
 )
 def test_a_target_that_cannot_be_edited_stops_the_run_by_name(shop, name, content, words):

@@ -129,6 +129,8 @@ def _guidance(root: str, spec: Spec, source: str) -> str | None:
     text = places.prose(root, places.real_name(root, spec.guidance))
     if text is None:
         raise spec_file.wrong(source, "guidance", f"There is no file {spec.guidance}. Add it.")
+    if re.search("[\udc80-\udcff]", text):  # those bytes would spoil each file that gets them
+        raise spec_file.wrong(source, "guidance", f"Save {spec.guidance} as UTF-8.")
     try:
         block = blocks.find(text, True)
         if block and any(block.body == s.guidance.bridge for s in all_surfaces().values()):

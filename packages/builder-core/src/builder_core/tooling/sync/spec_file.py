@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from builder_core.basics import files, jsonc
 from builder_core.basics.errors import BuilderError
 from builder_core.basics.quoting import one_line
-from builder_core.tooling.sync import json_text, spec
+from builder_core.tooling.sync import json_text, lock, spec
 from builder_core.tooling.sync.spec import Spec
 
 NAME = "builder.json"
@@ -73,6 +73,8 @@ def read(folder: str, source: str = NAME) -> Spec:
     try:
         twice = json_text.repeated(json_text.parse(text))
     except ValueError as error:
+        if lock.CONFLICT.search(text):
+            raise BuilderError(f"{source} has a merge conflict.", "Resolve it first.") from error
         raise BuilderError(
             f"{source} is not valid: {error}.", "Correct the file, and save it as UTF-8."
         ) from error
