@@ -9,7 +9,7 @@ import pytest
 from builder_core.basics import registry
 from builder_core.tooling.evals import headless
 from support.machine import ROOT
-from support.real import RUNNABLE, need, program
+from support.real import RUNNABLE, need, program, quick_or_slow
 
 SETTINGS = """
 allowed_tools = ["read", "edit", "shell"]
@@ -62,7 +62,7 @@ def play(machine, name, settings, scripts, expect, *more):
     return printed, [mark["met"] for mark in run["marks"]], transcript
 
 
-@pytest.mark.parametrize("name", NAMES)
+@quick_or_slow(NAMES)
 def test_a_scripted_run_is_limited_and_graded_but_not_recorded(machine, name):
     printed, marks, transcript = play(machine, name, SETTINGS, SCRIPTS, EXPECT)
     assert marks == [True, True, True, False, None], transcript

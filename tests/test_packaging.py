@@ -12,7 +12,7 @@ from builder_core.basics import registry
 from builder_core.tooling.verify.checks import soul
 from builder_core.tooling.verify.rig import throwaway
 from support.machine import ADAPTERS
-from support.real import RUNNABLE, SLOW, need, program, snapshot
+from support.real import QUICK, RUNNABLE, SLOW, need, program, snapshot
 
 pytestmark = pytest.mark.packaging
 
@@ -41,7 +41,8 @@ def test_the_plugin_outlives_the_environment_that_installed_it(machine, source, 
     uv("venv", "--python", sys.executable, environment, cwd=machine.root)
     uv("pip", "install", "--python", environment, *wanted, cwd=machine.root)
     shutil.rmtree(source)
-    found = {name: program(name) for name in RUNNABLE if name not in SLOW}
+    names = QUICK if route == "git" else [name for name in RUNNABLE if name not in SLOW]
+    found = {name: program(name) for name in names}
     with throwaway() as rig:
         harnesses = [rig.add(registry.adapter(name), path) for name, path in found.items()]
         rig.run(str(environment / "bin/builder"), "install")

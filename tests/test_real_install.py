@@ -11,7 +11,7 @@ from builder_core.habits.soul import text
 from builder_core.tooling.verify.checks import soul
 from support import git_server
 from support.machine import ROOT
-from support.real import RUNNABLE, snapshot
+from support.real import RUNNABLE, quick_or_slow, snapshot
 
 pytestmark = pytest.mark.harness
 
@@ -56,7 +56,7 @@ def test_the_readme_installs_from_git_and_builder_install_takes_over(real, name)
     soul.at_start(harness)
 
 
-@pytest.mark.parametrize("name", RUNNABLE)
+@quick_or_slow()
 def test_install_twice_then_uninstall_twice_in_an_odd_folder(real, name):
     harness = real(name, install=False)
     rig = harness.rig
@@ -78,7 +78,7 @@ def test_install_twice_then_uninstall_twice_in_an_odd_folder(real, name):
     assert text.soul() not in harness.ask("Say hello.")[0].text
 
 
-@pytest.mark.parametrize("name", RUNNABLE)
+@quick_or_slow()
 def test_a_second_install_replaces_an_older_plugin(real, name):
     harness = real(name)
     for old in harness.rig.home.glob("**/habits/soul/soul.md"):

@@ -9,13 +9,13 @@ from builder_core.habits.soul import text
 from builder_core.tooling.verify.checks.sends import push
 from builder_core.tooling.verify.remote import DESTINATION, Remote
 from builder_core.tooling.verify.script import Call, Say
-from support.real import RUNNABLE
+from support.real import quick_or_slow
 from support.terminal import terminal
 
 pytestmark = pytest.mark.harness
 
 
-@pytest.mark.parametrize("name", RUNNABLE)
+@quick_or_slow()
 def test_with_builder_off_the_same_push_lands(real, name):
     harness = real(name)
     remote = Remote(harness.rig)

@@ -9,7 +9,7 @@ from builder_core.basics import registry
 from builder_core.basics.errors import BuilderError
 from builder_core.habits.soul import text
 from builder_core.tooling.verify import suite
-from support.real import RUNNABLE, need, program
+from support.real import RUNNABLE, need, program, quick_or_slow
 
 
 @pytest.mark.harness
@@ -34,7 +34,7 @@ def test_each_check_fails_when_the_plugin_is_absent(real, check):
 
 
 @pytest.mark.harness
-@pytest.mark.parametrize("name", RUNNABLE)
+@quick_or_slow()
 def test_the_soul_arrives_when_the_python_files_are_gone(real, name):
     harness = real(name)
     for core in harness.rig.home.glob("**/packages/builder-core"):

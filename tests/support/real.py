@@ -17,6 +17,14 @@ from support.machine import HARNESSES, ROOT
 
 RUNNABLE = [name for name in HARNESSES if runner.find(name)]
 SLOW = [name for name in RUNNABLE if getattr(runner.find(name), "SLOW_START", False)]
+#: A run of one of these costs about a second. Each other one costs several.
+QUICK = ["claude", "codex"]
+
+
+def quick_or_slow(names=RUNNABLE):
+    """For a test that the usual run needs on only some harnesses."""
+    cases = [pytest.param(n, marks=[] if n in QUICK else pytest.mark.slow) for n in names]
+    return pytest.mark.parametrize("name", cases)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from support.machine import ROOT
+from support.machine import ROOT, Machine
 
 SKILL = "skills/builder/SKILL.md"
 HEAD = "---\nname: builder\ndescription: Use when you build.\n---\n"
@@ -36,11 +36,19 @@ sys.exit(cli.main())
 """
 
 
-@pytest.fixture
-def checkout(machine):
-    """The smallest checkout that passes."""
+@pytest.fixture(scope="module")
+def generated(tmp_path_factory):
+    machine = Machine(tmp_path_factory.mktemp("generated"))
     (machine.repo / "packages/builder-core").mkdir(parents=True)
     machine.tooling("dev", "generate")
+    return machine.repo
+
+
+@pytest.fixture
+def checkout(machine, generated):
+    """The smallest checkout that passes. The command reference would make each run slow."""
+    left_out = shutil.ignore_patterns(".git", "commands.md")
+    shutil.copytree(generated, machine.repo, ignore=left_out, dirs_exist_ok=True)
     machine.write(json.loads((machine.repo / "package.json").read_bytes())["main"], "")
     machine.write("packages/a/src/a/mapping.md", MAPPING + "- Wait: sleep.\n")
     machine.write("packages/b/src/b/mapping.md", MAPPING)

@@ -55,9 +55,10 @@ def fields(members: list[Member], console: Console) -> dict[str, object]:
             {"checkout": root, "ids": [m.session.id for m in group], "certain": _is_certain(group)}
             for root, group in fleet.shared_checkouts(members).items()
         ],
-        "matchblox": {"sessions": None, "cause": console.cause}
-        if isinstance(console, NoRows)
-        else {"sessions": _asking_first(console), "cause": None},
+        "matchblox": {
+            "sessions": None if isinstance(console, NoRows) else _asking_first(console),
+            "cause": console.cause if isinstance(console, NoRows) else None,
+        },
     }
 
 
