@@ -9,7 +9,7 @@ from __future__ import annotations
 import hashlib
 import json
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Optional
 
 from pydantic import BaseModel, Field
 
@@ -35,9 +35,9 @@ class Record(BaseModel):
     kind: Kind
     #: builder made the file, so it deletes the file when nothing else is in it.
     created: bool = False
-    hash: str | None = None
+    hash: Optional[str] = None
     #: The hash on the other side of a merge.
-    their_hash: str | None = Field(default=None, exclude=True)
+    their_hash: Optional[str] = Field(default=None, exclude=True)
     entries: list[Owned] = []
     #: The objects and lists that builder added to hold its entries, and the header's members.
     containers: list[tuple[str, ...]] = []
