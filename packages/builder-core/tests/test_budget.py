@@ -193,7 +193,11 @@ def test_the_status_line_feeds_each_account_and_an_idle_session_does_not_undo_it
     assert not (machine.home / ".claude").exists()
 
 
-@pytest.mark.parametrize("stdin", [status(52), "{not json", "", '{"rate_limits": [1]}'])
+@pytest.mark.parametrize(
+    "stdin",
+    [status(52), "{not json", "", '{"rate_limits": [1]}'],
+    ids=["good", "cut", "empty", "odd"],
+)
 def test_a_wrapped_line_gets_the_same_input_and_keeps_its_output(machine, stdin):
     line = "printf '\\033[1m'; cat; exit 3"
     env = {"XDG_CACHE_HOME": "/dev/null/cache"}
