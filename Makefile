@@ -10,7 +10,7 @@ demo: uv
 	@$(RUN) builder verify --fetch
 
 test: uv
-	$(RUN) pytest -q -n 4 --dist worksteal $(ARGS)
+	$(RUN) pytest -q -n 3 --dist worksteal $(ARGS)
 
 lint: uv
 	$(RUN) ruff check .

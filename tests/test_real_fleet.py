@@ -13,6 +13,7 @@ from support.terminal import terminal
 pytestmark = pytest.mark.harness
 
 
+@pytest.mark.slow
 def test_the_fleet_follows_two_interactive_sessions(real):
     claude, opencode = real("claude", "opencode")
     rig = claude.rig

@@ -5,6 +5,7 @@ Cursor has no binary here. Its log is a sample written from documents.
 
 import json
 import os
+import pickle
 import random
 import shutil
 import tracemalloc
@@ -13,7 +14,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from builder_core.basics import registry
+from builder_core.basics import locks, registry
 from builder_core.basics.errors import BuilderError
 from builder_core.basics.transcripts import Position, Tokens
 from builder_core.tooling.verify.script import MCP_TOOL, Mcp, Say, Shell, Subagent
@@ -44,9 +45,10 @@ each_real = each([name for name in PROVIDERS if name in RUNNABLE])
 
 
 @pytest.fixture(scope="module")
-def runs():
-    """Each harness runs once for this whole file."""
-    return {}
+def runs(tmp_path_factory, request):
+    """A folder that the workers share, so that each harness runs once for this whole file."""
+    base = tmp_path_factory.getbasetemp()
+    return (base.parent if hasattr(request.config, "workerinput") else base) / "transcripts"
 
 
 def use(monkeypatch, env):
@@ -77,9 +79,13 @@ def record(name, real, home, monkeypatch):
 def written(request, real, runs, tmp_path, tmp_path_factory, monkeypatch):
     """A copy of one harness's logs, with an environment that names only that copy."""
     name, home = request.param, tmp_path / "home"
-    if name not in runs:
-        runs[name] = record(name, real, tmp_path_factory.mktemp(name), monkeypatch)
-    run = runs[name]
+    (runs / name).mkdir(parents=True, exist_ok=True)
+    kept = runs / f"{name}.pickle"
+    with locks.held(str(runs / name)):
+        if not kept.exists():
+            run = record(name, real, tmp_path_factory.mktemp(name), monkeypatch)
+            kept.write_bytes(pickle.dumps(run))
+    run = pickle.loads(kept.read_bytes())
     shutil.copytree(run.home, home)
     use(monkeypatch, {k: v.replace(str(run.home), str(home)) for k, v in run.env.items()})
     provider = registry.part(name, "transcript")

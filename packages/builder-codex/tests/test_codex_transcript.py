@@ -64,6 +64,7 @@ def write(tmp_path, monkeypatch):
 
 
 @pytest.mark.harness
+@pytest.mark.slow
 def test_real_forks_count_only_their_own_work_and_code_mode_shows_its_calls(real, monkeypatch):
     codex = real("codex", install=False)
     monkeypatch.setenv("CODEX_HOME", codex.rig.env["CODEX_HOME"])

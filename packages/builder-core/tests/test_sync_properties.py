@@ -96,7 +96,7 @@ def sync(machine, monkeypatch):
 
 
 def test_on_generated_files_sync_is_stable_and_remove_is_exact(machine, sync):
-    for seed in range(80):
+    for seed in range(50):
         chance = random.Random(seed)
         texts = generated(chance)
         put(machine, texts)

@@ -68,6 +68,7 @@ def db(tmp_path, monkeypatch):
 
 
 @pytest.mark.harness
+@pytest.mark.slow
 def test_a_real_fork_counts_only_its_own_work(real, monkeypatch):
     opencode = real("opencode", install=False)
     monkeypatch.setenv("OPENCODE_DB", str(opencode.rig.home / ".local/share/opencode/opencode.db"))

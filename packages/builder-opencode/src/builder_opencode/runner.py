@@ -24,7 +24,10 @@ def prepare(home: Path, project: Path, url: str, mcp: list[str]) -> dict[str, st
         "enabled_providers": ["scripted"],
         "mcp": {MCP_SERVER: {"type": "local", "command": mcp}},
     }
+    catalog = home / "no-models.json"  # the built-in one costs half of each run
+    catalog.write_text("{}", "utf-8")
     return {
+        "OPENCODE_MODELS_PATH": str(catalog),
         "OPENCODE_CONFIG_CONTENT": json.dumps({**config, "provider": {"scripted": provider}}),
         "OPENCODE_DISABLE_MODELS_FETCH": "1",
         "OPENCODE_DISABLE_AUTOUPDATE": "1",
