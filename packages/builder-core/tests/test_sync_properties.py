@@ -169,6 +169,7 @@ def visible(machine):
     return {k: v for k, v in snapshot(machine.repo).items() if not k.startswith(".builder/local")}
 
 
+@pytest.mark.filterwarnings("ignore:.*use of fork")  # the other thread is the test runner's
 @pytest.mark.parametrize("how", [disk_is_full, lambda: os._exit(9)], ids=["error", "killed"])
 @pytest.mark.parametrize("words", [(), ("--remove",)], ids=["sync", "remove"])
 def test_a_failure_at_any_step_leaves_all_or_nothing(machine, sync, monkeypatch, how, words):
