@@ -150,6 +150,8 @@ JOBS = {
 ROUTES = {name: route for routes in JOBS.values() for name, route in routes.items()}
 _HELP_WIDTH = 78
 _TOOLING_NEEDS = ("markdown_it", "pydantic", "rich", "tomli", "tomli_w", "yaml")
+# builder speaks only English, and argparse's search for a translation costs half a bare start.
+vars(argparse)["_"] = lambda message: message
 
 
 class Parser(argparse.ArgumentParser):
