@@ -36,6 +36,7 @@ class Figure:
 @dataclass(frozen=True)
 class Timing:
     seconds: float
+    #: As a multiple of the command that ran beside it.
     bare_starts: float
     megabytes: float
 
@@ -73,13 +74,18 @@ class Bench:
         rounds: int | None = None,
         reset: list[str] | None = None,
         warm_up: int = _WARM_UP_ROUNDS,
+        beside: list[str] | None = None,
     ) -> Timing:
-        """The median time. A bare start runs before each run, so both meet the same load."""
+        """The median time. A bare start, or `beside`, runs before each run, under the same load."""
         source = self.rig.root / "stdin"
         source.write_text(stdin, "utf-8")
         bare = [self.python, "-I", "-S", "-c", "pass"]
         job = {
-            "commands": [(reset or bare, os.devnull), (bare, os.devnull), (command, str(source))],
+            "commands": [
+                (reset or bare, os.devnull),
+                (beside or bare, os.devnull),
+                (command, str(source)),
+            ],
             "rounds": warm_up + (rounds or self.rounds),
         }
         stopwatch = [self.python, "-I", "-S", str(Path(__file__).with_name("stopwatch.py"))]

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
+import os
 import shutil
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -65,23 +66,28 @@ def peer() -> str | BuilderError:
         return error
 
 
-def _time_builder(bench: Bench, spent: Tokens, rounds: int) -> _Timings:
+def _time_builder(
+    bench: Bench, spent: Tokens, rounds: int, beside: list[str] | None = None
+) -> _Timings:
+    os.sync()  # or the first case would pay for the write of the logs
+    time = partial(bench.time, rounds=rounds, beside=beside)
     kept = bench.rig.home / ".cache" / "builder"
     listing = [bench.launcher, "sessions", "list", "--json"]
     finding = [bench.launcher, "sessions", "search", _samples().COMMON_WORD]
-    first = bench.time(listing, rounds=rounds, reset=["rm", "-f", str(kept / "sessions.db")])
+    first = time(listing, reset=["rm", "-f", str(kept / "sessions.db")])
     counts = [Tokens(**item["tokens"]) for item in json.loads(bench.rig.run(*listing))]
     expect(Tokens(*map(sum, zip(*counts))) == spent, "builder's token totals are wrong.")
-    repeat = bench.time(listing, rounds=rounds)
+    repeat = time(listing)
     indexing = bench.time(finding, rounds=1, warm_up=0)
     expect(json.loads(bench.rig.run(*finding, "--json")), "The search found nothing.")
-    return _Timings(first, repeat, indexing, bench.time(finding, rounds=rounds))
+    return _Timings(first, repeat, indexing, time(finding))
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
-    samples, program, rounds = _samples(), peer(), min(bench.rounds, 5)
+    samples, program, rounds = _samples(), peer(), min(bench.rounds, 9)
     spent = samples.write_logs(bench.rig.home, bench.rig.project, _MEGABYTES)
-    own = _time_builder(bench, spent, rounds)
+    command = None if isinstance(program, BuilderError) else [program, *samples.PEER_ARGUMENTS]
+    own = _time_builder(bench, spent, rounds, command)
     cases = [
         ("first list", own.first, 1.5),
         ("repeat list", own.repeat, 0.2),
@@ -91,18 +97,16 @@ def measure(bench: Bench) -> Iterator[Figure]:
         yield Figure(f"sessions, {name}", timing.seconds, "s")
     yield Figure("sessions, first search", own.indexing.seconds, "s")
     yield Figure("sessions, memory", own.megabytes, "MB", _MEMORY_LIMIT)
-    if isinstance(program, BuilderError):
-        yield Figure(f"sessions beside {samples.PEER}", None, program.cause)
+    if command is None:
+        yield Figure(f"sessions beside {samples.PEER}", None, str(program))
         return
-    command = [program, *samples.PEER_ARGUMENTS]
     counted = samples.peer_tokens(bench.rig.run(*command))
     expect(counted == spent, f"{samples.PEER} counts {counted}, and builder counts {spent}.")
     other = bench.time(command, rounds=rounds)
     yield Figure(samples.PEER, other.seconds, "s")
     yield Figure(f"{samples.PEER}, memory", other.megabytes, "MB")
     for name, timing, limit in cases:
-        ratio = timing.seconds / other.seconds
-        yield Figure(f"sessions, {name} / {samples.PEER}", ratio, "times", limit)
+        yield Figure(f"sessions, {name} / {samples.PEER}", timing.bare_starts, "times", limit)
 
 
 def measure_large(bench: Bench) -> Iterator[Figure]:
