@@ -322,3 +322,11 @@ def test_each_form_of_a_command_waits_for_an_install_and_finds_the_packs_script(
     team.run("install")
     assert all(copy.exists() for copy in copies)
     assert '".builder/pack/tools/db.py"' in text(machine.repo, ".mcp.json")
+
+
+def test_a_pack_can_give_the_bootstrap(machine):
+    team = Team(machine)
+    team.publish({}, bootstrap={"url": "https://git.example.com/builder.git", "ref": "v1.2.3"})
+    team.consumer(machine.repo)
+    assert "new setting bootstrap" in team.run("install")
+    assert "v1.2.3" in text(machine.repo, ".builder/bootstrap.py")
