@@ -45,10 +45,10 @@ def run(options: argparse.Namespace) -> int:
     known = adapter if registry.has_part(adapter.NAME, "surface") else wired
     is_repeat = known is not wired and _has_own_entry(root, known.NAME, options)
     if not is_repeat and options.tool in (None, event.tool.kind):
-        from builder_core.habits import team_hooks
+        from builder_core.habits.team import hooks
 
         form = registry.part(known.NAME, "surface").SURFACE.hooks
-        verdict = team_hooks.run(event, form, root, options.name, options.script, options.timeout)
+        verdict = hooks.run(event, form, root, options.name, options.script, options.timeout)
     if verdict.notice:  # for a harness whose answer has no place for it
         print(verdict.notice, file=sys.stderr)
     if answer := adapter.render(event, verdict):

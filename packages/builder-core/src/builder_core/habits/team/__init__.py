@@ -1,1 +1,1 @@
-"""A team's pack on this machine: its revisions, the log of adoptions, and the hold."""
+"""A team's hooks, and its pack on this machine: revisions, the log of adoptions, the hold."""
