@@ -5,7 +5,15 @@ from __future__ import annotations
 from typing import Literal
 
 from builder_claude.adapter import EVENTS, NAME
-from builder_core.tooling.plugin.spec import Author, Group, Identity, Model, Spec, nested_hooks
+from builder_core.tooling.plugin.spec import (
+    Author,
+    Entry,
+    Group,
+    Identity,
+    Model,
+    Spec,
+    nested_hooks,
+)
 
 _PLUGIN = ".claude-plugin/plugin.json"
 _MARKETPLACE = ".claude-plugin/marketplace.json"
@@ -25,12 +33,6 @@ EventName = Literal[
 
 class Plugin(Identity):
     hooks: str  # without a leading ./ the whole plugin fails to load
-
-
-class Entry(Model):
-    name: str
-    source: str
-    description: str
 
 
 class Marketplace(Model):

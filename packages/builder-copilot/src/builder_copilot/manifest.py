@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from builder_copilot.adapter import EVENTS, NAME
-from builder_core.tooling.plugin.spec import Author, Handler, Identity, Model, Spec
+from builder_core.tooling.plugin.spec import Author, Entry, Handler, Identity, Model, Spec, handlers
 
 _PLUGIN = ".github/plugin/plugin.json"
 _MARKETPLACE = ".github/plugin/marketplace.json"
@@ -28,12 +28,6 @@ class Plugin(Identity):
     hooks: str
 
 
-class Entry(Model):
-    name: str
-    source: str
-    description: str
-
-
 class Marketplace(Model):
     name: str
     owner: Author
@@ -51,17 +45,7 @@ def generate(spec: Spec) -> dict[str, str]:
     it = spec.identity
     entry = Entry(name=it.name, source="./", description=it.description)
     # Copilot denies a call whose hook fails, and a launcher that is gone must block nothing.
-    hooks = {
-        name: [
-            Handler(
-                command=f"{hook.command('PLUGIN_ROOT', NAME)} || true",
-                timeout=hook.timeout_seconds,
-            )
-        ]
-        for hook in spec.hooks
-        for name, kind in EVENTS.items()
-        if kind == hook.kind
-    }
+    hooks = handlers(spec, EVENTS, "PLUGIN_ROOT", NAME, ending=" || true")
     return {
         _PLUGIN: Plugin(**dict(it), hooks=f"./{_HOOKS}").text(),
         _MARKETPLACE: Marketplace(name=it.name, owner=it.author, plugins=[entry]).text(),

@@ -36,6 +36,14 @@ class Identity(Model):
     license: str
 
 
+class Entry(Model):
+    """A plugin in a marketplace, in the form that several harnesses use."""
+
+    name: str
+    source: str
+    description: str
+
+
 class Hook(Model):
     kind: str
     timeout_seconds: int = Field(gt=0)
@@ -69,22 +77,25 @@ class Group(Model):
     hooks: list[Handler]
 
 
-def nested_hooks(
-    spec: Spec, events: dict[str, str], root_variable: str, harness: str
-) -> dict[str, list[Group]]:
+def handlers(
+    spec: Spec, events: dict[str, str], root_variable: str, harness: str, ending: str = ""
+) -> dict[str, list[Handler]]:
     """`events` maps each of the harness's event names to builder's."""
     return {
         name: [
-            Group(
-                hooks=[
-                    Handler(command=h.command(root_variable, harness), timeout=h.timeout_seconds)
-                ]
-            )
+            Handler(command=h.command(root_variable, harness) + ending, timeout=h.timeout_seconds)
         ]
         for h in spec.hooks
         for name, kind in events.items()
         if kind == h.kind
     }
+
+
+def nested_hooks(
+    spec: Spec, events: dict[str, str], root_variable: str, harness: str
+) -> dict[str, list[Group]]:
+    flat = handlers(spec, events, root_variable, harness)
+    return {name: [Group(hooks=listed)] for name, listed in flat.items()}
 
 
 class Manifest(Protocol):
