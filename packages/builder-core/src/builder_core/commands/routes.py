@@ -150,7 +150,7 @@ JOBS = {
 ROUTES = {name: route for routes in JOBS.values() for name, route in routes.items()}
 _HELP_WIDTH = 78
 _TOOLING_NEEDS = ("markdown_it", "pydantic", "rich", "tomli", "tomli_w", "yaml")
-# builder speaks only English, and argparse's search for a translation costs half a bare start.
+# builder speaks only English, and argparse's search for a translation slows each command.
 vars(argparse)["_"] = lambda message: message
 
 

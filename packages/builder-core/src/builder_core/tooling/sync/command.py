@@ -72,6 +72,6 @@ def run(options: argparse.Namespace) -> int:
         if refusal := planned.refusal(options.force):
             raise refusal
         backup = transaction.apply(root, planned)
-    lines = [] if report.written(planned) else ["Nothing to change."]
+    lines = [] if report.shown(planned) else ["Nothing to change."]
     output.report(options, report.fields(planned), "\n".join(lines + report.done(planned, backup)))
     return 0

@@ -142,12 +142,15 @@ def _run(out: Projection, name: str, hook: Hook) -> str:
     return hook.run
 
 
-def _can_wire(out: Projection, harness: str, form: Hooks, name: str, hook: Hook) -> bool:
+def _can_wire(
+    out: Projection, harness: str, name: str, hook: Hook, theirs: list[tuple[str, dict[str, Any]]]
+) -> bool:
+    form = out.surfaces[harness].hooks
     if hook.on not in form.events:
         out.note(harness, f"The hook {name} is left out, because it has no {hook.on} event.")
         return False
     script = os.path.normpath(sources.script(out.root, hook.run) or "")
-    for event, handler in handlers(out.root, form) if script != "." else ():
+    for event, handler in theirs if script != "." else ():
         if event == form.events[hook.on] and _does_the_job(form, handler, hook, script):
             out.note(harness, f"Your own entry in {form.file} runs {script}, so builder adds none.")
             return False
@@ -171,8 +174,9 @@ def project(out: Projection) -> None:
     is_wired = False
     for harness, surface in out.surfaces.items():
         form, listed = surface.hooks, []
+        theirs = list(handlers(out.root, form)) if hooks else []
         for name, hook in hooks.items():
-            if not _can_wire(out, harness, form, name, hook):
+            if not _can_wire(out, harness, name, hook, theirs):
                 continue
             is_wired = True
             words = _words(harness, name, hook, runs[name])

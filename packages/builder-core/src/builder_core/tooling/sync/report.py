@@ -5,13 +5,11 @@ from __future__ import annotations
 import difflib
 import re
 import sys
-from collections.abc import Iterable
 from typing import Any
 
 from builder_core.basics import registry
 from builder_core.basics.project import PACK
 from builder_core.basics.quoting import printable
-from builder_core.basics.surface import Surface
 from builder_core.tooling.sync import lock, sources
 from builder_core.tooling.sync.edits import Edit
 from builder_core.tooling.sync.plan import Plan
@@ -21,13 +19,13 @@ def _action(edit: Edit) -> str:
     return "created" if edit.old is None else "removed" if edit.new is None else "updated"
 
 
-def _shown(plan: Plan) -> list[Edit]:
+def shown(plan: Plan) -> list[Edit]:
     return [edit for edit in plan.changes if edit.name != lock.LOCAL]
 
 
 def fields(plan: Plan) -> dict[str, Any]:
     return {
-        "changes": [{"path": edit.name, "action": _action(edit)} for edit in _shown(plan)],
+        "changes": [{"path": edit.name, "action": _action(edit)} for edit in shown(plan)],
         "drift": [drift._asdict() for drift in plan.drifts],
         "notes": [note._asdict() for note in plan.notes],
     }
@@ -38,17 +36,18 @@ def notes(plan: Plan) -> list[str]:
     return [f"note: {titles.get(note.harness or '', '')}{note.text}" for note in plan.notes]
 
 
-def _line(edit: Edit, surfaces: Iterable[Surface]) -> str:
+def _line(edit: Edit, folders: str) -> str:
     """The files of one skill, or of the pack, share a line."""
-    folders = [re.escape(s.skills) + "/[^/]+" for s in surfaces]
-    found = re.match(f"({'|'.join([re.escape(PACK), *folders])})/", edit.name)
+    found = re.match(f"({folders})/", edit.name)
     return f"{_action(edit)} {printable(f'files in {found[0]}' if found else edit.name)}"
 
 
 def written(plan: Plan) -> list[str]:
     """Each change, and the trust step of each harness whose hooks are new."""
     surfaces = sources.all_surfaces()
-    lines = list(dict.fromkeys(_line(edit, surfaces.values()) for edit in _shown(plan)))
+    skills = (re.escape(surface.skills) + "/[^/]+" for surface in surfaces.values())
+    folders = "|".join([re.escape(PACK), *skills])
+    lines = list(dict.fromkeys(_line(edit, folders) for edit in shown(plan)))
     added = {edit.name for edit in plan.changes if edit.record}
     for name, surface in surfaces.items():
         if surface.hooks.file in added and surface.hooks.trust:
@@ -63,7 +62,7 @@ def done(plan: Plan, hand_edits: str) -> list[str]:
 
 def diff(plan: Plan) -> str:
     lines = []
-    for edit in _shown(plan):
+    for edit in shown(plan):
         old, new = (side.text if side else "" for side in (edit.old, edit.new))
         if "\0" in old + new:
             lines.append(f"Binary file {edit.name} is {_action(edit)}\n")

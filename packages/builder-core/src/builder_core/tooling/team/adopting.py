@@ -23,8 +23,12 @@ def alone(repo: Repository) -> Iterator[None]:
         yield
 
 
+def own_setup(repo: Repository) -> sources.Setup | None:
+    return sources.own(repo.root) if os.path.lexists(f"{repo.root}/{spec_file.NAME}") else None
+
+
 def consumer_or_none(repo: Repository) -> Consumer | None:
-    own = sources.own(repo.root) if os.path.lexists(f"{repo.root}/{spec_file.NAME}") else None
+    own = own_setup(repo)
     return Consumer(repo.root, own, own.spec.team) if own and own.spec.team else None
 
 

@@ -13,7 +13,7 @@ from builder_core.commands import output
 from builder_core.habits.gates import installation
 from builder_core.habits.team import hold, upkeep
 from builder_core.habits.team.store import UnreachableError
-from builder_core.tooling.sync import pack, plan, report, sources, spec_file, transaction
+from builder_core.tooling.sync import pack, plan, report, transaction
 from builder_core.tooling.sync.consumer import OUTRUN, Consumer, repository_at
 from builder_core.tooling.sync.sources import Setup
 from builder_core.tooling.team import adopting, uncommitted
@@ -52,12 +52,10 @@ class Installation:
                 "`builder team install` again."
             )
 
-    def own_files(self) -> None:
+    def own_files(self, own: Setup | None) -> None:
         """With no pack, the repository's own setup is all that there is to sync."""
-        root = self.repo.root
-        own = sources.own(root) if os.path.exists(os.path.join(root, spec_file.NAME)) else None
         if own and own.spec.harnesses:
-            with transaction.repaired(root):
+            with transaction.repaired(self.repo.root):
                 self._write(self._plan(own))
 
     def pack(self, user: Consumer, held: str | None, accepts_rewrite: bool = False) -> None:
@@ -102,8 +100,9 @@ class Installation:
 def run(options: argparse.Namespace) -> int:
     repo = repository_at(os.getcwd())
     work = Installation(repo, options.force)
-    if adopting.consumer_or_none(repo) is None:
-        work.own_files()
+    own = adopting.own_setup(repo)
+    if own is None or own.spec.team is None:
+        work.own_files(own)
         return work.finish(options)
     with adopting.alone(repo):
         if options.refresh:
