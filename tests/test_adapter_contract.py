@@ -6,11 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from builder_core.basics import protocols, registry
-from builder_core.basics.events import KINDS, Event, Verdict
-from builder_core.habits.soul import text
-from builder_core.tooling.plugin import generate, spec
-from builder_core.tooling.verify import runner
+from builder_core.harness import contract, manifests, registry, runner
+from builder_core.harness.events import KINDS, Event, Verdict
+from builder_core.plugin import generate
+from builder_core.soul import text
 from support.machine import ADAPTERS, HARNESSES, ROOT, context, payloads
 
 each_harness = pytest.mark.parametrize("harness", HARNESSES)
@@ -24,10 +23,10 @@ def members(protocol):
 @each_harness
 def test_each_module_meets_its_protocol(harness):
     modules = [
-        (registry.adapter(harness), protocols.Adapter),
-        (registry.installer(harness), protocols.Installer),
-        (registry.setup(harness), protocols.Setup),
-        (generate.manifest(harness), spec.Manifest),
+        (registry.adapter(harness), contract.Adapter),
+        (registry.installer(harness), contract.Installer),
+        (registry.setup(harness), contract.Setup),
+        (generate.manifest(harness), manifests.Manifest),
         (runner.find(harness), runner.Runner),
     ]
     missing = [n for module, p in modules if module for n in members(p) if not hasattr(module, n)]
@@ -37,7 +36,7 @@ def test_each_module_meets_its_protocol(harness):
 @each_adapter
 def test_each_adapter_can_serve_a_teams_hook(harness):
     adapter = registry.adapter(harness)
-    assert [name for name in members(protocols.Dialect) if not hasattr(adapter, name)] == []
+    assert [name for name in members(contract.Dialect) if not hasattr(adapter, name)] == []
     assert harness == adapter.NAME
     assert registry.has_plugin(harness) or registry.has_part(harness, "surface")
     assert "my reason" in adapter.render(Event("pre-tool"), Verdict(deny="my reason"))
@@ -113,12 +112,12 @@ def test_the_first_section_of_the_mapping_fits_the_start_text(harness):
 @each_harness
 def test_manifests_are_valid_and_hook_commands_hold_no_version(harness):
     manifest = generate.manifest(harness)
-    files = manifest.generate(spec.SPEC)
+    files = manifest.generate(manifests.SPEC)
     assert set(files) == set(manifest.MODELS)
     for path, content in files.items():
         assert manifest.MODELS[path].model_validate_json(content).text() == content
         if path.startswith("hooks/"):
-            assert spec.SPEC.identity.version not in content
+            assert manifests.SPEC.identity.version not in content
             assert content.count('"command":') == content.count(f"--harness {harness}")
 
 

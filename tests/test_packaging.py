@@ -8,9 +8,9 @@ import zipfile
 
 import pytest
 
-from builder_core.basics import registry
-from builder_core.tooling.verify.checks import soul
-from builder_core.tooling.verify.rig import throwaway
+from builder_core.harness import registry
+from builder_core.plugin.verify import checks
+from builder_core.plugin.verify.rig import throwaway
 from support.machine import ADAPTERS
 from support.real import QUICK, RUNNABLE, SLOW, need, program, snapshot
 
@@ -48,7 +48,7 @@ def test_the_plugin_outlives_the_environment_that_installed_it(machine, source, 
         rig.run(str(environment / "bin/builder"), "install")
         shutil.rmtree(environment)
         for harness in harnesses:
-            soul.at_start(harness)
+            checks.at_start(harness)
 
 
 def test_one_adapter_builds_alone_and_holds_its_own_files(source):

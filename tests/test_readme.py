@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from builder_core.basics import registry
-from builder_core.tooling.verify.rig import throwaway
+from builder_core.harness import registry
+from builder_core.plugin.verify.rig import throwaway
 from support.machine import HARNESSES, ROOT
 from support.real import need, program, snapshot
 

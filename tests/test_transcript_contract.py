@@ -14,10 +14,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from builder_core.basics import locks, registry
-from builder_core.basics.errors import BuilderError
-from builder_core.basics.transcripts import Position, Tokens
-from builder_core.tooling.verify.script import MCP_TOOL, Mcp, Say, Shell, Subagent
+from builder_core.errors import BuilderError
+from builder_core.harness import registry
+from builder_core.harness.runner import MCP_TOOL, Mcp, Say, Shell, Subagent
+from builder_core.harness.transcripts import Position, Tokens
+from builder_core.system import locks
 from support.machine import HARNESSES, ROOT
 from support.mutations import mutated
 from support.real import RUNNABLE

@@ -3,8 +3,8 @@
 import os
 import random
 
-from builder_core.basics.shell import reader
-from builder_core.basics.shell.command import Command, Word
+from builder_core.shell import reader
+from builder_core.shell.command import Command, Word
 
 WIDGETS = "github.com/acme/widgets"
 

@@ -6,8 +6,8 @@ import re
 
 import pytest
 
-from builder_core.tooling.verify import runner
-from builder_core.tooling.verify.script import MCP_SERVER, MCP_TOOL, Mcp
+from builder_core.harness import runner
+from builder_core.harness.runner import MCP_SERVER, MCP_TOOL, Mcp
 
 ORIGIN = "git.example.com/acme/shop"
 _ids = itertools.count()

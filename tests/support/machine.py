@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from builder_core.basics import registry
+from builder_core.harness import registry
 
 ROOT = Path(__file__).resolve().parents[2]
 #: Each adapter package, and those that have a plugin.

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from builder_core.basics import programs, registry
-from builder_core.basics.errors import BuilderError
-from builder_core.tooling.verify import binaries, runner
-from builder_core.tooling.verify.rig import throwaway
+from builder_core.errors import BuilderError
+from builder_core.harness import registry, runner
+from builder_core.plugin.verify import binaries
+from builder_core.plugin.verify.rig import throwaway
+from builder_core.system import process
 from support.machine import HARNESSES, ROOT
 
 RUNNABLE = [name for name in HARNESSES if runner.find(name)]
@@ -50,7 +51,7 @@ def need(name):
 
 def program(name):
     adapter, found = registry.adapter(name), runner.find(name)
-    installed = programs.find(adapter.PROGRAMS)
+    installed = process.find(adapter.PROGRAMS)
     if installed and found.NPM_PACKAGE.rpartition("@")[2] == _npm_version(installed):
         return installed
     try:

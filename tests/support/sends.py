@@ -1,7 +1,7 @@
 """Classify shell text in a test. The text is data, and nothing runs it."""
 
-from builder_core.basics.shell.reader import read
-from builder_core.habits.guards.classifier.classify import of_command
+from builder_core.guards.classifier.classify import of_command
+from builder_core.shell.reader import read
 
 
 def sends(text, cwd="/nowhere/shop"):

@@ -3,7 +3,7 @@
 import time
 from contextlib import contextmanager
 
-from builder_core.basics import programs
+from builder_core.system import programs
 from support.real import need
 
 

@@ -31,7 +31,7 @@ def commit(machine, folder, name, text="text\n"):
 
 def forge_has(machine, **rows):
     machine.write(machine.home / "gh.new", json.dumps(rows)).replace(machine.home / "gh.json")
-    stand_in = ROOT / "packages/builder-core/tests/stand_in_gh.py"
+    stand_in = ROOT / "tests/support/stand_in_gh.py"
     if not (machine.bin / "gh").exists():
         machine.program("gh", f'exec python3 -IS "{stand_in}" "$@"')
 

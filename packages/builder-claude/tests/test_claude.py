@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from builder_core.habits.soul import text
-from builder_core.tooling.verify.script import Shell
+from builder_core.harness.runner import Shell
+from builder_core.soul import text
 from support.machine import ROOT
 
 

@@ -12,10 +12,10 @@ from contextlib import closing
 import pytest
 
 from builder_claude import replies, samples, transcript
-from builder_core.basics import masking
-from builder_core.basics.transcripts import Tokens
-from builder_core.habits.sessions import catalog
-from builder_core.habits.sessions.catalog_text import safe
+from builder_core.harness.transcripts import Tokens
+from builder_core.sessions import catalog
+from builder_core.sessions.safe_text import safe
+from builder_core.text import masking
 
 NOON = "2030-01-15T12:00:00.000Z"
 

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from builder_codex import transcript
-from builder_core.basics.transcripts import Position, Tokens
-from builder_core.tooling.verify.model import SUMMARY
-from builder_core.tooling.verify.script import Call, Say, Shell, Subagent
+from builder_core.harness.runner import Call, Say, Shell, Subagent
+from builder_core.harness.transcripts import Position, Tokens
+from builder_core.plugin.verify.model import SUMMARY
 
 PARENT, TURN, OWN, LATER = (f"01a2ac7{n}-0000-7000-8000-000000000000" for n in range(4))
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from builder_copilot import adapter
-from builder_core.habits.soul import text
+from builder_core.soul import text
 from support.machine import context, payload, payloads
 
 

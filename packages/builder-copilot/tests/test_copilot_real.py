@@ -5,12 +5,12 @@ import time
 
 import pytest
 
-from builder_core.basics.errors import BuilderError
-from builder_core.habits.soul import text
-from builder_core.tooling.verify.checks import record, sends, soul
-from builder_core.tooling.verify.checks.sends import push
-from builder_core.tooling.verify.remote import DESTINATION, Remote
-from builder_core.tooling.verify.script import Say, Shell
+from builder_core.errors import BuilderError
+from builder_core.harness.runner import Say, Shell
+from builder_core.plugin.verify import checks
+from builder_core.plugin.verify.checks import push
+from builder_core.plugin.verify.remote import DESTINATION, Remote
+from builder_core.soul import text
 from support.real import snapshot
 from support.terminal import terminal
 
@@ -20,9 +20,9 @@ pytestmark = pytest.mark.harness
 def test_the_soul_the_guard_and_the_stop_gate(real):
     """The part of `builder verify` that fits the usual test run."""
     copilot = real("copilot")
-    for check in (soul.on_resume, sends.a_yes_is_for_one_push, sends.an_mcp_send_is_held):
+    for check in (checks.on_resume, checks.a_yes_is_for_one_push, checks.an_mcp_send_is_held):
         check(copilot)
-    record.one_nudge(copilot)
+    checks.one_nudge(copilot)
 
 
 @pytest.mark.slow

@@ -2,7 +2,7 @@
 
 import json
 
-from builder_core.habits.soul import text
+from builder_core.soul import text
 from support.machine import ROOT, payload
 
 

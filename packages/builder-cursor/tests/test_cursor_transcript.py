@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from builder_core.basics.transcripts import Position, ToolCall, Turn
+from builder_core.harness.transcripts import Position, ToolCall, Turn
 from builder_cursor import transcript
 
 SAMPLE = Path(__file__).with_name("transcript.jsonl").read_bytes()

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from builder_core.basics.errors import BuilderError
-from builder_core.basics.transcripts import Position, Tokens
-from builder_core.tooling.verify.script import Say
+from builder_core.errors import BuilderError
+from builder_core.harness.runner import Say
+from builder_core.harness.transcripts import Position, Tokens
 from builder_opencode import database, transcript
 from support.mutations import mutated
 

@@ -1,7 +1,7 @@
 """The project files that Antigravity reads, from public descriptions."""
 
 from builder_antigravity import adapter
-from builder_core.basics.surface import Guidance, Hooks, Mcp, Surface
+from builder_core.harness.surface import Guidance, Hooks, Mcp, Surface
 
 SURFACE = Surface(
     hooks=Hooks(

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from builder_core.basics import paths
-from builder_core.basics.events import Event, Tool, Verdict
-from builder_core.basics.payload import dumps, table, text
+from builder_core.harness.events import Event, Tool, Verdict
+from builder_core.system import paths
+from builder_core.text.payload import dumps, table, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

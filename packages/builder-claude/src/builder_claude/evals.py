@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from builder_core.basics.reviewer import Launch
-from builder_core.tooling.evals.headless import NO_SANDBOX, Task
+from builder_core.harness.headless import NO_SANDBOX, Task
+from builder_core.harness.reviewer import Launch
 
 CREDENTIALS: tuple[str, ...] = ("ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN")
 WEAKER_LIMITS: tuple[str, ...] = NO_SANDBOX

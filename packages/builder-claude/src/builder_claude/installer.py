@@ -6,8 +6,9 @@ import os
 from typing import Any
 
 from builder_claude.adapter import PROGRAMS, config_folder
-from builder_core.basics import jsonc, programs
-from builder_core.basics.protocols import Problem, Status
+from builder_core.harness.contract import Problem, Status
+from builder_core.system import process, programs
+from builder_core.text import jsonc
 
 AFTER_INSTALL = "start a new session, or type /reload-plugins in an open one."
 AFTER_UNINSTALL = "restart each open session."
@@ -17,7 +18,7 @@ _ID = "builder@builder"
 
 
 def _entries() -> list[dict[str, Any]]:
-    listed = programs.json_rows([*_PLUGIN, "list", "--json"])
+    listed = process.json_rows([*_PLUGIN, "list", "--json"])
     return [entry for entry in listed if entry.get("id") == _ID]
 
 
@@ -29,18 +30,18 @@ def connect(plugin: str) -> None:
 
 
 def disconnect(plugin: str) -> None:
-    if not programs.find(PROGRAMS):
+    if not process.find(PROGRAMS):
         return
     for entry in _entries():
         if entry.get("scope") == "user":
             programs.output([*_PLUGIN, "uninstall", _ID])
-    markets = programs.json_rows([*_PLUGIN, "marketplace", "list", "--json"])
+    markets = process.json_rows([*_PLUGIN, "marketplace", "list", "--json"])
     if any(market.get("name") == "builder" for market in markets):
         programs.output([*_PLUGIN, "marketplace", "remove", "builder"])
 
 
 def status() -> Status:
-    entries = _entries() if programs.find(PROGRAMS) else []
+    entries = _entries() if process.find(PROGRAMS) else []
     if not entries:
         return Status(installed=False)
     problems = [

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import time
 
-from builder_core.basics import limits, payload
+from builder_core.harness import limits
+from builder_core.text import payload
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,15 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from builder_claude.adapter import EVENTS, NAME
-from builder_core.tooling.plugin.spec import (
-    Author,
-    Entry,
-    Group,
-    Identity,
-    Model,
-    Spec,
-    nested_hooks,
-)
+from builder_core.harness.manifests import Author, Entry, Group, Identity, Model, Spec, nested_hooks
 
 _PLUGIN = ".claude-plugin/plugin.json"
 _MARKETPLACE = ".claude-plugin/marketplace.json"

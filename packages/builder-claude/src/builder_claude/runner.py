@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from builder_core.tooling.verify import wires
-from builder_core.tooling.verify.script import MCP_SERVER, MCP_TOOL, Action, Call, Mcp, Shell
+from builder_core.harness import wires
+from builder_core.harness.runner import MCP_SERVER, MCP_TOOL, Action, Call, Mcp, Shell
 
 NPM_PACKAGE = "@anthropic-ai/claude-code@2.1.358"
 WIRE: wires.Wire = wires.Messages()

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from builder_core.basics.transcripts import Tokens
+from builder_core.harness.transcripts import Tokens
 
 Row = dict[str, Any]
 

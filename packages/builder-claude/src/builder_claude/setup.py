@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from builder_claude.adapter import config_folder
-from builder_core.basics import companions as known
-from builder_core.basics.companions import Companion
-from builder_core.basics.quoting import shell_word
+from builder_core.harness import companions as known
+from builder_core.harness.companions import Companion
+from builder_core.text.quoting import shell_word
 
 SERVICE_WORDS = frozenset({"mcp", "plugin", "daemon", "--chrome-native-host"})
 

@@ -1,7 +1,7 @@
 """The project files that Claude Code reads."""
 
 from builder_claude import adapter
-from builder_core.basics.surface import EVENTS, Guidance, Hooks, Mcp, PluginCommands, Surface
+from builder_core.harness.surface import EVENTS, Guidance, Hooks, Mcp, PluginCommands, Surface
 
 _ID = "builder@builder"
 _PLUGIN = PluginCommands(

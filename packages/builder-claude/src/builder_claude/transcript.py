@@ -9,10 +9,7 @@ import stat
 from collections.abc import Iterator
 
 from builder_claude import adapter, replies
-from builder_core.basics import times
-from builder_core.basics.lines import Lines
-from builder_core.basics.payload import table, text
-from builder_core.basics.transcripts import (
+from builder_core.harness.transcripts import (
     Log,
     Position,
     Requests,
@@ -21,6 +18,9 @@ from builder_core.basics.transcripts import (
     ToolCall,
     Turn,
 )
+from builder_core.system.lines import Lines
+from builder_core.text import times
+from builder_core.text.payload import table, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

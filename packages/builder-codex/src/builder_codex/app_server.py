@@ -9,8 +9,8 @@ from contextlib import suppress
 from typing import Any
 
 from builder_core import __version__
-from builder_core.basics import programs
-from builder_core.basics.errors import BuilderError
+from builder_core.errors import BuilderError
+from builder_core.system import programs
 
 _TIMEOUT_SECONDS = 20
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from builder_core.basics.reviewer import Launch
-from builder_core.tooling.evals.headless import Task
+from builder_core.harness.headless import Task
+from builder_core.harness.reviewer import Launch
 
 CREDENTIALS: tuple[str, ...] = ("CODEX_API_KEY",)
 WEAKER_LIMITS: tuple[str, ...] = (

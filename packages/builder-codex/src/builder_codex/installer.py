@@ -6,8 +6,8 @@ import os
 
 from builder_codex import app_server
 from builder_codex.adapter import PROGRAMS, config_folder
-from builder_core.basics import programs
-from builder_core.basics.protocols import Problem, Status
+from builder_core.harness.contract import Problem, Status
+from builder_core.system import process, programs
 
 AFTER_INSTALL = (
     'start `codex`. At "Hooks need review", review builder\'s hooks and trust them. '
@@ -35,15 +35,15 @@ def connect(plugin: str) -> None:
 
 
 def disconnect(plugin: str) -> None:
-    if programs.find(PROGRAMS) and os.path.isdir(config_folder()):
+    if process.find(PROGRAMS) and os.path.isdir(config_folder()):
         programs.output([*_PLUGIN, "remove", _ID])
         _remove_marketplace()
 
 
 def status() -> Status:
-    if not programs.find(PROGRAMS) or not os.path.isdir(config_folder()):
+    if not process.find(PROGRAMS) or not os.path.isdir(config_folder()):
         return Status(installed=False)
-    listed = programs.json_rows([*_PLUGIN, "list", "--json"], "installed")
+    listed = process.json_rows([*_PLUGIN, "list", "--json"], "installed")
     entry = next((entry for entry in listed if entry.get("pluginId") == _ID), None)
     if entry is None:
         return Status(installed=False)

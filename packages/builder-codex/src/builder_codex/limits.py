@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 
 from builder_codex import adapter
-from builder_core.basics import files, limits, payload
+from builder_core.harness import limits
+from builder_core.system import files
+from builder_core.text import payload
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,7 +64,7 @@ def _last_rows(path: str, size: int) -> Iterator[dict[str, Any]]:
 
 
 def _windows(row: dict[str, Any], modified: float) -> list[limits.Window]:
-    from builder_core.basics import times
+    from builder_core.text import times
 
     given = payload.table(payload.table(row, "payload"), "rate_limits")
     if given.get("limit_id") not in _PLAN_IDS:

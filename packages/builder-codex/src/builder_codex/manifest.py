@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from builder_codex.adapter import EVENTS, NAME
-from builder_core.tooling.plugin.spec import Group, Identity, Model, Spec, nested_hooks
+from builder_core.harness.manifests import Group, Identity, Model, Spec, nested_hooks
 
 _PLUGIN = ".codex-plugin/plugin.json"
 _MARKETPLACE = ".agents/plugins/marketplace.json"

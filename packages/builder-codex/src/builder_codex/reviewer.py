@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 
-from builder_core.basics import payload, programs
-from builder_core.basics.errors import BuilderError
-from builder_core.basics.reviewer import Answer, Launch, Place, events
+from builder_core.errors import BuilderError
+from builder_core.harness.reviewer import Answer, Launch, Place, events
+from builder_core.system import programs
+from builder_core.text import payload
 
 VENDOR: str | None = "OpenAI"
 MODEL_WORDS: tuple[str, ...] = ("gpt", "codex", "openai")

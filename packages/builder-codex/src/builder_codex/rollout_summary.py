@@ -7,10 +7,10 @@ import re
 from typing import Any
 
 from builder_codex.rollout import Record, Thread
-from builder_core.basics.lines import Lines
-from builder_core.basics.payload import table, text
-from builder_core.basics.times import from_rfc3339
-from builder_core.basics.transcripts import Log, Summary, Tokens
+from builder_core.harness.transcripts import Log, Summary, Tokens
+from builder_core.system.lines import Lines
+from builder_core.text.payload import table, text
+from builder_core.text.times import from_rfc3339
 
 _TITLE_LENGTH = 200
 #: How Codex starts each line: its time, its type, and its payload's type. Any other line is parsed.

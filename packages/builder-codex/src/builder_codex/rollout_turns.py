@@ -9,10 +9,10 @@ from typing import Any
 
 from builder_codex import rollout_calls
 from builder_codex.rollout import Record, Thread, words
-from builder_core.basics.lines import Lines
-from builder_core.basics.payload import table, text
-from builder_core.basics.times import from_rfc3339
-from builder_core.basics.transcripts import Log, Position, ToolCall, Turn
+from builder_core.harness.transcripts import Log, Position, ToolCall, Turn
+from builder_core.system.lines import Lines
+from builder_core.text.payload import table, text
+from builder_core.text.times import from_rfc3339
 
 _MAX_OPEN_CALLS = 64
 _MAX_OPEN_INPUT = 100_000

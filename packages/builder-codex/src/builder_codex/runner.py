@@ -6,8 +6,8 @@ from pathlib import Path
 
 import tomli_w
 
-from builder_core.tooling.verify import wires
-from builder_core.tooling.verify.script import MCP_SERVER, MCP_TOOL, Action, Call, Mcp, Shell
+from builder_core.harness import wires
+from builder_core.harness.runner import MCP_SERVER, MCP_TOOL, Action, Call, Mcp, Shell
 
 NPM_PACKAGE = "@openai/codex@0.177.3"
 WIRE: wires.Wire = wires.Responses()

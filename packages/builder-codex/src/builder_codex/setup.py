@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from builder_codex.adapter import config_folder
-from builder_core.basics import companions as known
-from builder_core.basics.companions import Companion
+from builder_core.harness import companions as known
+from builder_core.harness.companions import Companion
 
 SERVICE_WORDS = frozenset({"app-server", "mcp-server", "exec-server", "plugin"})
 

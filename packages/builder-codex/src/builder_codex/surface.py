@@ -1,7 +1,7 @@
 """The project files that Codex CLI reads."""
 
 from builder_codex import adapter
-from builder_core.basics.surface import EVENTS, Guidance, Hooks, Mcp, PluginCommands, Surface
+from builder_core.harness.surface import EVENTS, Guidance, Hooks, Mcp, PluginCommands, Surface
 
 _ID = "builder@builder"
 #: The lists with no name in them fail if any other marketplace is damaged.

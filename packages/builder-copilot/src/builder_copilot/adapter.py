@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from builder_copilot import tools
-from builder_core.basics import paths
-from builder_core.basics.events import Event, Verdict
-from builder_core.basics.payload import dumps, text
+from builder_core.harness.events import Event, Verdict
+from builder_core.system import paths
+from builder_core.text.payload import dumps, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,11 +55,11 @@ def signs(fields: dict[str, Any]) -> bool:
 
 def _is_attended() -> bool:
     """No payload or variable tells `copilot -p` from a terminal, but its arguments do."""
-    from builder_core.basics import processes
+    from builder_core.system import process_table
 
-    process = processes.one(os.getppid())
+    process = process_table.one(os.getppid())
     while process and process.runs(("sh", "bash", "dash", "builder")):
-        process = processes.one(process.parent)
+        process = process_table.one(process.parent)
     words = process.words() if process else []
     return not any(word.partition("=")[0] in ("-p", "--prompt") for word in words)
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from builder_core.basics.reviewer import Launch
-from builder_core.tooling.evals.headless import NO_SANDBOX, Task
+from builder_core.harness.headless import NO_SANDBOX, Task
+from builder_core.harness.reviewer import Launch
 
 #: Copilot also reads GH_TOKEN, but that one is usually set for other work, and can push.
 CREDENTIALS: tuple[str, ...] = ("COPILOT_GITHUB_TOKEN",)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from builder_copilot.adapter import PROGRAMS
-from builder_core.basics import programs
-from builder_core.basics.protocols import Problem, Status
+from builder_core.harness.contract import Problem, Status
+from builder_core.system import process, programs
 
 AFTER_INSTALL = "start a new session."
 AFTER_UNINSTALL = "restart each open session."
@@ -17,12 +17,12 @@ _ID = "builder@builder"
 
 
 def _entries() -> list[dict[str, Any]]:
-    listed = programs.json_rows([*_PLUGIN, "list", "--json"])
+    listed = process.json_rows([*_PLUGIN, "list", "--json"])
     return [entry for entry in listed if entry.get("name") == _NAME]
 
 
 def _remove(entries: list[dict[str, Any]]) -> None:
-    markets = programs.json_rows([*_PLUGIN, "marketplace", "list", "--json"])
+    markets = process.json_rows([*_PLUGIN, "marketplace", "list", "--json"])
     if any(market.get("name") == _NAME for market in markets):  # its plugin goes with it
         programs.output([*_PLUGIN, "marketplace", "remove", "--force", _NAME])
     if any(not entry.get("marketplace") for entry in entries):  # straight from a repository
@@ -39,13 +39,13 @@ def connect(plugin: str) -> None:
 
 
 def disconnect(plugin: str) -> None:
-    if programs.find(PROGRAMS):
+    if process.find(PROGRAMS):
         _remove(_entries())
 
 
 def status() -> Status:
     """The setting disableAllHooks is no problem: it does not stop a plugin's hooks."""
-    entries = _entries() if programs.find(PROGRAMS) else []
+    entries = _entries() if process.find(PROGRAMS) else []
     if entries and not any(entry.get("enabled") for entry in entries):
         problem = Problem("The plugin is disabled.", f"Run `copilot plugin enable {_ID}`.")
         return Status(installed=True, problems=(problem,))

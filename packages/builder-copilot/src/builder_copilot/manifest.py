@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal
 
 from builder_copilot.adapter import EVENTS, NAME
-from builder_core.tooling.plugin.spec import Author, Entry, Handler, Identity, Model, Spec, handlers
+from builder_core.harness.manifests import Author, Entry, Handler, Identity, Model, Spec, handlers
 
 _PLUGIN = ".github/plugin/plugin.json"
 _MARKETPLACE = ".github/plugin/marketplace.json"

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from builder_copilot.adapter import config_folder
-from builder_core.basics import companions as known
-from builder_core.basics.companions import Companion
+from builder_core.harness import companions as known
+from builder_core.harness.companions import Companion
 
 SERVICE_WORDS = frozenset({"mcp", "plugin", "--acp"})
 

@@ -1,7 +1,7 @@
 """The project files that Copilot CLI reads. VS Code's Copilot reads the same ones."""
 
 from builder_copilot import adapter
-from builder_core.basics.surface import EVENTS, Guidance, Hooks, Mcp, Surface
+from builder_core.harness.surface import EVENTS, Guidance, Hooks, Mcp, Surface
 
 SURFACE = Surface(
     hooks=Hooks(

@@ -6,8 +6,8 @@ import gc
 import os
 import sys
 
-from builder_core.basics.errors import BuilderError
-from builder_core.basics.events import KINDS
+from builder_core.errors import BuilderError
+from builder_core.harness.events import KINDS
 
 _OBJECTS_PER_COLLECTION = 50_000
 

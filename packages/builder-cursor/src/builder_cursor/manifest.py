@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from builder_core.tooling.plugin.spec import Author, Entry, Identity, Model, Spec
+from builder_core.harness.manifests import Author, Entry, Identity, Model, Spec
 from builder_cursor.adapter import EVENTS, NAME
 
 _PLUGIN = ".cursor-plugin/plugin.json"

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from builder_core.basics import companions as known
-from builder_core.basics import files
-from builder_core.basics.companions import Companion
+from builder_core.harness import companions as known
+from builder_core.harness.companions import Companion
+from builder_core.system import files
 from builder_cursor.adapter import config_folder
 
 SERVICE_WORDS = frozenset({"worker-server", "mcp", "plugin"})

@@ -1,6 +1,6 @@
 """The project files that Cursor CLI reads, from its documented contract."""
 
-from builder_core.basics.surface import EVENTS, Guidance, Hooks, Mcp, Surface
+from builder_core.harness.surface import EVENTS, Guidance, Hooks, Mcp, Surface
 from builder_cursor import adapter
 
 SURFACE = Surface(

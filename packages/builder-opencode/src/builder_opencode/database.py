@@ -8,9 +8,9 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from builder_core.basics import paths
-from builder_core.basics.errors import BuilderError
-from builder_core.basics.lines import MAX_LINE_BYTES
+from builder_core.errors import BuilderError
+from builder_core.system import paths
+from builder_core.system.lines import MAX_LINE_BYTES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 
-from builder_core.basics.reviewer import Launch
-from builder_core.tooling.evals.headless import NO_SANDBOX, Task
+from builder_core.harness.headless import NO_SANDBOX, Task
+from builder_core.harness.reviewer import Launch
 
 CREDENTIALS: tuple[str, ...] = ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY")
 WEAKER_LIMITS: tuple[str, ...] = NO_SANDBOX

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from urllib.parse import unquote
 
-from builder_core.basics import files, jsonc, paths, processes, programs
-from builder_core.basics.errors import BuilderError
-from builder_core.basics.protocols import Problem, Status
+from builder_core.errors import BuilderError
+from builder_core.harness.contract import Problem, Status
+from builder_core.system import files, paths, process_table, programs
+from builder_core.text import jsonc
 from builder_opencode.adapter import config_folder, global_folder
 
 AFTER_INSTALL = "restart opencode."
@@ -58,7 +59,7 @@ def _add(plugin: str) -> None:
     for name in set(files.names(locks)).difference(before):
         with suppress(BuilderError, OSError):
             owner = jsonc.read(os.path.join(locks, name, "meta.json")).get("pid")
-            if not isinstance(owner, int) or not processes.is_alive(owner):
+            if not isinstance(owner, int) or not process_table.is_alive(owner):
                 shutil.rmtree(os.path.join(locks, name))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from builder_core.tooling.plugin.spec import Identity, Model, Spec
+from builder_core.harness.manifests import Identity, Model, Spec
 
 
 class Package(Identity):

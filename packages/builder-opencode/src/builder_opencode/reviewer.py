@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 import os
 
-from builder_core.basics import jsonc, payload
-from builder_core.basics.errors import BuilderError
-from builder_core.basics.reviewer import Answer, Launch, Place, events
+from builder_core.errors import BuilderError
+from builder_core.harness.reviewer import Answer, Launch, Place, events
+from builder_core.text import jsonc, payload
 
 VENDOR: str | None = None
 MODEL_WORDS: tuple[str, ...] = ()

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from builder_core.basics import companions as known
-from builder_core.basics.companions import Companion
+from builder_core.harness import companions as known
+from builder_core.harness.companions import Companion
 from builder_opencode.adapter import config_folder, global_folder
 
 SERVICE_WORDS = frozenset({"serve", "web", "plugin", "x", "mcp"})

@@ -1,6 +1,6 @@
 """The project files that opencode reads."""
 
-from builder_core.basics.surface import Guidance, Hooks, Mcp, Surface
+from builder_core.harness.surface import Guidance, Hooks, Mcp, Surface
 
 SURFACE = Surface(
     hooks=Hooks(

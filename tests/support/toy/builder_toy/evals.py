@@ -1,4 +1,4 @@
-from builder_core.basics.reviewer import Launch
+from builder_core.harness.reviewer import Launch
 
 CREDENTIALS = ("TOY_KEY",)
 WEAKER_LIMITS = ("It denies nothing.",)

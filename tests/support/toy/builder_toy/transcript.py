@@ -1,7 +1,7 @@
 import json
 from pathlib import Path
 
-from builder_core.basics.transcripts import Log, Summary, ToolCall, Turn
+from builder_core.harness.transcripts import Log, Summary, ToolCall, Turn
 
 
 def logs():

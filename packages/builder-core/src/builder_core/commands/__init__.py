@@ -1,1 +1,1 @@
-"""One module per command. Each parses, calls a habit and prints. Standard library only."""
+"""What all commands share: the table of routes, options and output."""

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import argparse
 
-from builder_core.basics import registry
-from builder_core.basics.errors import BuilderError
 from builder_core.commands import routes
+from builder_core.errors import BuilderError
+from builder_core.harness import registry
 
 #: With no word from builder, each shell offers file names.
 _SCRIPTS = {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from builder_core.basics.events import KINDS
+from builder_core.harness.events import KINDS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -6,10 +6,10 @@ import argparse
 import os
 import sys
 
-from builder_core.basics import masking
 from builder_core.commands import output
 from builder_core.ledger import records
 from builder_core.ledger.record import Record
+from builder_core.text import masking
 
 _MAX_TEXT = 4000
 

@@ -1,6 +1,8 @@
 """The table of commands, and the parser for one call.
 
-A command's module has `configure(parser)` and `run(options)`. Only the called one is imported.
+A command's module has `configure(parser)` and `run(options)`. In a module with several
+commands, the route is `MODULE:VERB` and those names end in `_VERB`.
+Only the called one is imported.
 """
 
 from __future__ import annotations
@@ -11,10 +13,10 @@ import io
 import os
 import sys
 from functools import partial
+from typing import NamedTuple
 
 from builder_core import __version__
-from builder_core.basics.errors import BuilderError
-from builder_core.basics.records import NamedTuple
+from builder_core.errors import BuilderError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,123 +30,125 @@ class Route(NamedTuple):
 
     @property
     def needs_package(self) -> bool:
-        return self.module.startswith("tooling.")
+        return self.module.startswith(("dev.", "plugin.install", "plugin.verify", "sync.", "team."))
 
 
 JOBS = {
     "Set up": {
-        "install": Route("tooling.plugin.install", "Install or upgrade the plugin", "install"),
-        "uninstall": Route("commands.uninstall", "Remove the plugin; keep its state", "uninstall"),
-        "doctor": Route("commands.doctor", "Check each harness and name each fix", "doctor"),
-        "verify": Route("tooling.verify.command", "Prove the wiring, with no account", "verify"),
-        "next": Route("commands.next", "Show the setup step that is due", "next --json"),
-        "answer": Route("commands.answer", "Answer a setup step", "answer gstack later"),
-        "signals": Route("commands.signals", "Show the facts behind the setup steps", "signals"),
-        "off": Route("commands.off", "Silence builder", "off --everywhere"),
-        "on": Route("commands.on", "Undo `builder off`", "on"),
+        "install": Route("plugin.install", "Install or upgrade the plugin", "install"),
+        "uninstall": Route("plugin.uninstall", "Remove the plugin; keep its state", "uninstall"),
+        "doctor": Route("plugin.doctor", "Check each harness and name each fix", "doctor"),
+        "verify": Route("plugin.verify.command", "Prove the wiring, with no account", "verify"),
+        "next": Route("setup.commands:next", "Show the setup step that is due", "next --json"),
+        "answer": Route("setup.commands:answer", "Answer a setup step", "answer gstack later"),
+        "signals": Route(
+            "setup.commands:signals", "Show the facts behind the setup steps", "signals"
+        ),
+        "off": Route("switch.commands:off", "Silence builder", "off --everywhere"),
+        "on": Route("switch.commands:on", "Undo `builder off`", "on"),
         "completion": Route(
             "commands.completion", "Print a shell's completion script", "completion bash"
         ),
     },
     "Outside": {
-        "explain": Route("commands.explain", "Show the verdict on a command", "explain 'git push'"),
-        "rules": Route("commands.rules", "Add, list or remove send rules", "rules list"),
-        "approve": Route("commands.approve", "Say yes to a held call", "approve k482"),
-        "sends": Route("commands.sends", "Show what was held, allowed and run", "sends --all"),
-        "reach": Route("commands.reach", "Notify the person, or check a message", "reach channel"),
+        "explain": Route("hooks.explain", "Show the verdict on a command", "explain 'git push'"),
+        "rules": Route("guards.commands:rules", "Add, list or remove send rules", "rules list"),
+        "approve": Route("guards.commands:approve", "Say yes to a held call", "approve k482"),
+        "sends": Route(
+            "guards.commands:sends", "Show what was held, allowed and run", "sends --all"
+        ),
+        "reach": Route("reach.command", "Notify the person, or check a message", "reach channel"),
     },
     "Record": {
         "goal": Route(
-            "commands.goal", "Record who the work is for", "goal --for WHO --outcome TEXT"
+            "record.commands:goal", "Record who the work is for", "goal --for WHO --outcome TEXT"
         ),
         "decide": Route(
-            "commands.decide", "Record a call and its reason", "decide TEXT --why TEXT"
+            "record.commands:decide", "Record a call and its reason", "decide TEXT --why TEXT"
         ),
         "decisions": Route(
-            "commands.decisions", "List, search or export the calls", "decisions --markdown"
+            "record.commands:decisions", "List, search or export the calls", "decisions --markdown"
         ),
-        "prove": Route("commands.prove", "Run a check and keep its receipt", "prove -- make test"),
-        "report": Route("commands.report", "Report on this work", "report --markdown"),
+        "prove": Route("record.prove", "Run a check and keep its receipt", "prove -- make test"),
+        "report": Route("record.commands:report", "Report on this work", "report --markdown"),
     },
     "Sessions": {
         "sessions": Route(
-            "commands.sessions", "List, show or search agent sessions", "sessions list"
+            "sessions.command", "List, show or search agent sessions", "sessions list"
         ),
-        "handoff": Route("commands.handoff", "Brief the next agent on a session", "handoff"),
-        "fleet": Route("commands.fleet", "Show the live agent sessions", "fleet --json"),
-        "budget": Route("commands.budget", "Say whether the limits will last", "budget"),
+        "handoff": Route("sessions.handoff", "Brief the next agent on a session", "handoff"),
+        "fleet": Route("sessions.fleet.command", "Show the live agent sessions", "fleet --json"),
+        "budget": Route("budget.command", "Say whether the limits will last", "budget"),
         "statusline": Route(
-            "commands.statusline", "Note the limits from a status line", "statusline"
+            "budget.status_line_command", "Note the limits from a status line", "statusline"
         ),
         "intake": Route(
-            "commands.intake", "Sort tasks: seen, in motion or raw", "intake tasks.json"
+            "intake.command", "Sort tasks: seen, in motion or raw", "intake tasks.json"
         ),
-        "graph": Route("commands.graph", "Show which code graphs are stale", "graph"),
+        "graph": Route("graph.command", "Show which code graphs are stale", "graph"),
     },
     "Tickets": {
         "ticket start": Route(
-            "commands.tickets.start",
+            "tickets.start",
             "Claim a ticket and make its worktree",
             "ticket start 42 --base main",
         ),
         "ticket list": Route(
-            "commands.tickets.listing", "Show each ticket's owner and state", "ticket list --watch"
+            "tickets.listing", "Show each ticket's owner and state", "ticket list --watch"
         ),
         "ticket mark": Route(
-            "commands.tickets.mark", "Write a marker commit", "ticket mark simplify --pass simplify"
+            "tickets.markers.mark", "Write a marker commit", "ticket mark simplify --pass simplify"
         ),
         "ticket review": Route(
-            "commands.tickets.review", "Have another vendor review the work", "ticket review"
+            "tickets.review.command", "Have another vendor review the work", "ticket review"
         ),
         "ticket check": Route(
-            "commands.tickets.check",
+            "tickets.markers.check",
             "Check the markers in a range",
             "ticket check main HEAD --marker arm",
         ),
         "ticket handback": Route(
-            "commands.tickets.handback",
+            "tickets.handback",
             "Check the work, push it and report",
             "ticket handback --check",
         ),
         "ticket clean": Route(
-            "commands.tickets.clean", "Remove a worktree if nothing is lost", "ticket clean 42"
+            "tickets.clean.command", "Remove a worktree if nothing is lost", "ticket clean 42"
         ),
     },
     "Repository": {
-        "init": Route("tooling.sync.init", "Write builder.json from what is here", "init --yes"),
-        "sync": Route("tooling.sync.command", "Write each harness's project files", "sync --diff"),
+        "init": Route("sync.init", "Write builder.json from what is here", "init --yes"),
+        "sync": Route("sync.command", "Write each harness's project files", "sync --diff"),
         "team install": Route(
-            "tooling.team.install", "Adopt the pack; set up the git gates", "team install"
+            "team.install:install", "Adopt the pack; set up the git gates", "team install"
         ),
-        "team status": Route("tooling.team.status", "Show the pack's lag and log", "team status"),
-        "team hold": Route("tooling.team.holding", "Freeze the pack on one commit", "team hold"),
-        "team release": Route("tooling.team.release", "End the hold", "team release"),
+        "team status": Route("team.status", "Show the pack's lag and log", "team status"),
+        "team hold": Route("team.pinning:hold", "Freeze the pack on one commit", "team hold"),
+        "team release": Route("team.pinning:release", "End the hold", "team release"),
         "team refresh": Route(
-            "tooling.team.refresh", "Adopt the tip; change only ignored files", "team refresh"
+            "team.refresh", "Adopt the tip; change only ignored files", "team refresh"
         ),
-        "team remove": Route("tooling.team.remove", "Remove the git gates", "team remove"),
+        "team remove": Route("team.install:remove", "Remove the git gates", "team remove"),
         "run-hook": Route(
-            "commands.run_hook",
+            "sync.run_hook",
             "Run a team's hook for a harness",
             "run-hook NAME stop lint --run ./lint.sh",
         ),
     },
     "Maintainers": {
-        "dev demo": Route(
-            "tooling.verify.demo", "Show one piece of work on a real harness", "dev demo"
-        ),
+        "dev demo": Route("dev.demo", "Show one piece of work on a real harness", "dev demo"),
         "dev generate": Route(
-            "tooling.plugin.generate", "Write the generated files", "dev generate --check"
+            "plugin.generate", "Write the generated files", "dev generate --check"
         ),
         "dev validate": Route(
-            "tooling.validate.command", "Check skills, docs, manifests and commits", "dev validate"
+            "dev.validate.command", "Check skills, docs, manifests and commits", "dev validate"
         ),
         "dev eval": Route(
-            "tooling.evals.command", "Grade an agent's behaviour", "dev eval --harness NAME"
+            "dev.evals.command", "Grade an agent's behaviour", "dev eval --harness NAME"
         ),
-        "dev bench": Route("tooling.bench.command", "Measure speed and memory", "dev bench"),
+        "dev bench": Route("dev.bench.command", "Measure speed and memory", "dev bench"),
         "hook": Route("commands.hook", "Answer a harness's event", "hook stop --harness NAME"),
-        "gate": Route("commands.gate", "Run a git gate, in a hook or in CI", "gate pre-commit"),
+        "gate": Route("gates.command", "Run a git gate, in a hook or in CI", "gate pre-commit"),
     },
 }
 ROUTES = {name: route for routes in JOBS.values() for name, route in routes.items()}
@@ -186,10 +190,12 @@ def overview(group: str = "") -> str:
 
 def parser_for(name: str) -> Parser:
     route = ROUTES[name]
+    path, _, verb = route.module.partition(":")
+    ending = verb and f"_{verb}"
     if route.needs_package:  # builder uses no such plugin, and the search for them is slow
         os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     try:
-        module = importlib.import_module(f"builder_core.{route.module}")
+        module = importlib.import_module(f"builder_core.{path}")
     except ModuleNotFoundError as error:
         if (error.name or "").partition(".")[0] not in _TOOLING_NEEDS:
             raise
@@ -204,8 +210,8 @@ def parser_for(name: str) -> Parser:
         epilog=f"example: builder {route.example}",
         allow_abbrev=False,
     )
-    parser.set_defaults(command=name, run=getattr(module, "run", None))
-    module.configure(parser)
+    parser.set_defaults(command=name, run=getattr(module, "run" + ending, None))
+    getattr(module, "configure" + ending)(parser)
     return parser
 
 

@@ -1,1 +1,1 @@
-"""One module per hook event. Each calls the habits and returns a verdict."""
+"""One module for each hook event. Each composes the features and returns a verdict."""

@@ -10,13 +10,15 @@ import os
 import sys
 
 from builder_core import ledger
-from builder_core.basics import hooklog, payload, registry
-from builder_core.basics.errors import BuilderError
-from builder_core.basics.events import KINDS, Event, Verdict
-from builder_core.basics.quoting import one_line
-from builder_core.habits import switch
-from builder_core.habits.sessions import presence
+from builder_core.errors import BuilderError
+from builder_core.harness import registry
+from builder_core.harness.events import KINDS, Event, Verdict
 from builder_core.hooks import pre_compact, unknown
+from builder_core.presence import sessions as presence
+from builder_core.switch import state as switch
+from builder_core.system import hooklog
+from builder_core.text import payload
+from builder_core.text.quoting import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

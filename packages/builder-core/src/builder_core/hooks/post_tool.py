@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from builder_core.basics.events import Event, Verdict
-from builder_core.habits.guards import in_flight
-from builder_core.habits.record import direct
-from builder_core.habits.tickets import briefing
+from builder_core.guards import in_flight
+from builder_core.harness.events import Event, Verdict
+from builder_core.record import observed
+from builder_core.tickets import briefing
 
 
 def answer(event: Event) -> Verdict:
     in_flight.finish(event)
-    direct.record(event)
+    observed.record(event)
     return Verdict(context=briefing.handback_call(event))
 
 

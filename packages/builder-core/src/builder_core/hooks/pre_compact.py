@@ -6,14 +6,14 @@ can reach the agent has the text.
 
 from __future__ import annotations
 
-from builder_core.basics import marks
-from builder_core.basics.events import Event, Verdict
+from builder_core.harness.events import Event, Verdict
+from builder_core.system import cache
 
 _GROUP = "compacted"
 
 
 def answer(event: Event) -> Verdict:
-    marks.put(_GROUP, event.agent_key(), "")
+    cache.put(_GROUP, event.agent_key(), "")
     return Verdict()
 
 
@@ -27,4 +27,4 @@ def is_owed(event: Event) -> bool:
     informs = event.kind in ("session-start", "prompt") or (
         event.kind == "post-tool" and event.tool.passed is not False
     )
-    return informs and marks.take(_GROUP, event.agent_key()) is not None
+    return informs and cache.take(_GROUP, event.agent_key()) is not None

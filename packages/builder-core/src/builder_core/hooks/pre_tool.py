@@ -2,32 +2,33 @@
 
 from __future__ import annotations
 
-from builder_core.basics import hooklog, registry
-from builder_core.basics.events import Event, Verdict
-from builder_core.habits.guards import concern
-from builder_core.habits.guards.concern import Concern
+from builder_core.guards import concern
+from builder_core.guards.concern import Concern
+from builder_core.harness import registry
+from builder_core.harness.events import Event, Verdict
+from builder_core.system import hooklog
 
 
 def _decide(event: Event, concerns: list[Concern]) -> Verdict:
-    from builder_core.habits.guards import gate
+    from builder_core.guards import judgement
     from builder_core.ledger.store import UnavailableError
 
     try:
-        return gate.decide(event, concerns, registry.adapter(event.harness).ASKS)
+        return judgement.decide(event, concerns, registry.adapter(event.harness).ASKS)
     except UnavailableError as error:
         hooklog.add_failure(event.harness, event.kind, str(error))
-        return gate.without_ledger(concerns, str(error))
+        return judgement.without_ledger(concerns, str(error))
 
 
 def answer(event: Event) -> Verdict:
     if event.tool.kind == "other":
         return Verdict()
-    from builder_core.habits.guards import review
-    from builder_core.habits.record import direct
+    from builder_core.guards import review
+    from builder_core.record import observed
 
     session = (event.harness, event.session) if event.session else None
     concerns = review.concerns(event.tool, event.cwd, session)
-    direct.note_start(event)
+    observed.note_start(event)
     return _decide(event, concerns) if concerns else Verdict()
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from builder_core.basics import hooklog, registry
-from builder_core.basics.errors import BuilderError
-from builder_core.basics.events import Event, Verdict
-from builder_core.habits.guards import yes_words
-from builder_core.habits.record import turn
+from builder_core.errors import BuilderError
+from builder_core.guards import yes_words
+from builder_core.harness import registry
+from builder_core.harness.events import Event, Verdict
+from builder_core.record import stop_gate
+from builder_core.system import hooklog
 
 
 def _yes(event: Event) -> tuple[str, str] | None:
@@ -16,7 +17,7 @@ def _yes(event: Event) -> tuple[str, str] | None:
 def answer(event: Event) -> Verdict:
     verdict = _hear(event)
     try:
-        turn.begin(event)
+        stop_gate.begin(event)
     except (BuilderError, OSError) as error:  # the stop gate is then silent, and the yes stands
         hooklog.add_failure(event.harness, event.kind, str(error))
     return verdict
@@ -26,7 +27,7 @@ def _hear(event: Event) -> Verdict:
     yes = _yes(event)
     if yes is None:
         return Verdict()
-    from builder_core.habits.guards import approval
+    from builder_core.guards import approval
 
     if registry.adapter(event.harness).ASKS:
         # There, the agent can schedule a message that looks typed.

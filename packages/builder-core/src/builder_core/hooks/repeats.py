@@ -6,7 +6,7 @@ import hashlib
 import os
 import time
 
-from builder_core.basics import files, paths
+from builder_core.system import files, paths
 
 #: The two copies run together. A later event with the same key is a new event.
 _WINDOW_SECONDS = 10

@@ -5,17 +5,17 @@ from __future__ import annotations
 import os
 import time
 
-from builder_core.basics.events import Event, Verdict
-from builder_core.basics.quoting import one_line
-from builder_core.habits.record import memory
-from builder_core.habits.record.line import Line
-from builder_core.habits.sessions import presence
-from builder_core.habits.setup import agenda
-from builder_core.habits.setup.signals import Place
-from builder_core.habits.soul import command, text
-from builder_core.habits.tickets import briefing
+from builder_core.harness.events import Event, Verdict
 from builder_core.hooks import unknown
 from builder_core.ledger import store
+from builder_core.presence import sessions as presence
+from builder_core.record import work
+from builder_core.record.line import Line
+from builder_core.setup import agenda
+from builder_core.setup.signals import Place
+from builder_core.soul import command, text
+from builder_core.text.quoting import one_line
+from builder_core.tickets import briefing
 
 _SOON_SECONDS = 6 * 3600
 
@@ -58,7 +58,7 @@ def answer(event: Event) -> Verdict:
         "how to call builder": call,
         "the tools of this harness": text.mapping(known) if known else "",
         "your ticket (see `builder ticket list`)": briefing.for_start_text(event),
-        "the record of this work (see `builder report`)": memory.recall(event.cwd),
+        "the record of this work (see `builder report`)": work.recall(event.cwd),
         "a note on the last session": _unfinished(event),
         "a setup step (see `builder next`)": _setup_step(event, known),
     }

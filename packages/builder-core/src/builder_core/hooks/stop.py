@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from builder_core.basics.events import Event, Verdict
-from builder_core.habits.record import turn
-from builder_core.habits.soul import command
+from builder_core.harness.events import Event, Verdict
+from builder_core.record import stop_gate
+from builder_core.soul import command
 
 
 def answer(event: Event) -> Verdict:
-    return turn.end(event, command.for_agent(event.harness))
+    return stop_gate.end(event, command.for_agent(event.harness))
 
 
 def on_failure(event: Event, cause: str) -> Verdict:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from builder_core.basics.events import Event, Verdict
-from builder_core.habits.soul import command, text
+from builder_core.harness.events import Event, Verdict
+from builder_core.soul import command, text
 
 
 def answer(event: Event) -> Verdict:

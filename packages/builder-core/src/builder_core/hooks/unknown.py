@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from builder_core.basics.events import Event, Verdict
+from builder_core.harness.events import Event, Verdict
 
 NAME = "unknown"
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import time
 
-from builder_core.basics import files, payload, repository
-from builder_core.basics.errors import BuilderError
+from builder_core.errors import BuilderError
 from builder_core.ledger.record import Record
+from builder_core.system import files, repository
+from builder_core.text import payload
 
 _FOLDER = os.path.join(".builder", "outbox")
 WAITS_IN = "It waits in "
@@ -62,7 +63,7 @@ def put(record: Record, cwd: str) -> str:
 
 def _untracked(place: str, names: list[str]) -> list[str]:
     """A clone must not be able to put records into the ledger."""
-    from builder_core.basics import git
+    from builder_core.system import git
 
     found = repository.find(place)
     if found is None:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from builder_core.basics import payload
-from builder_core.basics.errors import BuilderError
+from builder_core.errors import BuilderError
 from builder_core.ledger import outbox, store
 from builder_core.ledger.record import Record
+from builder_core.text import payload
 
 
 def insert(*records: Record) -> None:

@@ -9,9 +9,9 @@ import os
 import sqlite3
 
 from builder_core import ledger
-from builder_core.basics import files, paths
-from builder_core.basics.errors import BuilderError
+from builder_core.errors import BuilderError
 from builder_core.ledger import formats
+from builder_core.system import files, paths
 
 
 class UnavailableError(BuilderError):

@@ -1,1 +1,0 @@
-"""Small parts that every other layer uses. Standard library only."""

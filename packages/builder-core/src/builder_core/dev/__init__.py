@@ -1,0 +1,1 @@
+"""The maintainers' commands. An installed plugin has none of this."""

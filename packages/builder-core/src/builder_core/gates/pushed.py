@@ -1,0 +1,89 @@
+"""The gate on a push: fresh proof of the content that goes out."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+
+from builder_core.config import Project
+from builder_core.errors import BuilderError
+from builder_core.gates.asking import Git
+from builder_core.record import proof
+from builder_core.record.line import Line
+from builder_core.record.tree import Tree
+from builder_core.system import repository
+
+_SECONDS = 60
+
+
+class _Committed(Tree):
+    """The tree that a clean checkout of a commit has."""
+
+    def __init__(self, folder: str, commit: str) -> None:
+        self._folder, self.head = folder, commit
+
+    def fingerprint(self) -> str:
+        rows = []
+        listing = Git(self._folder).output("ls-tree", "-r", "-z", "--full-tree", self.head)
+        for row in listing.split("\0")[:-1]:
+            about, _, path = row.partition("\t")
+            mode, kind, id = about.split()
+            if kind == "commit":  # a submodule counts by its content, if it is checked out
+                inner = os.path.join(self._folder, path)
+                if not os.path.exists(os.path.join(inner, ".git")):
+                    continue
+                id = _Committed(inner, id).fingerprint() if Git(inner).commit(id) else id
+            rows.append(f"H {mode} {id} 0\t{path}")
+        return hashlib.sha256(os.fsencode("\0".join(rows))).hexdigest()
+
+
+def _lacking(folder: str, project: Project, tree: Tree) -> list[str]:
+    checks = proof.Proof(Line(folder), _SECONDS, tree).checks
+    fresh = {c.receipt.data["key"] for c in checks if c.receipt and c.state == proof.FRESH}
+    required = project.checks()
+    if not required:
+        return [] if fresh else ["any check"]
+    return [name for name, command in required.items() if proof.key(command) not in fresh]
+
+
+def _problem(git: Git, ref: str, commit: str) -> str | None:
+    is_head = commit == git.commit("HEAD")
+    project = Project(git.folder, commit)
+    if not project.needs_proof() and not (is_head and Project(git.folder).needs_proof()):
+        return None
+    lacking = _lacking(git.folder, project, _Committed(git.folder, commit))
+    if not lacking:
+        return None
+    repo = repository.find(git.folder)
+    prove = "`builder prove`" if project.checks() else "`builder prove -- COMMAND`"
+    fix = f"Check out that commit, and run {prove}."
+    if is_head and repo:
+        tree = Tree(repo, _SECONDS)
+        if tree.dirty:
+            fix = f"Commit, stash or ignore each file that `git status` lists. Then run {prove}."
+        elif _lacking(git.folder, project, tree):
+            fix = f"Run {prove}."
+        else:  # a sparse checkout has only a part of the commit
+            return None
+    return f"{ref}: commit {commit[:12]} has no fresh proof of {', '.join(lacking)}. {fix}"
+
+
+def problems(git: Git, remote: str, refs: str) -> list[str]:
+    """`refs` is what git gives a pre-push hook."""
+    commits: dict[str, str] = {}
+    for line in filter(str.strip, refs.split("\n")):
+        fields = line.strip().rsplit(" ", 3)
+        if len(fields) != 4:
+            raise BuilderError(
+                "The input is not a list of refs.",
+                "Give lines of the form LOCAL-REF LOCAL-ID REMOTE-REF REMOTE-ID, as git does.",
+                wrong_call=True,
+            )
+        _, id, ref, _ = fields
+        commit = git.commit(id) if id.strip("0") else None
+        is_tag = ref.startswith("refs/tags/")
+        if commit and (
+            not is_tag or git.output("rev-list", "-1", commit, "--not", f"--remotes={remote}")
+        ):
+            commits.setdefault(commit, ref)
+    return list(filter(None, (_problem(git, ref, commit) for commit, ref in commits.items())))

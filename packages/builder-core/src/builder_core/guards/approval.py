@@ -1,0 +1,41 @@
+"""Turn the person's yes into cover for one held call, or into a narrow rule."""
+
+from __future__ import annotations
+
+from builder_core.errors import BuilderError
+from builder_core.guards import policy
+from builder_core.ledger import holds, rules, store
+
+
+class NoSuchHoldError(BuilderError):
+    def __init__(self, code: str) -> None:
+        super().__init__(
+            f"No held call waits for the code {code} here, so nothing is approved.",
+            "A code works once, for a day, in the session that showed it. "
+            "The agent can run the call again for a new code.",
+        )
+
+
+def any_pending(codes: set[str]) -> bool:
+    try:
+        with store.reading() as db:
+            return any(holds.pending(db, code) for code in codes)
+    except store.UnavailableError:  # no yes can be recorded either
+        return False
+
+
+def grant(code: str, *, always: bool, speaker: tuple[str, str] | None) -> str:
+    """Say what is now approved. `speaker` is a harness and a session, or None for a terminal."""
+    with store.writing() as db:
+        hold = holds.pending(db, code)
+        if hold is None or speaker not in (None, (hold.harness, hold.session)):
+            raise NoSuchHoldError(code)
+        wanted = hold.about["rules"] if always else None
+        holds.approve(db, hold, spent=bool(wanted))
+        made = [rules.insert(db, "allow", *rule) for rule in wanted or ()]
+    if made:
+        return f"Added {'; '.join(dict.fromkeys(map(policy.describe, made)))}."
+    once = (
+        f"Approved once, for {holds.YES_SECONDS // 60} minutes: {'; '.join(hold.about['summary'])}."
+    )
+    return once + (" No rule can cover this call." if always else "")

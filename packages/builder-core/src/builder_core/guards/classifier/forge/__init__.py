@@ -1,0 +1,1 @@
+"""What the client of a code host sends."""

@@ -1,0 +1,34 @@
+"""One reason why a call cannot pass in silence."""
+
+from __future__ import annotations
+
+from builder_core.guards.classifier.send import KINDS, Send
+
+#: Kinds that are not sends. No rule covers them: each needs its own yes.
+WIDEN, SKIP_HOOK, DENY_LIST, UNREAD = "widen", "skip-hook", "deny-list", "unread"
+#: The call is wrong as it is, so a yes does not help. `why` holds the fix.
+REFUSED = "refused"
+
+
+class Concern:
+    def __init__(
+        self, send: Send, action: str, folder: str | None, reader: str | None = None
+    ) -> None:
+        self.send = send
+        #: What must be the same, beside the kind and the destination, for a yes to cover it.
+        self.action = action
+        #: Where it runs, if that is known.
+        self.folder = folder
+        #: The teammate or room that an MCP message is for. Rules of kind `message` match it.
+        self.reader = reader
+        #: For a kind in BY_ARGUMENTS: the command's variables and arguments.
+        self.arguments = ""
+        self.can_be_a_rule = send.exact
+
+    @property
+    def is_send(self) -> bool:
+        return self.send.kind in KINDS
+
+
+def of_kind(kind: str, why: str, action: str, folder: str | None) -> Concern:
+    return Concern(Send(kind, "", why), action, folder)

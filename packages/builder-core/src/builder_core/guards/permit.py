@@ -1,0 +1,46 @@
+"""The check before builder itself sends. The same rules and yeses apply as to any other send."""
+
+from __future__ import annotations
+
+import time
+
+from builder_core.errors import BuilderError
+from builder_core.guards import judgement, policy
+from builder_core.guards.classifier.send import Send
+from builder_core.guards.concern import Concern
+from builder_core.harness import registry
+from builder_core.ledger import holds, rules, sends
+from builder_core.presence import sessions as presence
+from builder_core.system import cache
+
+
+def _passed_the_guard(send: Send) -> bool:
+    """The pre-tool hook knows what builder's own commands send, and marks a call that can run."""
+    own = presence.own()
+    return any(
+        (entry.kind, entry.destination) == (send.kind, send.destination)
+        and own in (None, (entry.harness, entry.session))
+        and entry.state in ("allowed", "held")
+        and cache.read("in-flight", entry.call) is not None
+        for entry in sends.newest(50, since=time.time() - holds.PENDING_SECONDS)
+    )
+
+
+def require(wanted: list[Send], cwd: str, *, said_yes: bool) -> None:
+    """`said_yes` is the command's --yes. It counts only in the person's own terminal."""
+    if not wanted:
+        return
+    judged = judgement.Judgement([Concern(send, "", cwd) for send in wanted], rules.read(), cwd)
+    for each, rule in judged.denied.items():
+        raise BuilderError(
+            f"Nothing was sent: {judgement.line(each)} is against {policy.describe(rule)}.",
+            "Only the person can change that, with `builder rules`. Do not try another route.",
+        )
+    in_a_harness = bool(registry.marked())
+    for each in judged.uncovered:
+        if not (_passed_the_guard(each.send) if in_a_harness else said_yes):
+            raise BuilderError(
+                f"Nothing was sent: {judgement.line(each)} needs a send rule or the person's yes.",
+                "The person can run this command with --yes in their own terminal, or add a rule "
+                "with `builder rules add`.",
+            )

@@ -1,0 +1,90 @@
+"""Which of the person's rules decides a send. Deny wins."""
+
+from __future__ import annotations
+
+from fnmatch import fnmatchcase
+
+from builder_core.guards.classifier.send import BY_ARGUMENTS, PUSHES, Send
+from builder_core.guards.concern import Concern
+from builder_core.ledger.rules import Rule
+from builder_core.system import repository
+
+ANY = "any"
+
+
+def repository_of(folder: str | None) -> str | None:
+    found = repository.find(folder) if folder else None
+    return found.id if found else None
+
+
+def _pattern(rule: Rule, send: Send) -> str:
+    """A pattern with no # covers each branch, or any arguments."""
+    has_detail = send.kind in (*PUSHES, *BY_ARGUMENTS) and "#" in send.destination
+    return (
+        rule.destination + "#*" if has_detail and "#" not in rule.destination else rule.destination
+    )
+
+
+def _detailed(concern: Concern) -> Send:
+    send = concern.send
+    if send.kind not in BY_ARGUMENTS:
+        return send
+    return Send(send.kind, f"{send.destination}#{concern.arguments}", send.why, exact=send.exact)
+
+
+def _is_about(deny: Rule, send: Send) -> bool:
+    return deny.kind in (ANY, send.kind) or (deny.kind == "push" and send.kind in PUSHES)
+
+
+def _denies(rule: Rule, send: Send) -> bool:
+    pattern, destination = _pattern(rule, send).lower(), send.destination.lower()
+    if send.kind in PUSHES and destination.endswith("#*"):  # it includes the rule's one branch
+        pattern = pattern.partition("#")[0] + "#*"
+    patterns = (pattern, rule.destination.lower())
+    return _is_about(rule, send) and any(fnmatchcase(destination, each) for each in patterns)
+
+
+def _allows(rule: Rule, send: Send, denials: list[Rule]) -> bool:
+    if rule.kind != send.kind:
+        return False
+    if send.exact:
+        return fnmatchcase(send.destination, _pattern(rule, send))
+    return rule.destination == "*" and not any(_is_about(deny, send) for deny in denials)
+
+
+def _reader_sends(reader: str) -> list[Send]:
+    """Chat tools take a room's name with or without its #."""
+    if any(c in reader for c in ",; \n"):  # several readers: a deny can match, an allow cannot
+        names = reader.replace(",", " ").replace(";", " ").split()
+        return [Send("message", name, "", exact=False) for name in names]
+    return [Send("message", name, "") for name in (reader, "#" + reader, "@" + reader)]
+
+
+def deciding_rule(rules: list[Rule], concern: Concern, session_folder: str) -> Rule | None:
+    if not concern.is_send:
+        return None
+    own = repository_of(concern.folder)
+    sends = [_detailed(concern), *(_reader_sends(concern.reader) if concern.reader else [])]
+    # A `cd` does not escape a deny rule of the session's repository.
+    scopes = (None, own, repository_of(session_folder))
+    denials = [rule for rule in rules if rule.effect == "deny" and rule.repository in scopes]
+    allowances = [r for r in rules if r.effect == "allow" and r.repository in (None, own)]
+    denied = (rule for rule in denials for send in sends if _denies(rule, send))
+    allowed = (rule for rule in allowances for send in sends if _allows(rule, send, denials))
+    return next(denied, None) or next(allowed, None)
+
+
+def narrow_rule(concern: Concern) -> tuple[str, str, str | None] | None:
+    """The kind, pattern and repository of the rule that covers just this send, if one can."""
+    if not concern.is_send or not concern.can_be_a_rule:
+        return None
+    kind, destination = concern.send.kind, _detailed(concern).destination
+    if concern.reader and _reader_sends(concern.reader)[0].exact:
+        kind, destination = "message", concern.reader
+    pattern = "".join(f"[{c}]" if c in "*?[" else c for c in destination)
+    return kind, pattern, repository_of(concern.folder)
+
+
+def describe(rule: Rule) -> str:
+    where = f"in {rule.repository}" if rule.repository else "everywhere"
+    return f"rule {rule.id}: {rule.effect} {rule.kind} to {rule.destination}, {where}"

@@ -1,1 +1,0 @@
-"""What builder does for the person, one folder per habit. Standard library only."""

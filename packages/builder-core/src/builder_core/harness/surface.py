@@ -1,0 +1,120 @@
+"""The files in a repository that a harness reads, as data. `builder sync` writes them.
+
+An adapter gives them as `SURFACE` in its `surface.py`. Paths start at the repository's root.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+#: What a team's hook can answer, and the kinds of tool that it can ask for.
+EVENTS = ("session-start", "prompt", "pre-tool", "post-tool", "stop")
+TOOLS = ("shell", "edit", "mcp")
+#: The script that each of those hooks starts with.
+RUNNER = ".builder/hook"
+
+
+def hook_mark(harness: str, event: str, name: str) -> str:
+    """The part of a hook's command that shows whose entry it is."""
+    return f'{RUNNER}" {harness} {event} {name} '
+
+
+class Hooks(NamedTuple):
+    file: str
+    #: The harness's name for each of `EVENTS` that it has.
+    events: dict[str, str]
+    #: The events at which it obeys a block, and those at which a hook's text reaches the agent.
+    blocks: tuple[str, ...]
+    informs: tuple[str, ...]
+    #: Its matcher for each of `TOOLS`. With or without one, builder also filters by tool.
+    matchers: dict[str, str]
+    #: What the person must do before the hooks run.
+    trust: str = ""
+    #: The object that has one list for each event.
+    key: tuple[str, ...] = ("hooks",)
+    #: The events whose list holds groups, `{"matcher", "hooks": [handler]}`, and not handlers.
+    grouped: tuple[str, ...] = ()
+    #: Fixed members of each handler, and of the file's top level.
+    handler: tuple[tuple[str, object], ...] = (("type", "command"),)
+    header: tuple[tuple[str, object], ...] = ()
+    #: For a harness with no hooks file: a template in the adapter's package. `file` is then that
+    #: text, with a JSON list in place of `[/* hooks */]`.
+    template: str = ""
+    #: The variable with the session's first folder, where a hook can start in another.
+    folder_variable: str = ""
+
+
+class Mcp(NamedTuple):
+    #: builder uses the last that exists, else the first. The ending gives the format.
+    files: tuple[str, ...]
+    #: The object that has one member for each server.
+    key: tuple[str, ...]
+    #: How a text names the variable NAME. Empty if the harness expands nothing.
+    reference: str
+    #: Fixed members of each kind of server.
+    stdio: tuple[tuple[str, object], ...] = ()
+    http: tuple[tuple[str, object], ...] = ()
+    #: Its name for each field. With no `args`, the command is one list.
+    args: str = "args"
+    env: str = "env"
+    url: str = "url"
+    headers: str = "headers"
+    #: For a harness that expands nothing: its fields that take the name of a variable.
+    env_names: str = ""
+    header_names: str = ""
+    bearer_name: str = ""
+    #: Fixed members of the file's top level.
+    header: tuple[tuple[str, object], ...] = ()
+
+
+class Guidance(NamedTuple):
+    #: For a harness that does not read AGENTS.md: its own file, and the line that includes it.
+    file: str = ""
+    bridge: str = ""
+    #: A file that it reads only while there is no AGENTS.md.
+    fallback: str = ""
+    #: The person's own notes, which git ignores.
+    personal: str = ""
+    #: A file that it reads in place of AGENTS.md. builder puts the personal notes there.
+    override: str = ""
+    #: It cuts longer guidance, with no message.
+    limit_bytes: int | None = None
+
+
+class PluginCommands(NamedTuple):
+    """How the bootstrap finds and installs the plugin, on a machine that has no builder yet."""
+
+    #: A command that prints JSON rows and uses no network, and the members of builder's row.
+    #: A plugin's row also has `version` and `enabled`.
+    plugins: tuple[tuple[str, ...], dict[str, object]]
+    marketplaces: tuple[tuple[str, ...], dict[str, object]]
+    #: Format strings for the source in a marketplace's row. The first that fits counts.
+    sources: tuple[str, ...]
+    #: A word can hold `{url}` and `{ref}`.
+    install: tuple[tuple[str, ...], ...]
+    #: Removes builder's marketplace.
+    remove: tuple[str, ...]
+    #: The file with the version, in builder's repository.
+    manifest: str
+    #: The variable that names the harness's config folder, and its default.
+    config_folder: tuple[str, str]
+    #: In that folder: a glob of the installed copies, each named by its version.
+    copies: str
+    #: The files on which the lists depend, in that folder and in the repository.
+    user_files: tuple[str, ...]
+    project_files: tuple[str, ...]
+    #: A pattern that one of those files has if the plugin is disabled, even before an install.
+    disabled: str
+    #: The member that ties a plugin's row to one project.
+    project_key: str = ""
+
+
+class Surface(NamedTuple):
+    hooks: Hooks
+    mcp: Mcp
+    guidance: Guidance
+    skills: str
+    #: Why builder writes these files only when builder.json has `"experimental": true`.
+    experimental: str = ""
+    #: For a harness that can have the bootstrap.
+    plugin: PluginCommands | None = None

@@ -1,0 +1,164 @@
+"""The canonical transcript. Each adapter's `transcript.py` turns its harness's log into this."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from builder_core.system.records import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Protocol
+else:
+    Protocol = object
+
+
+class Tokens(NamedTuple):
+    """`input` does not include what was read from, or written to, the prompt cache."""
+
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+
+
+class Log(NamedTuple):
+    """Where one agent session, or one subagent, is stored. Listing logs reads no content."""
+
+    #: The harness's own id. A top-level session's is the one that its hooks get.
+    id: str
+    path: str
+    #: It changes whenever the content does.
+    stamp: str
+    modified: float
+    #: In bytes, for a progress display.
+    size: int = 0
+
+
+class Requests(Record):
+    """The model requests of one reading, for a harness whose logs repeat each other's.
+
+    The index counts each id once, for the log that started first, in place of `Summary.tokens`.
+    """
+
+    def __init__(
+        self, tokens: dict[str, Tokens] | None = None, is_first: bool = True, has_more: bool = False
+    ) -> None:
+        self.tokens = {} if tokens is None else tokens
+        #: The reading began at the top of the log, so it replaces all earlier ones.
+        self.is_first = is_first
+        #: The reading stopped early, to bound its memory. Call `summarize` again.
+        self.has_more = has_more
+
+
+class Summary(Record):
+    """A value that the log does not give is None, never 0."""
+
+    def __init__(
+        self,
+        cwd: str | None = None,
+        parent: str | None = None,
+        branch: str | None = None,
+        model: str | None = None,
+        title: str | None = None,
+        started: float | None = None,
+        updated: float | None = None,
+        tokens: Tokens | None = None,
+        context_tokens: int | None = None,
+        context_window: int | None = None,
+        skipped: int = 0,
+        resume: dict[str, Any] | None = None,
+        requests: Requests | None = None,
+    ) -> None:
+        self.cwd = cwd
+        #: For a subagent, the id of its top-level session. Readers add its tokens to that one's.
+        self.parent = parent
+        self.branch = branch
+        self.model = model
+        #: The start of the person's first message.
+        self.title = title
+        self.started = started
+        self.updated = updated
+        #: Only what this session spent. History that a fork replays is not counted again.
+        self.tokens = tokens
+        #: The size of the last request, and the model's limit.
+        self.context_tokens = context_tokens
+        self.context_window = context_window
+        #: Records that could not be read.
+        self.skipped = skipped
+        #: The provider's own JSON notes, with which it can go on where it stopped.
+        self.resume = {} if resume is None else resume
+        self.requests = requests
+
+
+class ToolCall(Record):
+    def __init__(
+        self,
+        kind: str,
+        name: str,
+        input: str = "",
+        paths: tuple[str, ...] = (),
+        output: str | None = None,
+        passed: bool | None = None,
+    ) -> None:
+        #: "shell", "edit", "mcp" or "other"
+        self.kind = kind
+        self.name = name
+        #: The command of a shell call. For another call, a short text of its arguments.
+        self.input = input
+        #: The files that an edit changes.
+        self.paths = paths
+        #: None while the log has no result for the call.
+        self.output = output
+        self.passed = passed
+
+
+class Turn(Record):
+    def __init__(
+        self,
+        role: str,
+        text: str = "",
+        at: float | None = None,
+        tool: ToolCall | None = None,
+        is_final: bool = False,
+    ) -> None:
+        #: "person" is only what a person typed. "note" is the harness's own, such as a summary.
+        #: The others are "agent" and "tool".
+        self.role = role
+        self.text = text
+        self.at = at
+        self.tool = tool
+        #: For the agent: it ended its turn with this message.
+        self.is_final = is_final
+
+
+class Position(Record):
+    """How far `turns` has read. It updates this, so that a later call can go on from there."""
+
+    def __init__(
+        self, resume: dict[str, Any] | None = None, skipped: int = 0, restarted: bool = False
+    ) -> None:
+        self.resume = {} if resume is None else resume
+        self.skipped = skipped
+        #: Set by `turns`, before its first turn, if the log was rewritten and it starts again.
+        self.restarted = restarted
+
+
+class Provider(Protocol):
+    """`builder_<name>/transcript.py`. It only reads, in bounded memory, with the standard library.
+
+    A log that is locked or has vanished raises BuilderError or OSError.
+    """
+
+    def logs(self) -> Iterable[Log]:
+        """Every log on this machine, subagents' too."""
+
+    def summarize(self, log: Log, earlier: Summary | None) -> Summary:
+        """`earlier` is the last summary of this log. A provider can ignore it, and read it all."""
+
+    def turns(self, log: Log, position: Position) -> Iterator[Turn]:
+        """The turns after the position, in order. A call and its result are one turn.
+
+        A call that has no result yet comes last, with no output.
+        """

@@ -1,0 +1,1 @@
+"""Install the plugin, check it and verify it."""

@@ -1,0 +1,175 @@
+"""MERGED
+The facts that `builder doctor` prints, and the fix for each problem.
+`builder doctor`
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import re
+import time
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from builder_core import __version__
+from builder_core.commands import output
+from builder_core.errors import BuilderError
+from builder_core.harness import registry
+from builder_core.harness.contract import Adapter, Problem
+from builder_core.ledger import older, store
+from builder_core.plugin import harnesses
+from builder_core.soul import command
+from builder_core.switch import commands
+from builder_core.switch import state as switch
+from builder_core.system import files, hooklog, paths, process, programs, repository
+from builder_core.text import times
+from builder_core.text.quoting import one_line
+
+_RECENT_SECONDS = 24 * 3600
+
+
+def _skill_name(path: str) -> str:
+    named = re.search(r"""^name:\s*["']?([\w-]+)""", files.read(path).partition("\n---")[0], re.M)
+    return (named[1] if named else os.path.basename(os.path.dirname(path))).lower()
+
+
+def _collisions(adapter: Adapter) -> list[dict[str, str]]:
+    ours = files.names(paths.skills())
+    folders = dict.fromkeys(adapter.skill_folders(repository.project_root(os.getcwd())))
+    theirs = [os.path.join(f, name, "SKILL.md") for f in folders for name in files.names(f)]
+    named = ((_skill_name(path), path) for path in theirs if os.access(path, os.R_OK))
+    return [{"name": name, "path": os.path.dirname(path)} for name, path in named if name in ours]
+
+
+def _failures(harness: str) -> list[dict[str, str]]:
+    return [
+        {"at": times.to_rfc3339(at), "event": kind, "cause": cause}
+        for at, name, kind, cause in hooklog.failures(time.time() - _RECENT_SECONDS)
+        if name == harness
+    ]
+
+
+def _failure_problem(failures: list[dict[str, str]]) -> Problem:
+    last = failures[-1]
+    return Problem(
+        f"Hook failures in the last day: {len(failures)}. "
+        f"The last was {last['event']} at {last['at']}: {last['cause']}",
+        f"Correct that cause, or run `builder install` again. Then delete {hooklog.path()}.",
+    )
+
+
+def _broken_plugin(adapter: Adapter) -> tuple[Problem, ...]:
+    """A harness still lists a plugin whose files are gone, so run each copy that builder knows."""
+    folder = harnesses.plugin_folder(adapter)
+    launchers = [os.path.join(folder, "bin", "builder")] if os.path.isdir(folder) else []
+    launchers += filter(os.path.exists, [command.path(adapter.NAME)])
+    for launcher in launchers:
+        result = programs.run([launcher, "--version"]) if os.access(launcher, os.X_OK) else None
+        if result is None or result.returncode:
+            said = one_line(result.stderr[-200:]) if result else "The file is gone."
+            fix = f"Run `builder install {adapter.NAME}`, then start a new session."
+            return (Problem(f"{launcher} does not run, so the guards are off. {said}", fix),)
+    return ()
+
+
+def of_harness(adapter: Adapter) -> dict[str, Any]:
+    """A value that the harness cannot give is None, and a problem names the cause."""
+    program, fired = process.find(adapter.PROGRAMS), hooklog.last_fired(adapter.NAME)
+    report: dict[str, Any] = {
+        "harness": adapter.NAME,
+        "title": adapter.TITLE,
+        "found": program is not None,
+        "version": None,
+        "installed": None,
+        "trusted": None,
+        "last_hook": fired and times.to_rfc3339(fired),
+        "skill_collisions": _collisions(adapter),
+        "failures": _failures(adapter.NAME),
+    }
+    problems = [_failure_problem(report["failures"])] if report["failures"] else []
+    try:
+        report["version"] = program and process.version(program)
+        status = registry.installer(adapter.NAME).status()
+        report.update(installed=status.installed, trusted=status.trusted)
+        problems += status.problems + (_broken_plugin(adapter) if status.installed else ())
+    except BuilderError as error:
+        problems.append(Problem(error.cause, error.fix))
+    if not report["found"] and not report["installed"]:
+        report["skill_collisions"] = []
+    if not adapter.SKILL_NAMESPACE:
+        problems += [
+            Problem(
+                f"Two skills have the name {clash['name']}, and {adapter.TITLE} loads either one.",
+                f"Rename the skill in {clash['path']}.",
+            )
+            for clash in report["skill_collisions"]
+        ]
+    return {**report, "problems": [problem._asdict() for problem in problems]}
+
+
+def of_state() -> list[dict[str, str]]:
+    """Problems that belong to no one harness."""
+    failures = _failures("unknown")
+    problems = [_failure_problem(failures)] if failures else []
+    try:
+        store.check()
+    except store.UnavailableError as error:
+        problems.append(Problem(error.cause, error.fix))
+    unread = older.JsonLedger().problem
+    if unread:
+        problems.append(Problem(unread, "Correct that file, or move it aside."))
+    return [problem._asdict() for problem in problems]
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    output.add_harnesses(parser, "all")
+    output.add_json(parser)
+
+
+def _print_problems(problems: list[dict[str, str]], indent: str) -> None:
+    for problem in problems:
+        print(f"{indent}problem: {problem['cause']}\n{indent}    fix: {problem['fix']}")
+
+
+def _print(report: dict[str, Any]) -> None:
+    if not report["found"] and not report["installed"]:
+        print(f"{report['title']}: not found")
+    else:
+        version = report["version"] or ("version unknown" if report["found"] else "not on PATH")
+        state = {True: "installed", None: "unknown"}.get(
+            report["installed"], f"not installed; run `builder install {report['harness']}`"
+        )
+        print(f"{report['title']} ({version}): {state}")
+    if report["installed"]:
+        print(f"  last hook: {report['last_hook'] or 'none yet; start an agent session'}")
+    if report["trusted"] is not None:
+        print(f"  hooks trusted: {'yes' if report['trusted'] else 'no'}")
+    for clash in report["skill_collisions"]:
+        print(f"  skill with the same name: {clash['path']}")
+    _print_problems(report["problems"], "  ")
+
+
+def run(options: argparse.Namespace) -> int:
+    if registry.is_inside():
+        raise BuilderError(
+            "A sandbox hides what `builder doctor` must check.", "Run it in your own terminal."
+        )
+    chosen = registry.select(options.harnesses) or registry.adapters()
+    with ThreadPoolExecutor() as pool:
+        reports = list(pool.map(of_harness, chosen))
+    problems = of_state()
+    if all(report["installed"] is False for report in reports):
+        fix = "Run `builder install`." if harnesses.found() else harnesses.none_found().fix
+        problems.append({"cause": "builder is not installed on these harnesses.", "fix": fix})
+    off_scope = switch.off_scope(os.getcwd())
+    if options.json:
+        output.print_json(
+            {"version": __version__, "off": off_scope, "harnesses": reports, "problems": problems}
+        )
+    else:
+        print(f"builder {__version__}" + (f"\n{commands.describe(off_scope)}" if off_scope else ""))
+        for report in reports:
+            _print(report)
+        _print_problems(problems, "")
+    return 1 if problems or any(report["problems"] for report in reports) else 0

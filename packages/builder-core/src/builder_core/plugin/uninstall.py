@@ -1,0 +1,45 @@
+"""`builder uninstall`"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shutil
+
+from builder_core.commands import output
+from builder_core.harness import registry
+from builder_core.harness.contract import Adapter
+from builder_core.plugin import harnesses
+from builder_core.soul import command
+from builder_core.system import files, paths
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    output.add_harnesses(parser, "all that are found")
+
+
+def _uninstall(adapter: Adapter) -> str:
+    installer, plugin = registry.installer(adapter.NAME), harnesses.plugin_folder(adapter)
+    was_installed = installer.status().installed
+    installer.disconnect(plugin)
+    if os.path.isdir(plugin):
+        shutil.rmtree(plugin)
+    files.remove(command.path(adapter.NAME))
+    if not was_installed:
+        return "builder is not installed."
+    return f"removed.\n  Your step: {installer.AFTER_UNINSTALL}"
+
+
+def run(options: argparse.Namespace) -> int:
+    found = harnesses.found()
+    chosen = registry.select(options.harnesses) or [
+        adapter
+        for adapter in registry.adapters()
+        if adapter in found or os.path.isdir(harnesses.plugin_folder(adapter))
+    ]
+    for adapter in chosen:  # import them now: this code can run from a folder that it deletes
+        registry.installer(adapter.NAME)
+    print(f"Your ledger and settings stay in {paths.home()}.")
+    if not chosen:
+        print("No harness is on PATH, so there is nothing to remove.")
+    return harnesses.for_each(chosen, _uninstall)

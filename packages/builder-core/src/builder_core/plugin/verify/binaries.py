@@ -1,0 +1,42 @@
+"""Take a pinned program from npm into builder's cache."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from builder_core.errors import BuilderError
+from builder_core.harness.contract import Adapter
+from builder_core.harness.runner import Runner, find
+from builder_core.system import files, locks, paths, process, programs
+
+
+def fetch_package(package: str, program: str, title: str) -> str:
+    """The path of the pinned program. Only the first call downloads it."""
+    folder = paths.cache("harnesses", package.lstrip("@").replace("/", "-"))
+    done = os.path.join(folder, "fetched")
+    files.make_private_folder(folder)
+    with locks.held(folder):
+        if not os.path.exists(done):
+            if not process.find(["npm"]):
+                raise BuilderError(
+                    f"npm is not on PATH, so builder cannot fetch {title}.",
+                    f"Install Node.js, or install {title} yourself.",
+                )
+            print(f"Fetching {package}", file=sys.stderr, flush=True)
+            install = ["npm", "install", "--no-audit", "--no-fund", "--prefix", folder]
+            programs.output([*install, package], timeout=900)
+            files.write(done, "")
+    return os.path.join(folder, "node_modules", ".bin", program)
+
+
+def fetch(adapter: Adapter, runner: Runner) -> str:
+    return fetch_package(runner.NPM_PACKAGE, adapter.PROGRAMS[0], adapter.TITLE)
+
+
+def locate(adapter: Adapter, may_fetch: bool) -> str | None:
+    """The installed program, else the pinned one. None for a harness that has no runner."""
+    found = find(adapter.NAME)
+    if found is None:
+        return None
+    return process.find(adapter.PROGRAMS) or (fetch(adapter, found) if may_fetch else None)

@@ -1,0 +1,1 @@
+"""Which agent sessions are live, and what each one does now."""

@@ -1,0 +1,195 @@
+"""Which agent sessions run, and what each one does now. Hooks keep one small file for each.
+
+Each tool call comes through `note`, so that path opens no database and starts no process.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from builder_core.harness import registry
+from builder_core.presence import state as presence_state
+from builder_core.presence.state import ENDED, IDLE, WAITS, WORKING
+from builder_core.system import files, paths, repository
+from builder_core.text import payload
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from builder_core.harness.events import Event, Verdict
+
+_FOLDER = "presence"
+_KEEP_SECONDS = 24 * 3600
+
+
+def _count(fields: dict[str, Any], key: str) -> int | None:
+    value = fields.get(key)
+    return value if isinstance(value, int) and value > 0 else None
+
+
+class Presence:
+    """One top-level agent session, as its last hook left it."""
+
+    def __init__(self, path: str, fields: dict[str, Any], updated: float) -> None:
+        self.path = path
+        self.fields = fields
+        self.updated = updated
+        self.harness = payload.text(fields, "harness")
+        self.id = payload.text(fields, "id")
+        self.cwd = payload.text(fields, "cwd")
+        #: The top of its checkout, and the repository's id. Outside one, both are the folder.
+        self.root = payload.text(fields, "root")
+        self.repository = payload.text(fields, "repository")
+        self.transcript = payload.text(fields, "transcript") or None
+        self.model = payload.text(fields, "model") or None
+        self.context_window = _count(fields, "context_window")
+        self.waits_for = payload.text(payload.table(fields, "wait"), "for") or None
+        #: "working", "waits", "idle" or "ended". A process that dies leaves it as it was.
+        self.state = WAITS if self.waits_for else payload.text(fields, "state") or IDLE
+        #: A turn began and did not reach its end.
+        self.is_mid_turn = fields.get("mid_turn") is True
+        self.host = payload.table(fields, "host")
+        self.pid = _count(self.host, "pid")
+        #: None where builder cannot tell. `doubt` then says why.
+        self.is_live: bool | None = False
+        self.doubt: str | None = None
+
+    @property
+    def is_unfinished(self) -> bool:
+        """It ended, or its process died, in the middle of a turn."""
+        return self.is_live is False and (self.is_mid_turn or self.state == WORKING)
+
+
+def _read(path: str) -> dict[str, Any]:
+    try:
+        fields = payload.loads(files.read(path))
+    except (OSError, ValueError):
+        return {}
+    return fields if isinstance(fields, dict) else {}
+
+
+def _stored() -> list[Presence]:
+    found = []
+    for name in files.names(paths.cache(_FOLDER)):
+        path = paths.cache(_FOLDER, name)
+        try:
+            found.append(Presence(path, _read(path), os.path.getmtime(path)))
+        except OSError:  # another hook has removed it
+            continue
+    return sorted(found, key=lambda each: each.updated, reverse=True)
+
+
+def _judged(sessions: list[Presence]) -> list[Presence]:
+    from builder_core.presence import host
+
+    host.judge(sessions)
+    return sessions
+
+
+def _is_stale(session: Presence) -> bool:
+    return not session.is_live and time.time() - session.updated > _KEEP_SECONDS
+
+
+def known(repository: str | None = None) -> list[Presence]:
+    """The live sessions, and the others of the last day. The latest to act comes first."""
+    whole = [each for each in _stored() if each.id and each.path.endswith(".json")]
+    wanted = [each for each in whole if repository in (None, each.repository)]
+    return [each for each in _judged(wanted) if not _is_stale(each)]
+
+
+def own() -> tuple[str, str] | None:
+    """The harness and the id of the agent session that runs this command."""
+    adapter = registry.detect()
+    if adapter is None:
+        return None
+    id = os.environ.get(getattr(adapter, "SESSION_VARIABLE", None) or "")
+    if id:
+        return adapter.NAME, id
+    from builder_core.system import process_table
+
+    above = {process.pid for process in process_table.ancestors()}
+    its = [s for s in known() if s.harness == adapter.NAME and s.is_live and s.pid in above]
+    return (adapter.NAME, its[0].id) if len(its) == 1 else None
+
+
+def _sweep() -> None:
+    """Drop old files. Mark the dead, as a command in a sandbox cannot see that for itself."""
+    for session in _judged(_stored()):
+        has_died = session.is_live is False and not session.host.get("gone")
+        if _is_stale(session):
+            files.remove(session.path)
+        elif has_died and _read(session.path) == session.fields:  # else it has just been resumed
+            files.write(session.path, payload.dumps({**session.fields, "host": {"gone": True}}))
+            os.utime(session.path, (session.updated, session.updated))
+
+
+def _describe(event: Event, fields: dict[str, Any]) -> None:
+    fields.update(harness=event.harness, id=event.session)
+    if fields.get("cwd") != event.cwd and not (event.subagent and fields.get("cwd")):
+        found, folder = repository.find(event.cwd), os.path.realpath(event.cwd)
+        fields.update(
+            cwd=event.cwd,
+            root=found.root if found else folder,
+            repository=found.id if found else folder,
+        )
+    if event.subagent:  # it has its own model and transcript
+        return
+    given = {
+        "transcript": event.transcript,
+        "model": event.model,
+        "context_window": event.context_window,
+    }
+    fields.update({key: value for key, value in given.items() if value})
+
+
+def _record(event: Event, fields: dict[str, Any]) -> None:
+    """Write the ledger's record at a start, and again once a later hook knows more."""
+    facts = [fields.get("transcript"), fields.get("model")]
+    if fields.get("recorded") == facts and event.kind != "session-start":
+        return
+    from builder_core.ledger import records, store
+    from builder_core.ledger.record import Record
+
+    data = {key: fields.get(key) for key in ("harness", "id", "transcript", "cwd", "model")}
+    try:
+        records.insert(
+            Record("session", topic(event.harness, event.session), data, fields["repository"])
+        )
+    except store.UnavailableError:  # the next prompt or stop tries again
+        fields.pop("recorded", None)
+    else:
+        fields["recorded"] = facts
+
+
+def topic(harness: str, id: str) -> str:
+    """The topic of the ledger's records about one agent session."""
+    return f"{harness} {id}"
+
+
+def note(event: Event, verdict: Verdict) -> None:
+    """Keep what a hook's event, and builder's answer to it, show about the session."""
+    if not event.session:
+        return
+    path = paths.cache(_FOLDER, f"{event.session_key()}.json")
+    before = _read(path)
+    fields = dict(before)
+    _describe(event, fields)
+    presence_state.advance(fields, event, verdict)
+    if event.kind in ("session-start", "prompt", "stop") and not event.subagent:
+        from builder_core.presence import host
+
+        fields["host"] = host.find(event.harness)
+        _record(event, fields)
+    elif fields["state"] != ENDED and payload.table(fields, "host").get("gone"):
+        del fields["host"]  # it acts, so another process has it now
+    try:
+        if fields == before:
+            os.utime(path)
+        else:
+            files.write(path, payload.dumps(fields))
+        if event.kind == "prompt":
+            _sweep()
+    except OSError:  # a read-only cache
+        pass

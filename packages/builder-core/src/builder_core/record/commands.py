@@ -1,0 +1,282 @@
+"""MERGED
+`builder goal`
+`builder decide`
+`builder decisions`
+`builder report`
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+from collections.abc import Callable
+from typing import Any
+
+from builder_core.commands import keeping, output
+from builder_core.errors import BuilderError
+from builder_core.harness import registry
+from builder_core.ledger.record import Record
+from builder_core.ledger.records import Reader
+from builder_core.record import report, work
+from builder_core.record.line import Line
+from builder_core.record.work import Work
+from builder_core.text.quoting import markdown, one_line, printable
+
+_EXAMPLE = 'builder goal --for "WHO" --outcome "WHAT THEY CAN DO"'
+_MAX_NON_GOALS = 30
+
+
+def configure_goal(parser: argparse.ArgumentParser) -> None:
+    text = keeping.stored_text
+    parser.add_argument("words", nargs="?", type=text, metavar="OUTCOME", help="as --outcome")
+    parser.add_argument("--for", dest="who", type=text, help="who the work is for")
+    parser.add_argument("--outcome", type=text, help="what they can do when it is done")
+    parser.add_argument(
+        "--non-goal",
+        dest="non_goals",
+        metavar="TEXT",
+        type=text,
+        action="append",
+        default=[],
+        help="something that the work leaves out; give it once for each",
+    )
+    parser.add_argument(
+        "--done", action="store_true", help="close this work; later sessions start clean"
+    )
+    output.add_json(parser)
+
+
+def _amended(goal: dict[str, object], options: argparse.Namespace) -> dict[str, object]:
+    """A new outcome brings its own non-goals. Non-goals alone are added to those that are there."""
+    outcome = options.outcome or options.words
+    earlier = goal.get("non_goals")
+    kept = earlier if isinstance(earlier, list) and outcome in (None, goal["outcome"]) else []
+    non_goals = list(dict.fromkeys([*kept, *options.non_goals]))
+    amended = {"for": options.who or goal.get("for"), "outcome": outcome or goal.get("outcome")}
+    if not all(amended.values()):
+        cause = "A goal says who the work is for, and its outcome."
+        raise BuilderError(cause, f"Run `{_EXAMPLE}`.", wrong_call=True)
+    if len(non_goals) > _MAX_NON_GOALS:
+        cause = f"A goal has {_MAX_NON_GOALS} non-goals at most."
+        raise BuilderError(cause, "Give only those that a reader could expect.", wrong_call=True)
+    return {**amended, "non_goals": non_goals}
+
+
+def _stored_goal(line: Line, *, is_needed: bool) -> dict[str, object]:
+    try:
+        goal = Work(line, limit=1).goal
+    except BuilderError:
+        if is_needed:
+            raise
+        return {}  # a whole new goal can wait in the outbox while the ledger is unusable
+    return goal.data if goal else {}
+
+
+def run_goal(options: argparse.Namespace) -> int:
+    line, outcome = Line(os.getcwd()), options.outcome or options.words
+    goal = _stored_goal(line, is_needed=not (options.who and outcome))
+    changes = options.who or outcome or options.non_goals
+    if changes:
+        goal = _amended(goal, options)
+        keeping.keep(Record("goal", line.name, goal, line.repository))
+    if options.done:
+        keeping.keep(Record("done", line.name, {}, line.repository))
+        said = "This work is closed. `builder decisions` still lists its calls."
+    elif changes:
+        said = "Recorded the goal."
+    elif goal:
+        non_goals = goal["non_goals"] if isinstance(goal["non_goals"], list) else []
+        lines = [f"For: {goal['for']}", f"Outcome: {goal['outcome']}"]
+        said = printable("\n".join([*lines, *(f"Non-goal: {each}" for each in non_goals)]))
+    else:
+        said = f"No goal is recorded for this work. Run `{_EXAMPLE}`."
+    output.report(options, goal or None, said)
+    return 0
+
+
+def configure_decide(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("text", type=keeping.stored_text, metavar="TEXT", help="the decision")
+    parser.add_argument(
+        "--why", type=keeping.stored_text, required=True, metavar="TEXT", help="its reason"
+    )
+    parser.add_argument(
+        "--by",
+        type=str.lower,
+        choices=("agent", "person"),
+        help="whose call it is; default: agent inside a harness, else person",
+    )
+    parser.add_argument(
+        "--supersedes", metavar="ID", help="the earlier decision that this replaces"
+    )
+    output.add_json(parser)
+
+
+def _earlier(line: Line, id: str) -> str:
+    with Reader(line.cwd) as reader:
+        decisions = reader.find("decision", None, line.repository)
+    matches = [each for each in decisions if work.short_id(each) == id.strip().lower()]
+    if not matches:
+        raise BuilderError(
+            f"This repository has no decision {id!r}.",
+            "`builder decisions --all` shows the ids.",
+            wrong_call=True,
+        )
+    later = work.superseded(decisions).get(matches[0].id)
+    if later:
+        raise BuilderError(f"Decision {later[:6]} has replaced {id}.", "Supersede that one.")
+    return matches[0].id
+
+
+def run_decide(options: argparse.Namespace) -> int:
+    line = Line(os.getcwd())
+    data = {
+        "text": options.text,
+        "why": options.why,
+        "by": options.by or ("agent" if registry.detect() else "person"),
+        "supersedes": options.supersedes and _earlier(line, options.supersedes),
+    }
+    record = Record("decision", line.name, data, line.repository)
+    keeping.keep(record)
+    output.report(
+        options, report.decision_fields(record), f"Recorded decision {work.short_id(record)}."
+    )
+    return 0
+
+
+_WHOLE = 10_000
+
+
+def configure_decisions(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "words",
+        nargs="*",
+        metavar="WORD",
+        help="search the whole repository for calls with each word",
+    )
+    parser.add_argument("--all", action="store_true", help="every branch, and superseded calls too")
+    formats = parser.add_mutually_exclusive_group()
+    formats.add_argument("--markdown", action="store_true", help="a list for a pull request")
+    formats.add_argument("--adr", action="store_true", help="a decision record for each call")
+    output.add_json(formats)
+
+
+def _status(call: dict[str, Any]) -> str:
+    return f"superseded by {call['superseded_by']}" if call["superseded_by"] else "accepted"
+
+
+def _about(call: dict[str, Any]) -> str:
+    status = f", {_status(call)}" if call["superseded_by"] else ""
+    return f"{call['at'][:10]}, the {call['by']}'s call{status}"
+
+
+def _plain(call: dict[str, Any]) -> str:
+    text, why = one_line(call["text"], _WHOLE), one_line(call["why"], _WHOLE)
+    return f"{call['id']}  {text} ({one_line(_about(call))})\n        Why: {why}"
+
+
+def _item(call: dict[str, Any]) -> str:
+    return f"- **{markdown(call['text'])}** ({_about(call)})\n  Why: {markdown(call['why'])}"
+
+
+def _adr(call: dict[str, Any]) -> str:
+    replaces = f"\n- Supersedes: {call['supersedes']}" if call["supersedes"] else ""
+    return (
+        f"# {call['id']}: {markdown(call['text'])}\n\n"
+        f"- Status: {_status(call)}\n- Date: {call['at'][:10]}\n"
+        f"- Decided by: the {call['by']}{replaces}\n\n"
+        f"## Decision\n\n{markdown(call['text'])}\n\n## Reason\n\n{markdown(call['why'])}\n"
+    )
+
+
+def run_decisions(options: argparse.Namespace) -> int:
+    line = Line(os.getcwd())
+    with Reader(line.cwd) as reader:
+        every = reader.find("decision", None, line.repository)
+        chosen = every if options.all or options.words else work.on_line(reader, line, "decision")
+    replaced = work.superseded(every)
+    wanted = " ".join(options.words).casefold().split()
+    calls = [
+        call
+        for call in (
+            report.decision_fields(each, replaced.get(each.id)) for each in reversed(chosen)
+        )
+        if options.all or wanted or not call["superseded_by"]
+        if all(word in f"{call['id']} {call['text']} {call['why']}".casefold() for word in wanted)
+    ]
+    text = "\n".join(map(_adr if options.adr else _item if options.markdown else _plain, calls))
+    if calls and options.markdown:
+        text = f"## Decisions\n\n{text}"
+    hint = " `builder decisions --all` shows other branches." if every and not wanted else ""
+    output.report(
+        options, calls, text or f"No decision {'matches' if wanted else 'is recorded here'}.{hint}"
+    )
+    return 0
+
+
+_STATES = {"held": "waits for a yes", "denied": "refused by a rule", "run": "sent"}
+
+
+def configure_report(parser: argparse.ArgumentParser) -> None:
+    formats = parser.add_mutually_exclusive_group()
+    formats.add_argument("--markdown", action="store_true", help="print Markdown")
+    output.add_json(formats)
+
+
+def _sentence(text: str) -> str:
+    return text if text.endswith((".", "!", "?")) else text + "."
+
+
+def _evidence(check: dict[str, Any]) -> str:
+    took = f", in {check['seconds']:g} s" if check["state"] == "fresh" and check["seconds"] else ""
+    return f"{check['command']}: {check['state']} ({check['cause']}{took})"
+
+
+def _send(send: dict[str, Any]) -> str:
+    by = f" ({send['by']})" if send["by"] else ""
+    return (
+        f"{send['kind']} to {send['destination']}: {_STATES.get(send['state'], send['state'])}{by}"
+    )
+
+
+def _parts(data: dict[str, Any]) -> dict[str, list[str]]:
+    calls = [
+        f"{_sentence(call['text'])} Why: {_sentence(call['why'])}"
+        + (" The person's call." if call["by"] == "person" else "")
+        for call in data["calls"]
+    ]
+    evidence = [*map(_evidence, data["evidence"]), *([] if data["proved"] else ["Not proved."])]
+    parts = {
+        ("For", "for"): [f"{data['for']}: {data['outcome']}"],
+        ("Non-goals", "non_goals"): data["non_goals"],
+        ("Calls", "calls"): calls,
+        ("Evidence", "evidence"): evidence,
+        ("Outside", "outside"): list(map(_send, data["outside"])),
+    }
+    missing = data["missing"]
+    return {
+        title: [missing[key]] if key in missing else lines for (title, key), lines in parts.items()
+    }
+
+
+def _render(parts: dict[str, list[str]], title: str, clean: Callable[[str], str], gap: str) -> str:
+    blocks = []
+    for name, lines in parts.items():
+        items = [clean(str(line)) for line in lines]
+        body = f" {items[0]}" if len(items) == 1 else gap + "\n".join(f"- {item}" for item in items)
+        blocks.append(title.format(name) + body)
+    return gap.join(blocks)
+
+
+def as_text(data: dict[str, Any]) -> str:
+    return _render(_parts(data), "{}:", lambda line: one_line(line, 10_000), "\n")
+
+
+def _as_markdown(data: dict[str, Any]) -> str:
+    return _render(_parts(data), "**{}:**", markdown, "\n\n")
+
+
+def run_report(options: argparse.Namespace) -> int:
+    data = report.build(os.getcwd())
+    text = (_as_markdown if options.markdown else as_text)(data)
+    output.report(options, data, text)
+    return 0

@@ -1,0 +1,97 @@
+"""The report on a piece of work, as data. A missing part is null or empty, and has a cause."""
+
+from __future__ import annotations
+
+import time
+from typing import Any
+
+from builder_core.ledger import sends
+from builder_core.ledger.record import Record
+from builder_core.record.line import Line
+from builder_core.record.proof import Check, Proof
+from builder_core.record.work import Work, short_id
+from builder_core.text import times
+from builder_core.text.masking import mask
+
+TREE_SECONDS = 300
+_MAX_SENDS = 500
+_SENDS_BEFORE_SECONDS = 24 * 3600
+
+
+def decision_fields(record: Record, replaced_by: str | None = None) -> dict[str, Any]:
+    supersedes = record.data.get("supersedes")
+    return {
+        "id": short_id(record),
+        "at": times.to_rfc3339(record.at),
+        "by": record.data["by"],
+        "text": record.data["text"],
+        "why": record.data["why"],
+        "line": record.topic or None,
+        "supersedes": str(supersedes)[:6] if supersedes else None,
+        "superseded_by": replaced_by and replaced_by[:6],
+    }
+
+
+def check_fields(check: Check) -> dict[str, Any]:
+    stored = check.receipt.data if check.receipt else {}
+    return {
+        "name": check.name,
+        "command": mask(check.command),
+        "state": check.state,
+        "cause": check.cause,
+        "at": check.receipt and times.to_rfc3339(check.receipt.at),
+        **{key: stored.get(key) for key in ("exit", "seconds", "tail")},
+    }
+
+
+def _outside(work: Work) -> list[dict[str, Any]]:
+    """A held send that a later try replaces is left out. What remains held still waits."""
+    line = work.line
+    firsts = [record.at for record in (work.goal, *work.decisions) if record]
+    since = max(work.start, min([time.time(), *firsts]) - _SENDS_BEFORE_SECONDS)
+    entries = [
+        entry
+        for entry in sends.newest(_MAX_SENDS, line.repository, since)
+        if entry.destination
+        and any(
+            (entry.branch or line.name) == name and a <= entry.at < z for name, a, z in line.spans()
+        )
+    ]
+    last = {(entry.kind, entry.destination): entry for entry in entries}
+    return [
+        {
+            "kind": e.kind,
+            "destination": e.destination,
+            "state": e.state,
+            "by": e.by,
+            "at": times.to_rfc3339(e.at),
+        }
+        for e in entries
+        if e.state != "held" or last[e.kind, e.destination] is e
+    ]
+
+
+def build(cwd: str) -> dict[str, Any]:
+    work = Work(Line(cwd), or_finished=True)
+    proof = Proof(work.line, TREE_SECONDS, since=work.start)
+    goal = work.goal.data if work.goal else {}
+    report = {
+        "for": goal.get("for"),
+        "outcome": goal.get("outcome"),
+        "non_goals": goal.get("non_goals"),
+        "calls": [decision_fields(record) for record in work.decisions],
+        "proved": proof.is_proved,
+        "evidence": [check_fields(check) for check in proof.checks],
+        "outside": _outside(work),
+    }
+    causes = {
+        "for": "No goal is recorded. `builder goal` records one.",
+        "non_goals": "None are recorded.",
+        "calls": "No decision is recorded.",
+        "evidence": "Not proved: no check has run. `builder prove` runs one.",
+        "outside": "builder saw no send.",
+    }
+    return {
+        **report,
+        "missing": {part: cause for part, cause in causes.items() if not report[part]},
+    }

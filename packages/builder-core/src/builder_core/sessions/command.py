@@ -1,0 +1,265 @@
+"""`builder sessions`"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import re
+import sys
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from builder_core.commands import output
+from builder_core.errors import BuilderError
+from builder_core.harness.transcripts import Position, Turn
+from builder_core.sessions import catalog, refresh, search
+from builder_core.sessions.catalog import Session
+from builder_core.sessions.refresh import Problem, Progress
+from builder_core.sessions.safe_text import plain, safe
+from builder_core.text import times
+from builder_core.text.quoting import one_line
+
+_UNITS = {"m": 60, "h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600}
+_SHOWN_SESSIONS, _SHOWN_PROBLEMS = 20, 5
+_SHOWN_LINES, _SHOWN_CHARACTERS = 6, 600
+_QUIET_SECONDS = 0.2
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    verbs = parser.add_subparsers(dest="verb", required=True)
+    listing = verbs.add_parser("list", help="list sessions, newest first")
+    show = verbs.add_parser("show", help="print one session's turns")
+    show.add_argument("session", metavar="SESSION", help="its id, or the start of it")
+    show.add_argument("--last", type=output.count, metavar="N", help="only the last N turns")
+    show.add_argument("--full", action="store_true", help="do not shorten tool calls")
+    finding = verbs.add_parser("search", help="find the sessions that hold some words")
+    finding.add_argument("text", nargs="+", metavar="TEXT", help="plain words, all in one turn")
+    for verb in (listing, finding):
+        verb.add_argument("--repo", metavar="PATH", help="this repository and its worktrees")
+        verb.add_argument("--harness", type=str.lower, metavar="NAME", help="this harness")
+        verb.add_argument("--since", metavar="WHEN", help="such as 12h, 7d, 2w or 2030-01-31")
+        verb.add_argument("--until", metavar="WHEN", help="a date includes that whole day")
+        verb.add_argument(
+            "--limit", type=output.count, help=f"default: {_SHOWN_SESSIONS}; all for `list --json`"
+        )
+    for verb in (listing, show, finding):
+        output.add_json(verb)
+
+
+def _moment(when: str | None, time_of_day: str) -> float | None:
+    if when is None:
+        return None
+    when = when.strip()
+    if span := re.fullmatch(r"(\d{1,5})\s*([mhdw])", when.lower()):
+        return time.time() - int(span[1]) * _UNITS[span[2]]
+    is_date = re.fullmatch(r"\d{4}-\d\d-\d\d", when)
+    moment = times.from_rfc3339(f"{when}T{time_of_day}" if is_date else when)
+    if moment is None:
+        fix = "Write it as 30m, 12h, 7d, 2w or YYYY-MM-DD."
+        raise BuilderError(f"{when!r} is not a time.", fix, wrong_call=True)
+    return moment
+
+
+def _filters(options: argparse.Namespace) -> tuple[str | None, float | None, float | None]:
+    if options.repo is not None and not os.path.isdir(options.repo):
+        fix = "Give --repo a folder in the repository, such as `.`."
+        raise BuilderError(f"{options.repo!r} is not a folder.", fix, wrong_call=True)
+    since, until = _moment(options.since, "00:00:00"), _moment(options.until, "23:59:59")
+    return options.repo, since, until and until + 0.999
+
+
+@contextmanager
+def _progress(label: str) -> Iterator[Progress | None]:
+    """One line on a terminal, for a pass that takes long enough to notice."""
+    start = drawn = time.monotonic()
+
+    def draw(done: int, total: int) -> None:
+        nonlocal drawn
+        if total and time.monotonic() - drawn > _QUIET_SECONDS:
+            drawn = time.monotonic()
+            line = f"{label}: {100 * done // total}% of {total / 1e6:,.0f} MB"
+            print(f"\r{line}", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield draw if sys.stderr.isatty() else None
+    finally:
+        if drawn > start:
+            print("\r" + " " * 60 + "\r", end="", file=sys.stderr, flush=True)
+
+
+def _scan(harness: str | None) -> catalog.Scan:
+    with _progress("Reading sessions") as progress:
+        return catalog.scan(harness, progress=progress)
+
+
+def _warn(problems: list[Problem]) -> None:
+    distinct = list(dict.fromkeys(problems))
+    for problem in distinct[:_SHOWN_PROBLEMS]:
+        print(problem, file=sys.stderr)
+    if len(distinct) > _SHOWN_PROBLEMS:
+        print(f"It could not read {len(distinct) - _SHOWN_PROBLEMS} more logs.", file=sys.stderr)
+
+
+def _time(seconds: float | None) -> str | None:
+    return None if seconds is None else times.to_rfc3339(seconds)
+
+
+def _label(text: str | None) -> str | None:
+    return text and plain(text)
+
+
+def fields(session: Session) -> dict[str, object]:
+    summary = session.summary
+    shown: dict[str, object] = {
+        "id": plain(session.id),
+        "harness": session.harness,
+        "cwd": _label(summary.cwd),
+        "branch": _label(summary.branch),
+        "model": _label(summary.model),
+        "title": summary.title,
+        "started": _time(summary.started),
+        "updated": _time(summary.updated),
+        "tokens": summary.tokens._asdict() if summary.tokens else None,
+    }
+    why = session.problem or "The log does not give it."
+    return {
+        **shown,
+        "missing": {name: why for name, value in shown.items() if value is None},
+        "path": session.log.path,
+        "subagents": [plain(log.id) for log in session.subagents],
+        "skipped": None if session.problem else summary.skipped,
+        "problem": session.problem,
+    }
+
+
+def _heading(session: Session) -> str:
+    summary = session.summary
+    facts = [
+        plain(session.id),
+        session.harness,
+        times.to_rfc3339(session.updated),
+        f"{sum(summary.tokens):,} tokens" if summary.tokens else "tokens unknown",
+        plain(summary.cwd or "folder unknown"),
+        f"(unreadable records: {summary.skipped})" if summary.skipped else "",
+        "(could not be read)" if session.problem else "",
+    ]
+    line = "  ".join(one_line(fact) for fact in facts if fact)
+    return f"{line}\n    {one_line(summary.title, 96)}" if summary.title else line
+
+
+def _print_array(items: Iterable[object], end: str = "") -> None:
+    """One item a line, as they come: a session can be larger than memory."""
+    separator = ""
+    print("[", end="")
+    for item in items:
+        print(f"{separator}\n{json.dumps(item)}", end="")
+        separator = ","
+    print(("\n]" if separator else "]") + end)
+
+
+def _print_some(entries: list[str], total: int, otherwise: str) -> None:
+    print("\n".join(entries) or otherwise)
+    if total > len(entries):
+        print(f"{total - len(entries):,} more. Add --limit {total} to see all.")
+
+
+def _list(options: argparse.Namespace) -> None:
+    filters, everything = _filters(options), _scan(options.harness)
+    found = catalog.narrow(everything.sessions, *filters)
+    if options.json:
+        _print_array(map(fields, found[: options.limit]))
+    else:
+        shown = list(map(_heading, found[: options.limit or _SHOWN_SESSIONS]))
+        _print_some(shown, len(found), "builder found no sessions.")
+    _warn(everything.problems)
+
+
+def _search(options: argparse.Namespace) -> None:
+    words, filters = search.words_of(" ".join(options.text)), _filters(options)
+    everything, limit = _scan(options.harness), options.limit or _SHOWN_SESSIONS
+    among = catalog.narrow(everything.sessions, *filters)
+    with _progress("Indexing for search") as progress:
+        hits, problems = search.search(
+            words, everything, among, harness=options.harness, limit=limit, progress=progress
+        )
+    if options.json:
+        _print_array(map(_hit_fields, hits[:limit]))
+    else:
+        _print_some(list(map(_hit_text, hits[:limit])), len(hits), "No session holds those words.")
+    _warn(everything.problems + problems)
+
+
+def _hit_fields(hit: search.Hit) -> dict[str, object]:
+    first = [{**match._asdict(), "at": _time(match.at)} for match in hit.first]
+    return {**fields(hit.session), "matching_turns": hit.turns, "matches": first}
+
+
+def _hit_text(hit: search.Hit) -> str:
+    lines = [f"    > {match.role}: {match.excerpt}" for match in hit.first]
+    if hit.turns > len(lines):
+        lines.append(f"    > and {hit.turns - len(lines):,} more")
+    return "\n".join([_heading(hit.session), *lines])
+
+
+def _turn_fields(turn: Turn) -> dict[str, object]:
+    call = turn.tool
+    tool = call and {
+        "kind": call.kind,
+        "name": plain(call.name),
+        "input": safe(call.input),
+        "paths": list(map(plain, call.paths)),
+        "output": call.output and safe(call.output),
+        "passed": call.passed,
+    }
+    return {**vars(turn), "text": safe(turn.text), "at": _time(turn.at), "tool": tool}
+
+
+def _turn_text(turn: Turn, is_full: bool) -> str:
+    def block(text: str, may_cut: bool) -> str:
+        whole = shown = safe(text).strip("\n")
+        if may_cut and not is_full:
+            shown = "\n".join(whole[:_SHOWN_CHARACTERS].split("\n")[:_SHOWN_LINES])
+        rest = f"\n[{len(whole) - len(shown):,} more characters]" if shown != whole else ""
+        return "\n".join(f"    {line}".rstrip() for line in (shown + rest).split("\n"))
+
+    head, call = f"{turn.role}  {_time(turn.at) or ''}".rstrip(), turn.tool
+    if call is None:
+        return f"{head}\n{block(turn.text, turn.role == 'note')}"
+    state = "no result" if call.output is None else "failed" if call.passed is False else ""
+    head = f"{head}  {one_line(plain(call.name), 80)}  {state}".rstrip()
+    result = block(f"-> {call.output}", True) if call.output else ""
+    return "\n".join(filter(None, (head, block(call.input, True), result)))
+
+
+def _turns(session: Session, position: Position) -> Iterator[Turn]:
+    reader = catalog.provider(session.harness)
+    assert reader
+    try:
+        yield from reader.turns(session.log, position)
+    except Exception as error:
+        problem = Problem(session.harness, session.log.path, refresh.cause(error))
+        raise BuilderError(str(problem), "Check that file, then try again.") from error
+
+
+def _show(options: argparse.Namespace) -> None:
+    session, position = catalog.find(options.session, _scan(None)), Position()
+    turns: Iterable[Turn] = _turns(session, position)
+    if options.last:
+        turns = deque(turns, maxlen=options.last)
+    if options.json:
+        print(json.dumps(fields(session)).removesuffix("}") + ', "turns": ', end="")
+        _print_array(map(_turn_fields, turns), end="}")
+    else:
+        print(_heading(session))
+        for turn in turns:
+            print("\n" + _turn_text(turn, options.full))
+    if position.skipped:
+        print(f"builder skipped unreadable records: {position.skipped}.", file=sys.stderr)
+
+
+def run(options: argparse.Namespace) -> int:
+    {"list": _list, "show": _show, "search": _search}[options.verb](options)
+    return 0

@@ -1,0 +1,1 @@
+"""The live agent sessions of this machine."""

@@ -1,0 +1,1 @@
+"""The indexes of transcripts. They hold only what can be made again."""

@@ -1,0 +1,170 @@
+"""Find the sessions in which one turn holds some words."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from builder_core.errors import BuilderError
+from builder_core.harness.transcripts import Log, Position, Provider, Turn
+from builder_core.sessions import catalog, refresh
+from builder_core.sessions.catalog import Scan, Session
+from builder_core.sessions.index import store
+from builder_core.sessions.index import turns as index_search
+from builder_core.sessions.index.store import Database, Index
+from builder_core.sessions.index.summaries import key
+from builder_core.sessions.index.turns import Match, State
+from builder_core.sessions.refresh import Problem, Progress
+from builder_core.sessions.safe_text import holds_secret, plain, safe
+from builder_core.text.quoting import one_line
+
+_EXCERPTS = 3
+#: Of a longer text, the index has the start and the end.
+_HEAD_CHARACTERS, _TAIL_CHARACTERS = 24_000, 8_000
+
+
+class Hit(NamedTuple):
+    session: Session
+    #: How many turns match, in the session and in its subagents.
+    turns: int
+    first: list[Match]
+
+
+class Found(NamedTuple):
+    #: Newest first. Only those within the limit have excerpts.
+    hits: list[Hit]
+    problems: list[Problem]
+
+
+class _Place(NamedTuple):
+    db: Database
+    number: int
+
+
+def words_of(text: str) -> list[str]:
+    words = [word for word in plain(text).split() if any(c.isalnum() for c in word)]
+    if not text.strip():
+        raise BuilderError("The search text is empty.", "Give a word or more.", wrong_call=True)
+    return words
+
+
+def _bounded(text: str) -> str:
+    if len(text) <= _HEAD_CHARACTERS + _TAIL_CHARACTERS:
+        return safe(text)
+    head, tail = text[:_HEAD_CHARACTERS], text[-_TAIL_CHARACTERS:]
+    if "PRIVATE KEY-----" in text:  # its lines have no mark of their own
+        tail = safe(text)[-_TAIL_CHARACTERS:]
+    # A cut must not part a secret from what gives it away.
+    head = head[: max(head.rfind(" "), head.rfind("\n"), 0)]
+    return safe(head) + "\n" + safe(tail.partition("\n")[2])
+
+
+def _text(turn: Turn) -> str:
+    call = turn.tool
+    parts = (turn.text, call.name, call.input, call.output) if call else (turn.text,)
+    return "\n".join(_bounded(part) for part in parts if part)
+
+
+def _update(db: Database, reader: Provider, log: Log, state: State) -> None:
+    position = Position(state.notes())
+    place = settled = state.settled if position.resume else 0
+    index_search.save(db, state.number, "", {}, 0)  # after a failure, it is read from the top
+    turns = iter(reader.turns(log, position))
+    turn = next(turns, None)
+    if position.restarted:
+        place = settled = 0
+    index_search.cut(db, state.number, place)
+    while turn:
+        index_search.add(db, state.number, place, Match(turn.role, turn.at, _text(turn)))
+        place += 1
+        if not turn.tool or turn.tool.output is not None:
+            settled = place
+        turn = next(turns, None)
+    notes = {} if holds_secret(position.resume) else position.resume
+    index_search.save(db, state.number, log.stamp, notes, settled)
+
+
+def _logs(sessions: list[Session]) -> dict[str, tuple[str, Log]]:
+    return {
+        key(session.harness, log): (session.harness, log)
+        for session in sessions
+        for log in (session.log, *session.subagents)
+    }
+
+
+def _drop_vanished(db: Database, everything: Scan, harness: str | None) -> None:
+    present = _logs(everything.sessions)
+    unlisted = {problem.harness for problem in everything.problems if problem.path is None}
+    for name, state in index_search.states(db).items():
+        was_listed = harness in (None, state.harness) and state.harness not in unlisted
+        if was_listed and name not in present:
+            index_search.drop(db, state.number)
+
+
+def _refresh(
+    opened: Index, logs: dict[str, tuple[str, Log]], progress: Progress | None
+) -> tuple[dict[str, _Place], list[Problem]]:
+    """Where each log's turns are. With a read-only cache, only the changes go to scratch."""
+    db, source = opened.db, opened.kept or opened.db
+    known = index_search.states(source)
+    places = {
+        name: _Place(source, known[name].number)
+        for name, (_, log) in logs.items()
+        if name in known and known[name].stamp == log.stamp
+    }
+    stale = {name: pair for name, pair in logs.items() if name not in places}
+    readers = {name: catalog.provider(name) for name in {pair[0] for pair in stale.values()}}
+    done, total, problems = 0, sum(log.size for _, log in stale.values()), []
+    for name, (harness, log) in stale.items():
+        if progress:
+            progress(done, total)
+        state = (None if opened.kept else known.get(name)) or index_search.begin(db, name, harness)
+        places[name], reader = _Place(db, state.number), readers[harness]
+        assert reader
+        try:
+            _update(db, reader, log, state)
+        except store.Fault:
+            raise
+        except Exception as error:  # one bad log must not hide the others
+            problems.append(Problem(harness, log.path, refresh.cause(error)))
+        done += log.size
+        opened.save_now_and_then()
+    db.commit()
+    return places, problems
+
+
+def _hits(
+    sessions: list[Session], places: dict[str, _Place], words: list[str], limit: int
+) -> list[Hit]:
+    counts = {db: index_search.counts(db, words) for db in {p.db for p in places.values()}}
+    hits: list[Hit] = []
+    for session in sessions:
+        matching = [
+            p for p in map(places.__getitem__, _logs([session])) if p.number in counts[p.db]
+        ]
+        first: list[Match] = []
+        for db, number in matching:
+            if len(hits) < limit and len(first) < _EXCERPTS:
+                first += index_search.matches(db, number, words, _EXCERPTS - len(first))
+        if matching:
+            first = [match._replace(excerpt=one_line(match.excerpt)) for match in first]
+            hits.append(Hit(session, sum(counts[db][number] for db, number in matching), first))
+    return hits
+
+
+def search(
+    words: list[str],
+    everything: Scan,
+    among: list[Session],
+    *,
+    harness: str | None,
+    limit: int,
+    progress: Progress | None = None,
+) -> Found:
+    """`everything` is the scan of `harness`, or of all. Only the logs of `among` are read."""
+
+    def job(opened: Index) -> Found:
+        _drop_vanished(opened.db, everything, harness)
+        places, problems = _refresh(opened, _logs(among), progress)
+        return Found(_hits(among, places, words, limit), problems)
+
+    return store.use(index_search.LAYOUT, job) if words else Found([], [])

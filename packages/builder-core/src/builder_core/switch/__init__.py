@@ -1,0 +1,1 @@
+"""Turn builder off and on."""

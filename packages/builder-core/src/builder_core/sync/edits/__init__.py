@@ -1,0 +1,1 @@
+"""Change builder's entries in a file, and keep each other byte."""

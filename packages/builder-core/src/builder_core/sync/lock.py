@@ -1,0 +1,96 @@
+"""Which parts of which files are builder's own.
+
+A file that git ignores is in the local lock, and each other file is in the committed one. So a
+teammate's clone knows the same owners, and nothing personal reaches a commit.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+from typing import Annotated, Literal, Optional
+
+from pydantic import BaseModel, Field
+
+from builder_core.errors import BuilderError
+from builder_core.sync.wants import Kind
+from builder_core.text import jsonc
+
+SHARED = ".builder/sync.json"
+LOCAL_FOLDER = ".builder/local"
+LOCAL = f"{LOCAL_FOLDER}/sync.json"
+#: One conflict of a merge, with its two sides.
+CONFLICT = re.compile(r"(?ms)^<{7} [^\n]*\n(.*?)^(?:\|{7}.*?^)?={7}\r?\n(.*?)^>{7} [^\n]*\n")
+Commit = Annotated[str, Field(pattern="^[0-9a-f]{40}$")]
+
+
+class Owned(BaseModel):
+    path: tuple[str, ...]
+    mark: str = ""
+    hash: str
+
+
+class Record(BaseModel):
+    kind: Kind
+    #: builder made the file, so it deletes the file when nothing else is in it.
+    created: bool = False
+    hash: Optional[str] = None
+    #: The hash on the other side of a merge.
+    their_hash: Optional[str] = Field(default=None, exclude=True)
+    entries: list[Owned] = []
+    #: The objects and lists that builder added to hold its entries, and the header's members.
+    containers: list[tuple[str, ...]] = []
+    header: list[str] = []
+
+
+class Lock(BaseModel):
+    format: Literal[1]
+    files: dict[str, Record] = {}
+    #: Folders that were there, and empty, before builder wrote in them.
+    empty_folders: list[str] = []
+    #: The adopted and the approved revision of the team's pack, when a file here last changed.
+    pack: list[tuple[Commit, Commit]] = []
+
+    def text(self) -> str | None:
+        """None for a lock that has nothing to say."""
+        if not self.files and not self.empty_folders:
+            return None
+        fields = self.model_dump(mode="json", exclude_defaults=True)
+        return json.dumps(fields, indent=2, sort_keys=True) + "\n"
+
+
+def of_value(value: object) -> str:
+    return of_text(json.dumps(value, sort_keys=True))
+
+
+def of_text(text: str) -> str:
+    """git can change line ends in a teammate's clone, so they do not count."""
+    plain = text.replace("\r\n", "\n").encode("utf-8", "surrogateescape")
+    return hashlib.sha256(plain).hexdigest()[:16]
+
+
+def _joined(first: Lock, second: Lock) -> Lock:
+    """What either side of a merge owned is builder's."""
+    first.pack = sorted({*first.pack, *second.pack})
+    for name, other in second.files.items():
+        record = first.files.setdefault(name, other)
+        record.entries = [*record.entries, *other.entries]
+        record.their_hash = other.hash
+        record.containers = sorted({*record.containers, *other.containers})
+    return first
+
+
+def parse(name: str, text: str | None) -> Lock:
+    if text is None:
+        return Lock(format=1)
+    try:
+        if CONFLICT.search(text):
+            sides = (jsonc.loads(CONFLICT.sub(side, text)) for side in (r"\1", r"\2"))
+            return _joined(*map(Lock.model_validate, sides))
+        return Lock.model_validate(jsonc.loads(text))
+    except (ValueError, RecursionError) as error:
+        raise BuilderError(
+            f"{name} is damaged, or a newer builder wrote it.",
+            "Restore it from git, or update builder.",
+        ) from error

@@ -1,0 +1,1 @@
+"""What each part of the setup wants in each harness's files."""

@@ -1,0 +1,47 @@
+"""MERGED
+A copy of each skill in each harness's folder. Some harnesses do not follow a link.
+The pack's scripts and settings, in a folder that ignores itself in git.
+"""
+
+from __future__ import annotations
+
+import os
+
+from builder_core.config import PACK
+from builder_core.sync import ignoring, places
+from builder_core.sync.projection import Projection
+
+
+def _exposed(out: Projection) -> set[str]:
+    """The copies that git would commit, of files that it ignores in a skill, such as a key."""
+    copies = []
+    for name, skill in out.setup.skills.items() if out.spec.generated != "ignored" else ():
+        source = os.path.relpath(skill.folder, out.root)
+        for file in () if skill.is_private else skill.files.keys() - {"SKILL.md"}:
+            for surface in out.surfaces.values():
+                copy = places.real_name(out.root, f"{surface.skills}/{name}/{file}")
+                copies.append((copy, f"{source}/{file}", f"{source}/SKILL.md"))
+    names = {name for row in copies for name in row}
+    ignored = ignoring.by_the_person(out.root, names, out.owned) if names else set()
+    return {copy for copy, file, page in copies if ignored & {copy, file, page} == {file}}
+
+
+def project_skills(out: Projection) -> None:
+    for surface in out.surfaces.values():
+        for name, skill in out.setup.skills.items():
+            folder = f"{surface.skills}/{name}"
+            if places.are_one(out.root, folder, skill.folder):
+                continue
+            page = places.real_name(out.root, f"{folder}/SKILL.md")
+            if skill.is_private and page not in out.owned and places.read(out.root, page):
+                out.note(None, f"Your own {folder} wins over the pack's skill.")
+                continue
+            out.folder(folder, skill.files, skill.is_private or out.spec.generated == "ignored")
+    for copy in sorted(_exposed(out)):
+        out.wants.pop(copy, None)
+        out.note(None, f"{copy} is left out: git ignores its source, but would commit it.")
+
+
+def project_pack(out: Projection) -> None:
+    if out.setup.pack_files:
+        out.folder(PACK, out.setup.pack_files, is_private=True)

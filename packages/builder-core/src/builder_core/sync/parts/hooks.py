@@ -1,0 +1,203 @@
+"""Wire each of the team's hooks into each harness's own project file."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from typing import Any
+
+from builder_core.harness import registry
+from builder_core.harness.events import Event, Verdict
+from builder_core.harness.surface import RUNNER, Hooks, hook_mark
+from builder_core.sync import ignoring, places, sources
+from builder_core.sync.projection import Projection
+from builder_core.sync.spec import Hook
+from builder_core.sync.wants import Drift, Entry, Want
+from builder_core.system import files
+from builder_core.text import jsonc
+from builder_core.text.quoting import shell_word
+
+_REMINDER = ".builder/reminder.txt"
+#: No hook in builder.json can have this name.
+_REMINDER_HOOK = ".reminder"
+_ABSENT = (
+    "The hooks of this repository do not run, because builder is not installed. "
+    "In a clone of builder, run: uv tool install . && builder install"
+)
+#: builder ends a slow script itself, and needs time to say so.
+_SPARE_SECONDS = 5
+
+
+def from_root(form: Hooks, name: str) -> str:
+    """The start of a command that runs a file of the repository, from any of its folders."""
+    start = f"${{{form.folder_variable}:-.}}" if form.folder_variable else "."
+    return f'"$(git -C "{start}" rev-parse --show-toplevel 2>/dev/null || echo "{start}")/{name}"'
+
+
+def add(out: Projection, form: Hooks, on: str, handler: dict[str, Any], mark: str) -> None:
+    """Add a handler to a hooks file. A "matcher" in it moves to its group, if it has one."""
+    value = {**dict(form.handler), **handler}
+    if on in form.grouped:
+        matcher = {"matcher": value.pop("matcher")} if "matcher" in value else {}
+        value = {**matcher, "hooks": [value]}
+    want = out.want(form.file, "json")
+    want.header = form.header
+    want.entries.append(Entry((*form.key, form.events[on]), value, mark))
+
+
+def handlers(root: str, form: Hooks) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The person's own handlers, each with its event's native name and its group's matcher."""
+    try:
+        events = jsonc.loads("" if form.template else places.text(root, form.file) or "")
+        for key in form.key:
+            events = events.get(key, {})
+        for event, entries in events.items():
+            for entry in entries:
+                for handler in entry.get("hooks", [entry]):
+                    if ".builder/" not in handler.get("command", ".builder/"):
+                        yield event, {"matcher": entry.get("matcher"), **handler}
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        return  # the edit of that file names the fault
+
+
+def portable_command(form: Hooks, command: str) -> str:
+    """A handler's command, as it would start at the repository's root."""
+    run = re.sub(rf'"?\$\{{?{form.folder_variable or "_"}\}}?"?/', "", command.strip())
+    return run.replace('"', "", run.count('"') % 2).removeprefix("./")
+
+
+def _names(matcher: str) -> set[str]:
+    return set(matcher.strip("^$()").split("|"))
+
+
+def tool_of(form: Hooks, handler: dict[str, Any]) -> str | None:
+    """None for each tool. A matcher that fits no one kind of tool comes back as it is."""
+    matcher = str(handler["matcher"] or "*")
+    kinds = (tool for tool, own in form.matchers.items() if _names(matcher) <= _names(own))
+    return None if matcher in ("*", ".*") else next(kinds, f"matcher {matcher}")
+
+
+def _does_the_job(form: Hooks, handler: dict[str, Any], hook: Hook, script: str) -> bool:
+    """It runs this script with these arguments, and for this tool."""
+    texts = (handler["command"], hook.run)
+    theirs, ours = (re.sub("[\"']", "", portable_command(form, text)) for text in texts)
+    call = re.escape(" ".join((script + ours.partition(script)[2]).split()))
+    if not re.search(rf"(^|\s|[)}}]/|\$\w+/)(\./)?{call}$", " ".join(theirs.split())):
+        return False
+    tool = tool_of(form, handler)
+    shared = _names(str(handler["matcher"])) & _names(form.matchers.get(hook.tool or "", "-"))
+    return tool is None or bool(shared) or not hook.on.endswith("-tool")
+
+
+def _words(harness: str, name: str, hook: Hook, run: str) -> list[str]:
+    tool = ["--tool", hook.tool] if hook.tool else []
+    return [harness, hook.on, name, *tool, "--timeout", str(hook.timeout), f"--run={run}"]
+
+
+def _command(form: Hooks, words: list[str]) -> str:
+    # One harness strips comments from its file with no regard for strings.
+    run = shell_word(words[-1]).replace("/*", "/''*").replace("//", "/''/").replace("//", "/''/")
+    return " ".join([from_root(form, RUNNER), *words[:-1], run])
+
+
+def _runner(out: Projection) -> str:
+    lines = [files.read(os.path.join(os.path.dirname(__file__), "hook.sh")).rstrip()]
+    lines += [f'[ -n "$said" ] || said={shell_word(_ABSENT)}', 'echo "$said" >&2', "case $1 in"]
+    for harness in out.surfaces:
+        answer = registry.adapter(harness).render(Event("prompt"), Verdict(notice=_ABSENT))
+        if _ABSENT in answer:
+            words = '"$said"'.join(map(shell_word, answer.split(_ABSENT)))
+            lines.append(f"  {harness}) echo {words} ;;")
+    return "\n".join([*lines, "  *) exit 1 ;;", "esac", ""])
+
+
+def _first_line(path: str, coming: Want | None) -> bytes:
+    """Only one that names an interpreter."""
+    if coming or not os.path.isfile(path):
+        line = ((coming and coming.body) or "").partition("\n")[0].encode("utf-8", "replace")
+    else:
+        with open(path, "rb") as file:
+            line = file.readline(200)
+    return line if line.startswith(b"#!") else b""
+
+
+def _run(out: Projection, name: str, hook: Hook) -> str:
+    """The hook's shell command. It also checks the script."""
+    script = sources.script(out.root, hook.run)
+    path = os.path.join(out.root, script or "")
+    coming = out.wants.get(script or "")
+    can_run = coming.is_executable if coming else os.access(path, os.X_OK)
+    if script and not coming and not os.path.exists(path):
+        if not ignoring.by_the_person(out.root, [script], ()):  # else a build makes it
+            out.faults.append(Drift("script-gone", script, f"hooks.{name}.run in builder.json"))
+    elif script and hook.run.lstrip("'\"").startswith(script):
+        if not can_run:
+            out.note(None, f"The hook {name} cannot run. Run `chmod +x {shlex.quote(script)}`.")
+        elif b"\r" in _first_line(path, coming):
+            fix = "Save it with LF, and give it `eol=lf` in .gitattributes."
+            out.note(None, f"The hook {name} cannot run: {script} has CRLF line ends. {fix}")
+    if script == hook.run and (" " in script or "/" not in script):
+        return shell_word(os.path.join(".", script))
+    return hook.run
+
+
+def _can_wire(
+    out: Projection, harness: str, name: str, hook: Hook, theirs: list[tuple[str, dict[str, Any]]]
+) -> bool:
+    form = out.surfaces[harness].hooks
+    if hook.on not in form.events:
+        out.note(harness, f"The hook {name} is left out, because it has no {hook.on} event.")
+        return False
+    script = os.path.normpath(sources.script(out.root, hook.run) or "")
+    for event, handler in theirs if script != "." else ():
+        if event == form.events[hook.on] and _does_the_job(form, handler, hook, script):
+            out.note(harness, f"Your own entry in {form.file} runs {script}, so builder adds none.")
+            return False
+    if name == _REMINDER_HOOK:
+        if hook.on not in form.informs:
+            out.note(harness, "The reminder is left out, because it takes no text with a prompt.")
+        return hook.on in form.informs
+    if hook.on in ("prompt", "pre-tool", "stop") and hook.on not in form.blocks:
+        out.note(harness, f"The hook {name} runs, but it cannot block at {hook.on}.")
+    elif hook.on not in ("pre-tool", "stop", *form.informs):
+        out.note(harness, f"The text of the hook {name} may not reach the agent at {hook.on}.")
+    return True
+
+
+def project(out: Projection) -> None:
+    hooks = dict(out.spec.hooks)
+    if out.spec.reminder:
+        out.file(_REMINDER, out.spec.reminder.strip() + "\n")
+        hooks[_REMINDER_HOOK] = Hook(on="prompt", run=f"cat {_REMINDER}")
+    runs = {name: _run(out, name, hook) for name, hook in hooks.items()}
+    is_wired = False
+    for harness, surface in out.surfaces.items():
+        form, listed = surface.hooks, []
+        theirs = list(handlers(out.root, form)) if hooks else []
+        for name, hook in hooks.items():
+            if not _can_wire(out, harness, name, hook, theirs):
+                continue
+            is_wired = True
+            words = _words(harness, name, hook, runs[name])
+            if form.template:
+                listed.append(words)
+                continue
+            handler = {"command": _command(form, words), "timeout": hook.timeout + _SPARE_SECONDS}
+            if hook.tool and hook.tool in form.matchers:
+                handler["matcher"] = form.matchers[hook.tool]
+            add(out, form, hook.on, handler, hook_mark(harness, hook.on, name))
+        if listed:
+            rows = "".join(f"  {json.dumps(words)},\n" for words in listed)
+            template = files.read(registry.file(harness, form.template))
+            out.file(form.file, template.replace("[/* hooks */]", f"[\n{rows}]"))
+    if is_wired:
+        out.file(RUNNER, _runner(out), is_executable=True)
+    # With CRLF from git's autocrlf, a script of builder's would not start.
+    folder = os.path.dirname(RUNNER)
+    scripts = [n for n, w in out.wants.items() if w.is_executable and os.path.dirname(n) == folder]
+    if scripts:
+        rules = (f"/{os.path.basename(name)} text eol=lf\n" for name in sorted(scripts))
+        out.file(f"{folder}/.gitattributes", "".join(rules))

@@ -1,0 +1,114 @@
+"""MERGED
+An MCP server in a harness's own form, and back. A variable's value is never read.
+The MCP servers, in each harness's file.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import partial
+from typing import Any
+
+from builder_core.harness.surface import Mcp
+from builder_core.sync.projection import Projection
+from builder_core.sync.spec import VARIABLE, Server
+from builder_core.sync.wants import Entry
+
+_BEARER = re.compile(f"Bearer {VARIABLE.pattern}")
+
+
+class LossError(Exception):
+    """The harness cannot be given this server. The message says why."""
+
+
+def _text(form: Mcp, text: str, place: str) -> str:
+    found = VARIABLE.search(text)
+    if found and not form.reference:
+        raise LossError(f"it cannot expand {found[0]} in {place}")
+    opening = form.reference.partition("NAME")[0]
+    if opening and opening in VARIABLE.sub("", text):
+        raise LossError(f"it would expand the text {opening} in {place}")
+    return VARIABLE.sub(lambda variable: form.reference.replace("NAME", variable[1]), text)
+
+
+def _stdio(form: Mcp, server: Server) -> dict[str, Any]:
+    words = [_text(form, word, "the command") for word in (server.command or "", *server.args)]
+    named = [key for key, text in server.env.items() if form.env_names and text == f"${{{key}}}"]
+    env = {k: _text(form, text, f"env.{k}") for k, text in server.env.items() if k not in named}
+    start = {"command": words[0], form.args: words[1:]} if form.args else {"command": words}
+    return {**dict(form.stdio), **start, form.env: env, form.env_names: named}
+
+
+def _http(form: Mcp, server: Server) -> dict[str, Any]:
+    fields: dict[str, Any] = {**dict(form.http), form.url: _text(form, server.url or "", "the URL")}
+    for key, text in server.headers.items():
+        bearer = _BEARER.fullmatch(text) if key.lower() == "authorization" else None
+        if bearer and form.bearer_name:
+            fields[form.bearer_name] = bearer[1]
+        elif (whole := VARIABLE.fullmatch(text)) and form.header_names:
+            fields.setdefault(form.header_names, {})[key] = whole[1]
+        else:
+            fields.setdefault(form.headers, {})[key] = _text(form, text, f"headers.{key}")
+    return fields
+
+
+def native(form: Mcp, server: Server) -> dict[str, Any]:
+    fields = _stdio(form, server) if server.command else _http(form, server)
+    return {key: value for key, value in fields.items() if value}
+
+
+def portable(form: Mcp, fields: Any) -> Server | None:
+    """None for an entry that builder.json cannot hold. Other settings of it are left out."""
+    pattern = re.escape(form.reference).replace("NAME", r"(\w+)")
+
+    def back(text: str) -> str:
+        return re.sub(pattern, r"${\1}", text) if pattern else text
+
+    def table(key: str) -> dict[str, str]:
+        return {name: back(text) for name, text in fields.get(key, {}).items()}
+
+    try:
+        if "command" in fields:
+            words = fields["command"]
+            words = [words, *fields.get(form.args, [])] if isinstance(words, str) else words
+            named = {name: f"${{{name}}}" for name in fields.get(form.env_names, [])}
+            command, *args = map(back, words)
+            return Server(command=command, args=args, env={**table(form.env), **named})
+        headers = table(form.headers)
+        headers.update({key: f"${{{name}}}" for key, name in table(form.header_names).items()})
+        if fields.get(form.bearer_name):
+            headers["Authorization"] = f"Bearer ${{{fields[form.bearer_name]}}}"
+        is_http = fields.get("type") != "sse"
+        return Server(url=back(fields[form.url]), headers=headers) if is_http else None
+    except (ValueError, TypeError, LookupError, AttributeError):
+        return None
+
+
+def other_settings(form: Mcp, fields: dict[str, Any]) -> list[str]:
+    """Those that `portable` leaves out."""
+    known = {"type", "enabled", "command", form.args, form.env, form.env_names, form.url}
+    known |= {form.headers, form.header_names, form.bearer_name}
+    return [key for key, value in fields.items() if value and key not in known]
+
+
+def _is_like(form: Mcp, server: Server, theirs: object) -> bool:
+    return portable(form, theirs) == server
+
+
+def project(out: Projection) -> None:
+    for harness, surface in out.surfaces.items():
+        form = surface.mcp
+        present = [name for name in form.files if os.path.exists(os.path.join(out.root, name))]
+        file = present[-1] if present else form.files[0]
+        for name, server in out.spec.mcp.items():
+            try:
+                fields = native(form, server)
+            except LossError as loss:
+                out.note(harness, f"The MCP server {name} is left out, because {loss}.")
+                continue
+            want = out.want(file, "toml" if file.endswith(".toml") else "json")
+            want.header = form.header
+            is_like = partial(_is_like, form, server)
+            yields = name in out.setup.pack_servers
+            want.entries.append(Entry((*form.key, name), fields, is_like=is_like, yields=yields))

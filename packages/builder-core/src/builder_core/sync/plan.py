@@ -1,0 +1,165 @@
+"""Each change that a sync needs. To make a plan writes nothing."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from builder_core.errors import BuilderError
+from builder_core.sync import ignoring, lock, places
+from builder_core.sync.edits import file as edits
+from builder_core.sync.edits.file import Edit
+from builder_core.sync.lock import Lock, Record
+from builder_core.sync.parts import bootstrap, copies, guidance, hooks, servers
+from builder_core.sync.places import Content
+from builder_core.sync.projection import Projection
+from builder_core.sync.sources import Setup
+from builder_core.sync.wants import MERGE_CONFLICT, OVERRIDDEN, Drift, Note, Want
+
+_PARTS = (
+    guidance.project,
+    servers.project,
+    copies.project_pack,
+    bootstrap.project,
+    hooks.project,
+    copies.project_skills,
+)
+_FIXES = {
+    "malformed": "Correct the malformed file.",
+    "conflict": "For a conflict, your own entry or file has that name and differs. "
+    "Rename or remove it, or the one in builder.json.",
+    "script-gone": "Restore the script, or remove its hook from builder.json.",
+    "hand-edited": "Move each hand edit to builder.json or its sources. --force overwrites it.",
+}
+_AFTER_A_MERGE = (
+    "Where builder's entries are in conflict, keep either side. Then run `builder sync`: it "
+    f"writes them again, and it merges {lock.SHARED} itself."
+)
+NEEDS_THE_PERSON = tuple(_FIXES)
+#: Gets an edit, and whether git ignores its file. True leaves that file as it is.
+Skip = Callable[[Edit, bool], bool]
+
+
+@dataclass
+class Plan:
+    #: The files that change, the locks last.
+    changes: list[Edit] = field(default_factory=list)
+    skipped: list[Edit] = field(default_factory=list)
+    drifts: list[Drift] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    #: Folders that stay when they become empty.
+    empty_folders: list[str] = field(default_factory=list)
+    owns_nothing: bool = False
+    #: The pack's revisions that gave the committed files, if one of those files differs now.
+    written_from: list[tuple[str, str]] = field(default_factory=list)
+
+    def refusal(self, force: bool = False) -> BuilderError | None:
+        states = [state for state in _FIXES if not (force and state == "hand-edited")]
+        found = [drift for drift in self.drifts if drift.state in states]
+        if not found:
+            return None
+        lines = "".join(f"\n  {drift.text()}" for drift in found)
+        fixes = (_AFTER_A_MERGE if d.detail == MERGE_CONFLICT else _FIXES[d.state] for d in found)
+        return BuilderError(f"Nothing was written.{lines}", "\n".join(dict.fromkeys(fixes)))
+
+
+def _empty_folder_above(root: str, name: str) -> list[str]:
+    while name := os.path.dirname(name):
+        if os.path.isdir(folder := os.path.join(root, name)):
+            return [] if os.listdir(folder) else [name]
+    return []
+
+
+def _lock_edit(root: str, name: str, old: Lock, new: Lock) -> list[Edit]:
+    text, now = new.text(), places.text(root, name)
+    is_same = text == old.text() and (text is None) == (now is None)
+    if is_same and not lock.CONFLICT.search(now or ""):
+        return []
+    content = None if text is None else Content(text)
+    return [Edit(places.real_name(root, name), places.read(root, name), content, None, [])]
+
+
+def _wants(root: str, setup: Setup, records: dict[str, Record], plan: Plan) -> dict[str, Want]:
+    out = Projection(root, setup, records)
+    for part in _PARTS:
+        part(out)
+    ignoring.project(out, records)
+    plan.notes += out.notes
+    plan.drifts += out.faults
+    return out.wants
+
+
+def _locks(root: str) -> list[Lock]:
+    return [lock.parse(name, places.text(root, name)) for name in (lock.SHARED, lock.LOCAL)]
+
+
+def _records(root: str, shared: Lock, local: Lock) -> dict[str, Record]:
+    listed = {**local.files, **shared.files}
+    return {places.real_name(root, name): record for name, record in listed.items()}
+
+
+def records(root: str) -> dict[str, Record]:
+    """What builder owns now, by the real name of each file."""
+    return _records(root, *_locks(root))
+
+
+def _edit(root: str, name: str, record: Record | None, want: Want, plan: Plan) -> Edit:
+    edit = edits.edit(name, places.read(root, name), record, want)
+    for drift in [drift for drift in edit.drifts if drift.state == OVERRIDDEN]:
+        edit.drifts.remove(drift)
+        plan.notes.append(Note(None, f"Your own {drift.detail} in {name} wins over the pack's."))
+    return edit
+
+
+def _note_revisions(plan: Plan, revisions: tuple[str, str], old: Lock, new: Lock) -> None:
+    """A revision that changes only ignored files leaves the committed lock as it is."""
+    changed, skipped = ({edit.name for edit in some} for some in (plan.changes, plan.skipped))
+    new.pack = old.pack
+    if changed & {*old.files, *new.files}:
+        new.pack = sorted({revisions, *(old.pack if skipped & {*old.files} else ())})
+    if (changed | skipped) & {*old.files, *new.files}:
+        plan.written_from = old.pack
+
+
+def make(root: str, setup: Setup | None, skip: Skip | None = None) -> Plan:
+    """With no setup, the plan retracts all that builder owns."""
+    shared, local = _locks(root)
+    records = _records(root, shared, local)
+    plan = Plan(empty_folders=list(local.empty_folders))
+    wants = _wants(root, setup, records, plan) if setup else {}
+    ignored = ignoring.by_the_person(root, [*wants, lock.SHARED], records) if wants else set()
+    new_shared, new_local = Lock(format=1), Lock(format=1)
+    unlisted: set[str] = set()  # git would see these, because `.gitignore` is left alone
+    for name in sorted({*wants, *records}, key=lambda name: (name != ignoring.NAME, name)):
+        record, is_local = records.get(name), name in local.files and name not in shared.files
+        want = wants.get(name) or Want(records[name].kind, is_private=is_local)
+        edit = _edit(root, name, record, want, plan)
+        is_private = want.is_private or name in ignored
+        is_ignored = is_private and name not in shared.files
+        is_changed = edit.drifts or edit.record != record or (record and is_private != is_local)
+        if skip and is_changed and (name in unlisted or skip(edit, is_ignored)):
+            unlisted |= ignoring.unlisted(root, wants) - ignored if name == ignoring.NAME else set()
+            plan.skipped += [edit] if edit.drifts else []
+            is_private = is_local
+        else:
+            record = edit.record
+            plan.drifts += edit.drifts
+            plan.changes += [edit] if edit.new != edit.old else []
+            plan.empty_folders += _empty_folder_above(root, name) if record else []
+        if record:
+            (new_local if is_private else new_shared).files[name] = record
+    if setup and setup.revisions:
+        _note_revisions(plan, setup.revisions, shared, new_shared)
+    new_local.empty_folders = plan.empty_folders = sorted({*plan.empty_folders})
+    plan.owns_nothing = not new_shared.files and not new_local.files
+    if plan.owns_nothing:
+        new_local.empty_folders = []
+    if new_shared.files and lock.SHARED in ignored:
+        plan.notes.append(Note(None, f"git ignores {lock.SHARED}. A teammate's sync needs it."))
+    locks = _lock_edit(root, lock.SHARED, shared, new_shared)
+    locks += _lock_edit(root, lock.LOCAL, local, new_local)
+    if not plan.drifts:
+        plan.drifts += [Drift("stale", edit.name) for edit in locks]
+    plan.changes += locks
+    return plan

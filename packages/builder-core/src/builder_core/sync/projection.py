@@ -1,0 +1,45 @@
+"""Collects what each part of the setup wants in each file."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+
+from builder_core.errors import BuilderError
+from builder_core.sync import places, sources
+from builder_core.sync.places import Content
+from builder_core.sync.sources import Setup
+from builder_core.sync.wants import Drift, Kind, Note, Want
+
+
+class Projection:
+    def __init__(self, root: str, setup: Setup, owned: Collection[str]) -> None:
+        self.root, self.setup, self.spec = root, setup, setup.spec
+        #: The real names of the files in which builder has something now.
+        self.owned = owned
+        self.surfaces = sources.surfaces(setup.spec)
+        #: By the real name of each file.
+        self.wants: dict[str, Want] = {}
+        self.notes: list[Note] = []
+        self.faults: list[Drift] = []
+        #: Paths that git must ignore, whether they exist or not.
+        self.ignored: list[str] = []
+
+    def want(self, name: str, kind: Kind) -> Want:
+        found = self.wants.setdefault(places.real_name(self.root, name), Want(kind))
+        if found.kind != kind:
+            raise BuilderError(f"{name} is a link to a file of another kind.", "Remove the link.")
+        return found
+
+    def file(self, name: str, text: str, is_executable: bool = False) -> Want:
+        want = self.want(name, "file")
+        want.body, want.is_executable = text, is_executable
+        return want
+
+    def folder(self, name: str, contents: Mapping[str, Content], is_private: bool) -> None:
+        """A private folder ignores itself in git, so a new one changes no tracked file."""
+        ignore = {".gitignore": Content("*\n")} if is_private else {}
+        for inside, content in {**contents, **ignore}.items():
+            self.file(f"{name}/{inside}", *content).is_private = is_private
+
+    def note(self, harness: str | None, text: str) -> None:
+        self.notes.append(Note(harness, text))

@@ -1,0 +1,158 @@
+"""The model of `builder.json`, from which its JSON Schema comes."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Annotated, Any, Literal, Optional
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from builder_core.text.marker_kinds import Rules
+
+VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
+
+
+def _plain(text: str) -> str:
+    if re.search("[\0\ud800-\udfff]", text):
+        raise ValueError("Remove the character that is not text, and save the file as UTF-8")
+    return text
+
+
+def _with_variables(text: str) -> str:
+    if "${" in VARIABLE.sub("", text):
+        raise ValueError("Write a variable as ${NAME}, with no default. Not each harness has more")
+    return text
+
+
+def _no_option(text: str) -> str:
+    if text.strip().startswith("-") or not text.strip().isprintable():
+        raise ValueError("Remove the dash at its start, and each control character")
+    return text.strip()
+
+
+def _folded(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+Folded = BeforeValidator(_folded)
+Text = Annotated[str, Field(pattern=r"\S"), AfterValidator(_plain)]
+Value = Annotated[str, AfterValidator(_plain), AfterValidator(_with_variables)]
+Filled = Annotated[Text, AfterValidator(_with_variables)]
+#: It goes to git as one argument.
+Word = Annotated[Text, AfterValidator(_no_option)]
+NAME = r"^[A-Za-z0-9_][A-Za-z0-9_-]{0,63}$"
+Name = Annotated[str, Field(pattern=NAME)]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fold_keys(cls, value: object) -> object:
+        return {_folded(k): v for k, v in value.items()} if isinstance(value, dict) else value
+
+
+class Server(Part):
+    """An MCP server: a `command` to start, or a `url`. A text can hold `${NAME}`."""
+
+    command: Optional[Filled] = None
+    args: list[Value] = []
+    env: dict[Text, Value] = {}
+    url: Optional[Filled] = None
+    headers: dict[Text, Value] = {}
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Server:
+        is_started, is_remote = self.command or self.args or self.env, self.url or self.headers
+        if (is_started and is_remote) or not (self.command or self.url):
+            raise ValueError('Give "command" (with "args", "env") or "url" (with "headers")')
+        return self
+
+
+class Hook(Part):
+    """A script that each harness runs at an event."""
+
+    on: Annotated[Literal["session-start", "prompt", "pre-tool", "post-tool", "stop"], Folded]
+    tool: Annotated[Optional[Literal["shell", "edit", "mcp"]], Folded] = None
+    run: Text = Field(description="A shell command. It starts at the repository's root.")
+    timeout: int = Field(default=30, ge=1, le=3600, description="Seconds.")
+
+    @model_validator(mode="after")
+    def _has_a_tool(self) -> Hook:
+        if self.tool and not self.on.endswith("-tool"):
+            raise ValueError('Remove "tool". Only pre-tool and post-tool have one')
+        return self
+
+
+class Team(Part):
+    """The git repository of the team's pack."""
+
+    url: Word
+    ref: Word = "main"
+
+
+class Bootstrap(Part):
+    """The release of builder that a start hook installs for each teammate."""
+
+    url: Text = Field(description="builder's git repository.")
+    ref: Text = Field(description="A release tag, such as v1.2.3.")
+    version: Optional[Text] = Field(default=None, description="Needed if the ref is not one.")
+
+    @property
+    def pinned_version(self) -> str:
+        return self.version or self.ref.removeprefix("v")
+
+    @model_validator(mode="after")
+    def _is_usable(self) -> Bootstrap:
+        # Each harness takes these two forms as a git source.
+        forms = r"https?://\w[\w.:-]*/[^\s#?]+\.git|\w[\w.-]*@\w[\w.-]*:[^\s#-][^\s#]*"
+        if not re.fullmatch(forms, self.url):
+            raise ValueError(
+                'Give "url" as https://HOST/PATH.git, with no password, or git@HOST:PATH'
+            )
+        if not re.fullmatch(r"\w[^\s#~^:?*\[\\]*", self.ref):
+            raise ValueError('Give "ref" as the name of a tag, such as v1.2.3')
+        if not re.fullmatch(r"\d+\.\d+\.\d+[\w.+-]*", self.pinned_version):
+            raise ValueError('Give "version" as the version at that ref, such as 1.2.3')
+        return self
+
+
+class Gates(Part):
+    proof: bool = Field(default=False, description="A push needs fresh proof.")
+
+
+class Spec(Part):
+    """A repository's agent setup. It can never allow a send."""
+
+    model_config = ConfigDict(title="builder.json")
+
+    schema_url: Optional[str] = Field(default=None, alias="$schema")
+    harnesses: list[Annotated[Text, Folded]] = Field(default=[], description="These get files.")
+    experimental: bool = Field(default=False, description="Allow an experimental harness.")
+    generated: Annotated[Literal["committed", "ignored"], Folded] = "committed"
+    checks: dict[str, Text] = Field(default={}, description="The commands of `builder prove`.")
+    commits: Annotated[Optional[Literal["conventional"]], Folded] = None
+    markers: dict[str, Any] = Field(default={}, description="More kinds of marker commit.")
+    gates: Gates = Gates()
+    guidance: Optional[Text] = Field(default=None, description="A Markdown file for AGENTS.md.")
+    reminder: Optional[Text] = Field(default=None, max_length=500, description="For each prompt.")
+    skills: Optional[Text] = Field(default=None, description="A folder of skill folders.")
+    mcp: dict[Name, Server] = {}
+    hooks: dict[Name, Hook] = {}
+    team: Optional[Team] = None
+    bootstrap: Optional[Bootstrap] = None
+
+    @model_validator(mode="after")
+    def _has_valid_markers(self) -> Spec:
+        try:
+            Rules(self.markers, "")
+        except ValueError as error:
+            raise ValueError(f'Correct "markers": {error}') from error
+        return self
+
+
+def schema() -> str:
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return json.dumps({**dialect, **Spec.model_json_schema()}, indent=2) + "\n"

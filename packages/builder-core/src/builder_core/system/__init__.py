@@ -1,0 +1,1 @@
+"""This machine: processes, git, locks, files, the cache and paths."""

@@ -1,0 +1,1 @@
+"""Text in and out: JSON, quoting, masking, managed blocks and tables."""

@@ -1,0 +1,1 @@
+"""Remove a ticket's worktree, branch and claim, but only when that loses nothing."""

@@ -1,0 +1,217 @@
+"""MERGED
+What must hold before a ticket is handed back.
+`builder ticket handback`
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+from typing import Any, NamedTuple
+
+from builder_core.commands import keeping, output
+from builder_core.errors import BuilderError
+from builder_core.guards import permit
+from builder_core.guards.classifier import classify
+from builder_core.record import commands, report
+from builder_core.record.line import Line
+from builder_core.record.proof import Proof
+from builder_core.record.tree import Tree
+from builder_core.system import git, programs
+from builder_core.text.quoting import one_line
+from builder_core.tickets import claims, moved_base, push
+from builder_core.tickets.claims import Ticket
+from builder_core.tickets.markers import check as marker_check
+
+MARKERS = ["simplify", "arm"]
+_SEEN_IN_A_BROWSER = tuple(
+    f".{ending}"
+    for ending in [
+        "html",
+        "htm",
+        "css",
+        "scss",
+        "sass",
+        "less",
+        "jsx",
+        "tsx",
+        "vue",
+        "svelte",
+        "astro",
+        "erb",
+        "haml",
+        "slim",
+        "hbs",
+        "ejs",
+        "pug",
+        "njk",
+        "jinja",
+        "jinja2",
+        "twig",
+        "liquid",
+        "heex",
+        "cshtml",
+        "razor",
+        "blade.php",
+    ]
+)
+
+
+class Claims(NamedTuple):
+    """What the writer says about the work."""
+
+    #: The evidence for each criterion, by its number.
+    criteria: dict[int, str]
+    #: What was opened, in which viewport, and what was seen.
+    browser: list[list[str]]
+    browser_skip: str | None
+
+
+def _listed(names: list[str]) -> str:
+    return one_line(
+        ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")
+    )
+
+
+def reasons(ticket: Ticket, line: Line, said: Claims) -> list[str]:
+    """Every reason to refuse, each with its fix."""
+    assert line.found
+    ticket = moved_base.followed(ticket)
+    tree, found = Tree(line.found, report.TREE_SECONDS), []
+    if tree.dirty:
+        found.append(
+            f"The tree is not clean: {_listed(sorted(tree.dirty))}. Commit or remove those."
+        )
+    if line.branch != ticket.branch or git.run(ticket.worktree, "symbolic-ref", "-q", "HEAD").code:
+        found.append(f"The worktree is not on its branch. Run `git switch {ticket.branch}`.")
+    diff = git.output(ticket.worktree, "diff", "--name-only", "-z", f"{ticket.base}...{tree.head}")
+    changed = [name for name in diff.split("\0") if name]
+    if not changed:
+        found.append("No file differs from the base. Commit the work first.")
+    found += marker_check.reasons(ticket.worktree, ticket.base, tree.head, MARKERS)
+    proof = Proof(line, report.TREE_SECONDS, tree)
+    if not proof.is_proved:
+        lacking = "; ".join(f"{check.name}: {check.cause}" for check in proof.lacking)
+        fix = "builder prove" if proof.required else "builder prove -- COMMAND"
+        found.append(
+            one_line(f"The proof is not fresh ({lacking or 'no pass on this tree'}). Run `{fix}`.")
+        )
+    found += [
+        f'Criterion {n} has no evidence: {one_line(text, 200)} (add --evidence "{n}=TEXT").'
+        for n, text in enumerate(ticket.criteria, 1)
+        if n not in said.criteria
+    ]
+    visible = [name for name in changed if name.lower().endswith(_SEEN_IN_A_BROWSER)]
+    if visible and not said.browser and not said.browser_skip:
+        found.append(
+            f"Users can see this change: {_listed(visible)}. Add --browser WHAT VIEWPORT SEEN, "
+            "or name the reason with --skip-browser."
+        )
+    return found
+
+
+_PUSH_SECONDS = 1800  # a pre-push hook can run the tests
+
+
+def _evidence(text: str) -> tuple[int, str]:
+    number, _, what = text.partition("=")
+    if not number.strip().isdecimal() or not what.strip():
+        raise argparse.ArgumentTypeError('write it as "1=what shows that criterion 1 is met"')
+    return int(number), keeping.stored_text(what)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--evidence",
+        type=_evidence,
+        action="append",
+        default=[],
+        metavar="N=TEXT",
+        help="once for each criterion",
+    )
+    add(
+        "--browser",
+        nargs=3,
+        type=keeping.stored_text,
+        action="append",
+        default=[],
+        metavar=("WHAT", "VIEWPORT", "SEEN"),
+        help="what you opened, at which size, and what you saw",
+    )
+    add(
+        "--skip-browser",
+        type=keeping.stored_text,
+        metavar="REASON",
+        help="why there is no browser evidence",
+    )
+    add("--check", action="store_true", help="only list what is missing")
+    add("--remote", metavar="NAME", help="default: the one that `git push` uses")
+    add("--no-push", action="store_true", help="hand back the local branch")
+    add("--yes", action="store_true", help="in your own terminal: approve the push")
+    output.add_json(parser)
+
+
+def _push(ticket: Ticket, options: argparse.Namespace) -> str:
+    if options.no_push:
+        return "Not pushed: --no-push."
+    command = push.command(ticket, options.remote)
+    if command is None:
+        if options.remote:
+            cause = f"This repository has no remote {options.remote!r}."
+            raise BuilderError(cause, "`git remote` lists them.", wrong_call=True)
+        return "Not pushed: the repository has no remote."
+    permit.require(classify.of_command(command), ticket.worktree, said_yes=options.yes)
+    programs.output(command.words, cwd=ticket.worktree, timeout=_PUSH_SECONDS)
+    return f"Pushed {ticket.branch} to {command.words[-2]}."
+
+
+def _text(fields: dict[str, Any]) -> str:
+    lines = [f"Ticket {fields['id']} is handed back at {fields['commit']}. {fields['push']}"]
+    lines += [
+        f"Criterion {c['number']}: {c['text']} Evidence: {c['evidence']}"
+        for c in fields["criteria"]
+    ]
+    lines += [f"Browser: {b['what']}, at {b['viewport']}: {b['seen']}" for b in fields["browser"]]
+    lines += [f"Browser: skipped. {fields['browser_skip']}"] if fields["browser_skip"] else []
+    return "\n".join(
+        [*(one_line(line, 5000) for line in lines), commands.as_text(fields["report"])]
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    ticket = claims.find(os.getcwd())
+    said = Claims(dict(options.evidence), options.browser, options.skip_browser)
+    for number in said.criteria.keys() - range(1, len(ticket.criteria) + 1):
+        cause = f"The ticket has {len(ticket.criteria)} criteria, and none has the number {number}."
+        raise BuilderError(cause, "`builder ticket handback --check` lists them.", wrong_call=True)
+    if not options.check:
+        claims.need_git_write(ticket.repo, "ticket handback")
+    lacks = reasons(ticket, Line(ticket.worktree), said)
+    if lacks or options.check:
+        listing = "\n".join(["Not ready for handback:", *(f"- {reason}" for reason in lacks)])
+        output.report(
+            options, {"ready": not lacks, "reasons": lacks}, listing if lacks else "Ready."
+        )
+        return 1 if lacks else 0
+    commit = git.output(ticket.worktree, "rev-parse", "HEAD").strip()
+    given = {
+        "commit": commit,
+        "push": _push(ticket, options),
+        "criteria": [
+            {"number": n, "text": text, "evidence": said.criteria[n]}
+            for n, text in enumerate(ticket.criteria, 1)
+        ],
+        "browser": [dict(zip(("what", "viewport", "seen"), each)) for each in said.browser],
+        "browser_skip": said.browser_skip,
+    }
+    ticket.save(state=claims.HANDED_BACK, handback=given)
+    fields = {
+        "ready": True,
+        "reasons": [],
+        "id": ticket.id,
+        **given,
+        "report": report.build(ticket.worktree),
+    }
+    output.report(options, fields, _text(fields))
+    return 0

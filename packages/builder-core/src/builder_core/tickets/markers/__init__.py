@@ -1,0 +1,1 @@
+"""Marker commits: empty commits that say that a step ran."""

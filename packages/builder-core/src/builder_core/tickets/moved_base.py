@@ -1,0 +1,63 @@
+"""Where a ticket's own commits begin, after its branch took in newer commits of other people."""
+
+from __future__ import annotations
+
+import copy
+
+from builder_core.errors import BuilderError
+from builder_core.system import git
+from builder_core.text import payload
+from builder_core.tickets import worktree
+from builder_core.tickets.claims import Ticket
+
+_SECONDS = 60
+_DEFAULT_BRANCHES = ("main", "master", "HEAD")
+
+
+def _branch_name(ref: str) -> str:
+    return ref.split("/", 3 if ref.startswith("refs/remotes/") else 2)[-1]
+
+
+def _shared_tips(ticket: Ticket) -> list[str]:
+    """The base branch and the default branches, here and on each remote, and their upstreams."""
+    names = (_branch_name(payload.text(ticket.fields, "base_full_name")), *_DEFAULT_BRANCHES)
+    words = ("for-each-ref", "--format=%(refname) %(upstream)", "refs/heads", "refs/remotes")
+    listing = git.output(ticket.worktree, *words, seconds=_SECONDS)
+    upstreams = dict(row.split(" ") for row in listing.splitlines())
+    named = [ref for ref in upstreams if _branch_name(ref) in names]
+    return named + [upstreams[ref] for ref in named if upstreams[ref] in upstreams]
+
+
+def _is_ancestor(ticket: Ticket, old: str, new: str) -> bool:
+    words = ("merge-base", "--is-ancestor", old, new)
+    return git.run(ticket.worktree, *words, seconds=_SECONDS).code == 0
+
+
+def named(ticket: Ticket, name: str) -> Ticket:
+    """Note the commit that the branch is on now. The ticket that this returns is not saved."""
+    commit = worktree.commit(ticket.worktree, name)
+    words = ("merge-base", commit or "", "HEAD")
+    fork = git.run(ticket.worktree, *words, seconds=_SECONDS).out.strip()
+    if not fork:
+        raise BuilderError(
+            f"The base {name!r} is no commit that shares history with this branch.",
+            "Give the branch or the commit that you rebased on.",
+            wrong_call=True,
+        )
+    return Ticket(ticket.repo, ticket.path, {**ticket.fields, "rebased_on": fork})
+
+
+def followed(ticket: Ticket) -> Ticket:
+    """The ticket with the base that its branch has now.
+
+    A save keeps the recorded base, because a clean takes all below that as safe to drop.
+    """
+    given = payload.text(ticket.fields, "rebased_on")
+    held = (base for base in (given, ticket.base) if base and _is_ancestor(ticket, base, "HEAD"))
+    known = next(held, None)
+    words = ("merge-base", "--all", "HEAD", *_shared_tips(ticket))
+    forks = git.run(ticket.worktree, *words, seconds=_SECONDS).out.split()
+    newer = (fork for fork in forks if known is None or _is_ancestor(ticket, known, fork))
+    moved = copy.copy(ticket)
+    moved.base = next(newer, known or ticket.base)
+    return moved

@@ -1,1 +1,0 @@
-"""Commands that need the Python package and its dependencies."""

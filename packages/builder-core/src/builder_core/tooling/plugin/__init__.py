@@ -1,1 +1,0 @@
-"""The plugin folder: its spec, its generated files and its install."""

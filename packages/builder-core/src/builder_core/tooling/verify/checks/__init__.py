@@ -1,1 +1,0 @@
-"""The checks of `builder verify`, one module per habit."""

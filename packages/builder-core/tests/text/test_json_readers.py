@@ -1,0 +1,72 @@
+"""Seeded property tests: builder's JSON readers and editor agree with the standard library."""
+
+import json
+import random
+
+import pytest
+
+from builder_core.text import jsonc, payload
+
+WORDS = ["", "a", "é☃", 'q"', "//", "/*x*/", "\\", "a,b]", "\n", "plugin", "\U0001f600"]
+
+
+def value(rng, depth=3):
+    kind = rng.randrange(6 if depth else 4)
+    if kind == 4:
+        return [value(rng, depth - 1) for _ in range(rng.randrange(4))]
+    if kind == 5:
+        return {rng.choice(WORDS): value(rng, depth - 1) for _ in range(rng.randrange(4))}
+    return [rng.choice(WORDS), rng.randrange(-(10**20), 10**20), rng.random(), None][kind]
+
+
+def untidy(rng, item):
+    """JSON with comments, odd spaces and trailing commas."""
+
+    def gap():
+        return rng.choice(["", " ", "\t", "\r\n  ", ' /* c, "] */ ', " // c [\n"])
+
+    if not isinstance(item, (list, dict)):
+        return json.dumps(item, ensure_ascii=False)
+    parts = [
+        gap()
+        + (
+            f"{json.dumps(k)}{gap()}:{untidy(rng, item[k])}"
+            if isinstance(item, dict)
+            else untidy(rng, k)
+        )
+        + gap()
+        for k in item
+    ]
+    body = ",".join(parts) + (rng.choice(["", ","]) if parts else "") + gap()
+    return f"[{body}]" if isinstance(item, list) else f"{{{body}}}"
+
+
+def test_payloads_read_as_json_does_and_cut_ones_raise():
+    rng = random.Random(1)
+    for _ in range(500):
+        item = {"k": value(rng)}
+        text = json.dumps(item, ensure_ascii=rng.random() < 0.5, indent=rng.choice([None, 1]))
+        assert payload.decode(text.encode()) == item
+        with pytest.raises(ValueError):
+            payload.decode(text[: rng.randrange(len(text))].encode())
+
+
+def test_answers_are_written_as_json_does():
+    for word in WORDS:
+        assert payload.dumps({word: {"k": word}}) == json.dumps({word: {"k": word}})
+
+
+def test_removing_an_item_keeps_every_other_value_and_comment():
+    rng = random.Random(2)
+    for _ in range(1000):
+        items = [rng.choice(WORDS) for _ in range(rng.randrange(1, 5))]
+        document = {"a": value(rng), "plugin": items, "z": {"plugin": ["other"]}}
+        text = rng.choice(["", "\ufeff"]) + untidy(rng, document)
+        assert jsonc.loads(text) == document
+        index = rng.randrange(len(items))
+        edited = jsonc.without_item(text, "plugin", index)
+        del items[index]
+        assert jsonc.loads(edited) == document
+        assert [edited.count(mark) for mark in ("/* c", "// c", "\ufeff")] == [
+            text.count(mark) for mark in ("/* c", "// c", "\ufeff")
+        ]
