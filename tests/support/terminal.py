@@ -3,7 +3,7 @@
 import time
 from contextlib import contextmanager
 
-from builder_core.system import programs
+from builder_core.system import process
 from support.real import need
 
 
@@ -41,4 +41,4 @@ def terminal(rig, *command):
     try:
         yield opened
     finally:
-        programs.run([*opened.tmux, "kill-server"], env=rig.env)
+        process.run([*opened.tmux, "kill-server"], env=rig.env)

@@ -1,0 +1,1 @@
+"""The module paths and names of earlier releases. Nothing else in builder imports this."""
