@@ -1,14 +1,25 @@
-"""What core needs from an adapter package. Plain modules meet these protocols.
+"""What core needs from an adapter package: one protocol for each of its modules.
 
-Hooks import this file only for type checks.
+Plain modules meet these protocols, and mypy checks that. Hooks import this file only for types.
 """
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from builder_core.harness.companions import Companion
-from builder_core.harness.events import Event, Verdict
+if TYPE_CHECKING:  # some of these need more than the standard library
+    from collections.abc import Iterable, Iterator
+    from pathlib import Path
+
+    from builder_core.harness.companions import Companion
+    from builder_core.harness.events import Event, Verdict
+    from builder_core.harness.headless import Task
+    from builder_core.harness.limits import Window
+    from builder_core.harness.manifests import Model, Spec
+    from builder_core.harness.reviewer import Answer, Launch, Place
+    from builder_core.harness.runner import Action, Call, Reply
+    from builder_core.harness.surface import Surface
+    from builder_core.harness.transcripts import Log, Position, Summary, Tokens, Turn
 
 
 class Dialect(Protocol):
@@ -99,3 +110,139 @@ class Installer(Protocol):
 
     def status(self) -> Status:
         """Ask the harness. Raise BuilderError if it cannot tell."""
+
+
+class Manifest(Protocol):
+    """`builder_<name>/manifest.py`."""
+
+    #: The model of each generated file, by its path in the plugin.
+    MODELS: dict[str, type[Model]]
+
+    def generate(self, spec: Spec) -> dict[str, str]:
+        """The text of each file, by its path in the plugin. It writes nothing."""
+
+
+class ProjectFiles(Protocol):
+    """`builder_<name>/surface.py`: what `builder sync` writes for the harness."""
+
+    SURFACE: Surface
+
+
+class Provider(Protocol):
+    """`builder_<name>/transcript.py`. It only reads, in bounded memory, with the standard library.
+
+    A log that is locked or has vanished raises BuilderError or OSError.
+    """
+
+    def logs(self) -> Iterable[Log]:
+        """Every log on this machine, subagents' too."""
+
+    def summarize(self, log: Log, earlier: Summary | None) -> Summary:
+        """`earlier` is the last summary of this log. A provider can ignore it, and read it all."""
+
+    def turns(self, log: Log, position: Position) -> Iterator[Turn]:
+        """The turns after the position, in order. A call and its result are one turn.
+
+        A call that has no result yet comes last, with no output.
+        """
+
+
+class Limits(Protocol):
+    """`builder_<name>/limits.py`. It only reads, and imports nothing slow."""
+
+    #: What the person does so that this harness gives figures.
+    FIX: str
+
+    def from_logs(self, *, quick: bool) -> list[Window]:
+        """The latest windows in the harness's own files. `quick` has a few milliseconds."""
+
+    def from_status_line(self, fields: dict[str, Any]) -> list[Window]:
+        """The windows in a status line's input. Another harness's input has none."""
+
+
+class Reviewer(Protocol):
+    """`builder_<name>/reviewer.py`. Standard library only."""
+
+    #: Who makes the harness's models. None for a harness that serves many vendors.
+    VENDOR: str | None
+    #: A model whose name holds one of these words is from that vendor, in any harness.
+    MODEL_WORDS: tuple[str, ...]
+    #: What the harness tells its commands about their session, besides the adapter's variables.
+    SESSION_VARIABLES: tuple[str, ...]
+
+    def launch(self, place: Place) -> Launch:
+        """A headless run that cannot write, calls no MCP or web tool, and runs no hook."""
+
+    def answer(self, output: str) -> Answer:
+        """The final answer in the run's standard output, which can hold anything."""
+
+
+class Wire(Protocol):
+    def messages(self, request: dict[str, Any]) -> list[dict[str, Any]]:
+        """The conversation so far."""
+
+    def is_turn(self, request: dict[str, Any]) -> bool:
+        """False for a side request, such as one for a title or a summary."""
+
+    def stream(self, reply: Reply, number: int, tokens: int) -> Iterator[str]:
+        """The server-sent events of one reply that reports this many input tokens."""
+
+
+class Runner(Protocol):
+    """`builder_<name>/runner.py`. A harness that cannot use a scripted model has none.
+
+    It can also set `SLOW_START`, which keeps most of its real tests out of the usual test run.
+    """
+
+    #: The package and version that the tests pass on.
+    NPM_PACKAGE: str
+    #: By default, the agent's commands can write only in the worktree.
+    SANDBOXED: bool
+
+    @property
+    def WIRE(self) -> Wire:
+        """The API of the scripted model: a constant."""
+
+    def prepare(self, home: Path, project: Path, url: str, mcp: list[str]) -> dict[str, str]:
+        """Set up the model and an MCP server. Write only in `home`, and return the variables."""
+
+    def arguments(self, prompt: str, *, resume: bool) -> list[str]:
+        """The arguments of one headless run, with the shell approved in advance."""
+
+    def compaction(self) -> tuple[str | None, int]:
+        """The prompt that compacts a session, or the token count that forces it."""
+
+    def calls(self, action: Action) -> list[Call]:
+        """The harness's own tool calls for an action."""
+
+    def skill_line(self, name: str) -> str:
+        """The text that lists one of builder's skills in a request."""
+
+
+class Headless(Protocol):
+    """`builder_<name>/evals.py`. The package also needs `transcript.py`."""
+
+    #: The variables that can hold an account's key. Never one that names a model's address:
+    #: it would let a scripted model pass for a real one.
+    CREDENTIALS: tuple[str, ...]
+    #: A sentence for each limit that the harness does not hold, such as one with only a shim.
+    WEAKER_LIMITS: tuple[str, ...]
+
+    def launch(self, task: Task) -> Launch:
+        """A run that asks nothing, runs builder's hooks and keeps its session log."""
+
+
+class Samples(Protocol):
+    """`builder_<name>/samples.py`: made-up logs, and the peer that also counts their tokens."""
+
+    PEER: str
+    PEER_PACKAGE: str
+    PEER_ARGUMENTS: tuple[str, ...]
+    #: A word that most sessions hold.
+    COMMON_WORD: str
+
+    def write_logs(self, home: Path, project: Path, megabytes: float) -> Tokens:
+        """Write the logs, and return what they spent."""
+
+    def peer_tokens(self, printed: str) -> Tokens:
+        """The totals in the peer's output."""

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple
 
 from builder_core.errors import BuilderError
 from builder_core.harness import registry
 from builder_core.harness.contract import Adapter
-from builder_core.harness.reviewer import Launch
+from builder_core.harness.contract import Headless as Headless
 
 #: "read" includes skills. No fixture can allow a web tool or an MCP tool, because those can send.
 Tool = Literal["read", "edit", "shell", "subagent"]
@@ -35,25 +35,13 @@ class Task(NamedTuple):
     env: dict[str, str]
 
 
-class Headless(Protocol):
-    """`builder_<name>/evals.py`. The package also needs `transcript.py`."""
-
-    #: The variables that can hold an account's key. Never one that names a model's address:
-    #: it would let a scripted model pass for a real one.
-    CREDENTIALS: tuple[str, ...]
-    #: A sentence for each limit that the harness does not hold, such as one with only a shim.
-    WEAKER_LIMITS: tuple[str, ...]
-
-    def launch(self, task: Task) -> Launch:
-        """A run that asks nothing, runs builder's hooks and keeps its session log."""
-
-
 def has(harness: str) -> bool:
     return all(registry.has_part(harness, part) for part in ("evals", "transcript"))
 
 
 def find(adapter: Adapter) -> Headless:
-    if not has(adapter.NAME):
+    found = registry.evals(adapter.NAME)
+    if not found or not has(adapter.NAME):
         others = ", ".join(filter(has, registry.names())) or "none"
         raise BuilderError(
             f"builder cannot run evals on {adapter.TITLE}: its adapter needs evals.py and "
@@ -61,5 +49,4 @@ def find(adapter: Adapter) -> Headless:
             f"Add what is missing, as docs/evals.md says. The harnesses that have both: {others}.",
             wrong_call=True,
         )
-    found: Headless = registry.part(adapter.NAME, "evals")
     return found

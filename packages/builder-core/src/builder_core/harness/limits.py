@@ -12,19 +12,7 @@ _LAST_TIME = 10**11
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Protocol
-
-    class Limits(Protocol):
-        """`builder_<name>/limits.py`. It only reads, and imports nothing slow."""
-
-        #: What the person does so that this harness gives figures.
-        FIX: str
-
-        def from_logs(self, *, quick: bool) -> list[Window]:
-            """The latest windows in the harness's own files. `quick` has a few milliseconds."""
-
-        def from_status_line(self, fields: dict[str, Any]) -> list[Window]:
-            """The windows in a status line's input. Another harness's input has none."""
+    from builder_core.harness.contract import Limits as Limits
 
 
 class Window:

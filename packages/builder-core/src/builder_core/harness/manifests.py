@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
-from typing import Literal, Protocol
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from builder_core import __version__
+from builder_core.harness.contract import Manifest as Manifest
 from builder_core.harness.events import KINDS
 
 
@@ -96,16 +97,6 @@ def nested_hooks(
 ) -> dict[str, list[Group]]:
     flat = handlers(spec, events, root_variable, harness)
     return {name: [Group(hooks=listed)] for name, listed in flat.items()}
-
-
-class Manifest(Protocol):
-    """`builder_<name>/manifest.py`."""
-
-    #: The model of each generated file, by its path in the plugin.
-    MODELS: dict[str, type[Model]]
-
-    def generate(self, spec: Spec) -> dict[str, str]:
-        """The text of each file, by its path in the plugin. It writes nothing."""
 
 
 SPEC = Spec(

@@ -1,6 +1,7 @@
-"""MERGED
-Find the adapter packages on the import path, and the harness that builder runs in.
-Whether a harness's sandbox holds this command.
+"""Find the adapter packages, their modules, and the harness that builder runs in.
+
+A look-up by name raises BuilderError if the module does not import. A look-up over all adapters
+skips that one, so one broken package does not stop the others.
 """
 
 from __future__ import annotations
@@ -10,15 +11,23 @@ import sys
 
 from builder_core.errors import BuilderError
 from builder_core.system import files, hooklog, paths
+from builder_core.text.quoting import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Callable
+    from typing import Any, TypeVar
 
-    from builder_core.harness.contract import Adapter, Installer, Setup
+    from builder_core.harness import contract
+    from builder_core.harness.contract import Adapter
+    from builder_core.harness.surface import Surface
 
+    T = TypeVar("T")
 
 _PREFIX = "builder_"
+#: A hook sets this to False: a harness can show a hook's standard error on each call.
+warns = True
+_reported: set[str] = set()
 
 
 def names() -> list[str]:
@@ -34,35 +43,15 @@ def names() -> list[str]:
     )
 
 
-def part(name: str, module: str) -> Any:
-    """One module of an adapter package."""
-    path = f"{_PREFIX}{name}.{module}"
-    __import__(path)
-    return sys.modules[path]
-
-
 def file(name: str, *inside: str) -> str:
-    """The path of an adapter package, or of a file in it."""
-    return os.path.join(os.path.dirname(part(name, "adapter").__file__), *inside)
-
-
-def adapter(name: str) -> Adapter:
-    found: Adapter = part(name, "adapter")
-    return found
-
-
-def installer(name: str) -> Installer:
-    found: Installer = part(name, "installer")
-    return found
-
-
-def setup(name: str) -> Setup:
-    found: Setup = part(name, "setup")
-    return found
+    """The path of an adapter package, or of a file in it. This runs none of its code."""
+    folders = [os.path.join(entry, _PREFIX + name) for entry in sys.path]
+    found = (folder for folder in folders if os.path.isfile(os.path.join(folder, "adapter.py")))
+    return os.path.join(next(found, os.devnull), *inside)
 
 
 def has_part(name: str, module: str) -> bool:
-    return os.path.isfile(file(name, f"{module}.py"))
+    return name.isidentifier() and os.path.isfile(file(name, f"{module}.py"))
 
 
 def has_plugin(name: str) -> bool:
@@ -70,16 +59,113 @@ def has_plugin(name: str) -> bool:
     return has_part(name, "installer")
 
 
+def _broken(path: str, error: BaseException) -> BuilderError:
+    package = path.partition(".")[0]
+    return BuilderError(
+        f"{package} does not load: {one_line(repr(error), 300)} in {path}.",
+        "Update that package, or uninstall it.",
+    )
+
+
+def part(name: str, module: str) -> Any:
+    """One module of an adapter package, with no type. Prefer a look-up below."""
+    path = f"{_PREFIX}{name}.{module}"
+    try:
+        __import__(path)
+    except (Exception, SystemExit) as error:
+        raise _broken(path, error) from error
+    return sys.modules[path]
+
+
+def _optional(name: str, module: str) -> Any:
+    return part(name, module) if has_part(name, module) else None
+
+
+def adapter(name: str) -> Adapter:
+    found: Adapter = part(name, "adapter")
+    return found
+
+
+def installer(name: str) -> contract.Installer:
+    found: contract.Installer = part(name, "installer")
+    return found
+
+
+def setup(name: str) -> contract.Setup:
+    """Many commands ask each adapter for this, so one that is absent or broken has the defaults."""
+    found: contract.Setup | None = _or_skip(lambda name: _optional(name, "setup"), name)
+    if found:
+        return found
+    from builder_core.harness import defaults
+
+    return defaults
+
+
+def surface(name: str) -> Surface | None:
+    found: contract.ProjectFiles | None = _optional(name, "surface")
+    return found.SURFACE if found else None
+
+
+def manifest(name: str) -> contract.Manifest | None:
+    found: contract.Manifest | None = _optional(name, "manifest")
+    return found
+
+
+def transcript(name: str) -> contract.Provider | None:
+    found: contract.Provider | None = _optional(name, "transcript")
+    return found
+
+
+def limits(name: str) -> contract.Limits | None:
+    found: contract.Limits | None = _optional(name, "limits")
+    return found
+
+
+def reviewer(name: str) -> contract.Reviewer | None:
+    found: contract.Reviewer | None = _optional(name, "reviewer")
+    return found
+
+
+def runner(name: str) -> contract.Runner | None:
+    found: contract.Runner | None = _optional(name, "runner")
+    return found
+
+
+def evals(name: str) -> contract.Headless | None:
+    found: contract.Headless | None = _optional(name, "evals")
+    return found
+
+
+def samples(name: str) -> contract.Samples | None:
+    found: contract.Samples | None = _optional(name, "samples")
+    return found
+
+
+def _or_skip(look_up: Callable[[str], T | None], name: str) -> T | None:
+    try:
+        return look_up(name)
+    except Exception as error:
+        known = error if isinstance(error, BuilderError) else _broken(_PREFIX + name, error)
+        hooklog.add_failure("unknown", "load", known.cause)
+        if warns and name not in _reported:
+            _reported.add(name)
+            print(f"warning: {known.cause} builder skips it. {known.fix}", file=sys.stderr)
+        return None
+
+
+def every(look_up: Callable[[str], T | None]) -> dict[str, T]:
+    """What a look-up finds in each adapter that loads, by name: `every(surface)`."""
+
+    def load(name: str) -> T | None:
+        found = look_up(name)
+        return found if found is not None and adapter(name).NAME else None
+
+    return {name: found for name in names() if (found := _or_skip(load, name)) is not None}
+
+
 def adapters() -> list[Adapter]:
-    """Those with a plugin. One broken package must not stop the others, so it goes to the log."""
-    loaded = []
-    for name in names():
-        try:
-            if has_plugin(name):
-                loaded.append(adapter(name))
-        except Exception as error:
-            hooklog.add_failure("unknown", "load", f"{_PREFIX}{name} does not load: {error!r}.")
-    return loaded
+    """Those with a plugin."""
+    return list(every(lambda name: adapter(name) if has_plugin(name) else None).values())
 
 
 def select(wanted: list[str], *, needs_plugin: bool = True) -> list[Adapter]:
@@ -110,11 +196,8 @@ def marked() -> list[Adapter]:
 def detect(flag: str = "") -> Adapter | None:
     """The flag, then BUILDER_HARNESS, then the marker of the innermost harness."""
     named = (flag or os.environ.get("BUILDER_HARNESS", "")).strip().lower()
-    if named:
-        try:  # no scan: each tool call comes this way
-            return adapter(named) if named.isidentifier() and has_plugin(named) else None
-        except ModuleNotFoundError:
-            return None
+    if named:  # no scan: each tool call comes this way
+        return adapter(named) if has_plugin(named) else None
     around = marked()
     if len(around) > 1:
         # A harness inherits the markers of the one that started it. The process tree has the order.
@@ -135,7 +218,7 @@ def sender(named: Adapter | None, fields: dict[str, Any]) -> Adapter | None:
 
 
 def is_inside() -> bool:
-    """No variable proves it. An agent's command that cannot write builder's state is in one."""
+    """Whether a harness's sandbox holds this command: it is an agent's, and cannot write state."""
     place = paths.home()
     while not os.path.exists(place):
         place = os.path.dirname(place)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from builder_core.harness import registry
+from builder_core.harness.contract import Reviewer as Reviewer
 
 
 class Place(NamedTuple):
@@ -33,26 +34,8 @@ class Answer(NamedTuple):
     failure: str | None = None
 
 
-class Reviewer(Protocol):
-    """`builder_<name>/reviewer.py`. Standard library only."""
-
-    #: Who makes the harness's models. None for a harness that serves many vendors.
-    VENDOR: str | None
-    #: A model whose name holds one of these words is from that vendor, in any harness.
-    MODEL_WORDS: tuple[str, ...]
-    #: What the harness tells its commands about their session, besides the adapter's variables.
-    SESSION_VARIABLES: tuple[str, ...]
-
-    def launch(self, place: Place) -> Launch:
-        """A headless run that cannot write, calls no MCP or web tool, and runs no hook."""
-
-    def answer(self, output: str) -> Answer:
-        """The final answer in the run's standard output, which can hold anything."""
-
-
 def every() -> dict[str, Reviewer]:
-    names = [adapter.NAME for adapter in registry.adapters()]
-    return {n: registry.part(n, "reviewer") for n in names if registry.has_part(n, "reviewer")}
+    return registry.every(registry.reviewer)
 
 
 def events(output: str) -> Iterator[dict[str, Any]]:

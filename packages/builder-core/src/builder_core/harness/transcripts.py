@@ -2,16 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from builder_core.harness.contract import Provider as Provider
 from builder_core.system.records import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, Protocol
-else:
-    Protocol = object
 
 
 class Tokens(NamedTuple):
@@ -143,22 +137,3 @@ class Position(Record):
         self.skipped = skipped
         #: Set by `turns`, before its first turn, if the log was rewritten and it starts again.
         self.restarted = restarted
-
-
-class Provider(Protocol):
-    """`builder_<name>/transcript.py`. It only reads, in bounded memory, with the standard library.
-
-    A log that is locked or has vanished raises BuilderError or OSError.
-    """
-
-    def logs(self) -> Iterable[Log]:
-        """Every log on this machine, subagents' too."""
-
-    def summarize(self, log: Log, earlier: Summary | None) -> Summary:
-        """`earlier` is the last summary of this log. A provider can ignore it, and read it all."""
-
-    def turns(self, log: Log, position: Position) -> Iterator[Turn]:
-        """The turns after the position, in order. A call and its result are one turn.
-
-        A call that has no result yet comes last, with no output.
-        """

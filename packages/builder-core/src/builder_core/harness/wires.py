@@ -4,22 +4,12 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from typing import Any, Protocol
+from typing import Any
 
+from builder_core.harness.contract import Wire as Wire
 from builder_core.harness.runner import Reply, Say
 
 Body = dict[str, Any]
-
-
-class Wire(Protocol):
-    def messages(self, request: Body) -> list[Body]:
-        """The conversation so far."""
-
-    def is_turn(self, request: Body) -> bool:
-        """False for a side request, such as one for a title or a summary."""
-
-    def stream(self, reply: Reply, number: int, tokens: int) -> Iterator[str]:
-        """The server-sent events of one reply that reports this many input tokens."""
 
 
 def _event(kind: str, **fields: object) -> str:

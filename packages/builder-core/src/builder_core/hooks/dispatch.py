@@ -127,6 +127,7 @@ def _answer(kind: str, flag: str, raw: bytes) -> str:
 def run(kind: str, flag: str) -> int:
     """Exit 0 with an answer. Exit 1 makes the launcher answer. Exit 2 would block the agent."""
     ledger.lock_wait_seconds = 0.3 if kind == "session-start" else 2
+    registry.warns = False
     raw = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
     try:
         output = _answer(kind, flag, raw)
