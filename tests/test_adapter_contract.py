@@ -1,16 +1,20 @@
 """What every adapter must do, on its captured payloads."""
 
 import json
+import os
 import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-from builder_core.harness import contract, manifests, registry, runner
+from builder_core import harness as offered
+from builder_core.harness import contract, manifests, paths, registry
 from builder_core.harness.events import KINDS, Event, Verdict
-from builder_core.plugin import generate
 from builder_core.soul import text
-from support.machine import ADAPTERS, HARNESSES, ROOT, context, payloads
+from support.machine import ADAPTERS, HARNESSES, ROOT, context, facts, payloads
 
 each_harness = pytest.mark.parametrize("harness", HARNESSES)
 each_adapter = pytest.mark.parametrize("harness", ADAPTERS)
@@ -20,17 +24,44 @@ def members(protocol):
     return [n for n in (*vars(protocol), *protocol.__annotations__) if not n.startswith("_")]
 
 
-@each_harness
-def test_each_module_meets_its_protocol(harness):
-    modules = [
-        (registry.adapter(harness), contract.Adapter),
-        (registry.installer(harness), contract.Installer),
-        (registry.setup(harness), contract.Setup),
-        (generate.manifest(harness), manifests.Manifest),
-        (runner.find(harness), runner.Runner),
-    ]
-    missing = [n for module, p in modules if module for n in members(p) if not hasattr(module, n)]
-    assert missing == []
+@each_adapter
+def test_mypy_sees_each_module_that_has_a_protocol(harness):
+    checked = registry.part(harness, "typecheck")
+    named = re.findall(r"`builder_<name>/(\w+)\.py`", Path(contract.__file__).read_text("utf-8"))
+    parts = {part for part in named if registry.has_part(harness, part)}
+    assert {f"_{part}" for part in parts} == set(checked.__annotations__)
+    for name, protocol in checked.__annotations__.items():
+        assert getattr(checked, name).__name__ == f"builder_{harness}.{name[1:]}"
+        assert [n for n in members(protocol) if not hasattr(getattr(checked, name), n)] == []
+
+
+def test_a_wrong_signature_fails_mypy(tmp_path):
+    copy = shutil.copytree(registry.file(HARNESSES[0]), tmp_path / f"builder_{HARNESSES[0]}")
+    with (copy / "installer.py").open("r+", encoding="utf-8") as file:
+        source = file.read()
+        file.seek(0)
+        file.write(
+            source.replace("def connect(plugin: str)", "def connect(plugin: str, more: int)")
+        )
+    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", copy / "typecheck.py"]
+    env = {**os.environ, "MYPYPATH": str(Path(paths.PACKAGE).parent)}
+    said = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True).stdout
+    (error,) = (line for line in said.splitlines() if ": error:" in line)
+    assert '"Installer"' in error and "more: int" in said
+
+
+@each_adapter
+def test_a_port_imports_only_the_harness_package_from_core(harness):
+    for path in Path(registry.file(harness)).glob("*.py"):
+        imported = re.findall(
+            r"^ *(?:from|import) (builder_core\S*)", path.read_text("utf-8"), re.M
+        )
+        assert [n for n in imported if n.split(".")[:2] != ["builder_core", "harness"]] == [], path
+
+
+def test_each_offered_name_loads():
+    assert [name for name in offered.__all__ if not hasattr(offered, name)] == []
+    assert not hasattr(offered, "no_such_name")
 
 
 @each_adapter
@@ -111,7 +142,7 @@ def test_the_first_section_of_the_mapping_fits_the_start_text(harness):
 
 @each_harness
 def test_manifests_are_valid_and_hook_commands_hold_no_version(harness):
-    manifest = generate.manifest(harness)
+    manifest = registry.manifest(harness)
     files = manifest.generate(manifests.SPEC)
     assert set(files) == set(manifest.MODELS)
     for path, content in files.items():
@@ -121,16 +152,8 @@ def test_manifests_are_valid_and_hook_commands_hold_no_version(harness):
             assert content.count('"command":') == content.count(f"--harness {harness}")
 
 
-@pytest.mark.parametrize(
-    ("harness", "variable"),
-    [
-        ("claude", "CLAUDE_CONFIG_DIR"),
-        ("codex", "CODEX_HOME"),
-        ("cursor", "CURSOR_CONFIG_DIR"),
-        ("opencode", "OPENCODE_CONFIG_DIR"),
-    ],
-)
-def test_paths_honour_the_config_override(monkeypatch, harness, variable):
-    monkeypatch.setenv(variable, "/elsewhere")
+@each_harness
+def test_paths_honour_the_config_override(monkeypatch, harness):
+    monkeypatch.setenv(facts(harness)["config_variable"], "/elsewhere")
     assert registry.adapter(harness).config_folder() == "/elsewhere"
     assert "/elsewhere/skills" in registry.adapter(harness).skill_folders("/project")

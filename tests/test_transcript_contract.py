@@ -19,14 +19,13 @@ from builder_core.harness import registry
 from builder_core.harness.runner import MCP_TOOL, Mcp, Say, Shell, Subagent
 from builder_core.harness.transcripts import Position, Tokens
 from builder_core.system import locks
-from support.machine import HARNESSES, ROOT
+from support.machine import HARNESSES, ROOT, facts
 from support.mutations import mutated
 from support.real import RUNNABLE
 
 PROVIDERS = [name for name in HARNESSES if registry.has_part(name, "transcript")]
 #: A provider that reads a database has its own tests of bad input.
 IN_LINES = [name for name in PROVIDERS if not registry.has_part(name, "database")]
-SAMPLES = {"cursor": ".cursor/projects/repo/agent-transcripts/s1/s1.jsonl"}
 SCRIPT = [
     Shell("echo hello"),
     Shell("echo bad; exit 3"),
@@ -62,15 +61,16 @@ def use(monkeypatch, env):
 def record(name, real, home, monkeypatch):
     """Run the harness, and keep its logs in `home`."""
     if name not in RUNNABLE:
-        (home / SAMPLES[name]).parent.mkdir(parents=True)
-        shutil.copy(ROOT / f"packages/builder-{name}/tests/transcript.jsonl", home / SAMPLES[name])
+        log = home / facts(name)["transcript_path"]
+        log.parent.mkdir(parents=True)
+        shutil.copy(ROOT / f"packages/builder-{name}/tests/transcript.jsonl", log)
         return SimpleNamespace(home=home, env={"HOME": str(home)})
     harness = real(name)
     rig = harness.rig
     requests = [*harness.ask("First request.", SCRIPT)]
     requests += harness.ask("Second request.", [Say("Again.")], resume=True)
     use(monkeypatch, rig.env)
-    for folder in {Path(log.path).parent for log in registry.part(name, "transcript").logs()}:
+    for folder in {Path(log.path).parent for log in registry.transcript(name).logs()}:
         shutil.copytree(folder, home / folder.relative_to(rig.home), dirs_exist_ok=True)
     env = {key: value.replace(str(rig.home), str(home)) for key, value in rig.env.items()}
     return SimpleNamespace(home=home, env=env, requests=requests, project=str(rig.project))
@@ -89,7 +89,7 @@ def written(request, real, runs, tmp_path, tmp_path_factory, monkeypatch):
     run = pickle.loads(kept.read_bytes())
     shutil.copytree(run.home, home)
     use(monkeypatch, {k: v.replace(str(run.home), str(home)) for k, v in run.env.items()})
-    provider = registry.part(name, "transcript")
+    provider = registry.transcript(name)
     logs = sorted(provider.logs(), key=lambda log: bool(provider.summarize(log, None).parent))
     assert logs and all(log.path.startswith(str(home)) for log in logs)
     return SimpleNamespace(provider=provider, run=run, log=logs[0], subagents=logs[1:])

@@ -6,7 +6,7 @@ import pytest
 
 from builder_core.harness.runner import Shell
 from builder_core.plugin.verify import chat_server
-from support.machine import ROOT
+from support.machine import ROOT, facts
 from support.real import RUNNABLE
 from support.syncing import SOURCES, SPEC
 
@@ -36,6 +36,6 @@ def test_one_sync_serves_a_real_harness_from_a_subfolder(real, name):
     assert (rig.root / "token").read_text() == "from-the-shell\n"
     rig.builder("sync", "--check")
 
-    if name != "claude":  # started in a subfolder, it reads no hook of the root
+    if not facts(name).get("hooks_need_the_root"):  # from a subfolder, such a one reads none
         rig.project = root / "docs"
         assert "Production is off limits" in harness.ask("Go.", calls[1:2])[-1].text

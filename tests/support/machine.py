@@ -22,6 +22,11 @@ def payloads(harness, kind="*"):
     return sorted((ROOT / f"packages/builder-{harness}/tests/payloads").glob(f"{kind}/*.json"))
 
 
+def facts(harness):
+    """What the shared tests must know of a harness, and its adapter does not say."""
+    return json.loads((ROOT / f"packages/builder-{harness}/tests/facts.json").read_bytes())
+
+
 def payload(harness, kind, name):
     (path,) = (path for path in payloads(harness, kind) if path.stem == name)
     return json.loads(path.read_text("utf-8"))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from builder_core.harness import dumps, table, text
 from builder_core.harness.events import Event, Tool, Verdict
-from builder_core.text.payload import dumps, table, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

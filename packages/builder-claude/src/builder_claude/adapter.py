@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 
+from builder_core.harness import defaults, dumps, paths, table, text
 from builder_core.harness.events import Event, Tool, Verdict
-from builder_core.system import paths
-from builder_core.text.payload import dumps, table, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,6 +36,8 @@ EVENTS = {
 _NOT_A_PASS = ("interrupted", "backgroundTaskId", "returnCodeInterpretation")
 _NOT_TYPED = ("<task-notification>", "<agent-message")
 _SOURCES = {"resume": "resume", "fork": "resume", "compact": "compact"}
+
+confirm = defaults.confirm
 
 
 def config_folder() -> str:
@@ -91,10 +92,6 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
         context_window=table(fields, "context_window").get("context_window_size"),
         tool=_tool(fields),
     )
-
-
-def confirm(event: Event) -> None:
-    """The payload has all that there is."""
 
 
 def render(event: Event, verdict: Verdict) -> str:

@@ -6,9 +6,8 @@ import os
 from typing import Any
 
 from builder_claude.adapter import PROGRAMS, config_folder
+from builder_core.harness import jsonc, process
 from builder_core.harness.contract import Problem, Status
-from builder_core.system import process, programs
-from builder_core.text import jsonc
 
 AFTER_INSTALL = "start a new session, or type /reload-plugins in an open one."
 AFTER_UNINSTALL = "restart each open session."
@@ -24,9 +23,9 @@ def _entries() -> list[dict[str, Any]]:
 
 def connect(plugin: str) -> None:
     # This also moves an earlier marketplace of the same name to the new folder.
-    programs.output([*_PLUGIN, "marketplace", "add", plugin])
-    programs.output([*_PLUGIN, "install", _ID])
-    programs.output([*_PLUGIN, "update", _ID])
+    process.output([*_PLUGIN, "marketplace", "add", plugin])
+    process.output([*_PLUGIN, "install", _ID])
+    process.output([*_PLUGIN, "update", _ID])
 
 
 def disconnect(plugin: str) -> None:
@@ -34,10 +33,10 @@ def disconnect(plugin: str) -> None:
         return
     for entry in _entries():
         if entry.get("scope") == "user":
-            programs.output([*_PLUGIN, "uninstall", _ID])
+            process.output([*_PLUGIN, "uninstall", _ID])
     markets = process.json_rows([*_PLUGIN, "marketplace", "list", "--json"])
     if any(market.get("name") == "builder" for market in markets):
-        programs.output([*_PLUGIN, "marketplace", "remove", "builder"])
+        process.output([*_PLUGIN, "marketplace", "remove", "builder"])
 
 
 def status() -> Status:

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from builder_core.harness import limits
-from builder_core.text import payload
+from builder_core.harness import limits, payload
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

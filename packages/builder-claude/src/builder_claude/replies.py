@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
+from builder_core.harness import table, text
 from builder_core.harness.transcripts import Tokens
-from builder_core.text.payload import table, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

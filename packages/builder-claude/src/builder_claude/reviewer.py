@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from builder_core.harness import payload
 from builder_core.harness.reviewer import Answer, Launch, Place, events
-from builder_core.text import payload
 
 VENDOR: str | None = "Anthropic"
 MODEL_WORDS: tuple[str, ...] = ("claude", "opus", "sonnet", "haiku")

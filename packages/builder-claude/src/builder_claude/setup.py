@@ -6,8 +6,8 @@ import os
 
 from builder_claude.adapter import config_folder
 from builder_core.harness import companions as known
+from builder_core.harness import shell_word
 from builder_core.harness.companions import Companion
-from builder_core.text.quoting import shell_word
 
 SERVICE_WORDS = frozenset({"mcp", "plugin", "daemon", "--chrome-native-host"})
 

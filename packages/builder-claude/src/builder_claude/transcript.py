@@ -9,6 +9,7 @@ import stat
 from collections.abc import Iterator
 
 from builder_claude import adapter, replies
+from builder_core.harness import Lines, table, text, times
 from builder_core.harness.transcripts import (
     Log,
     Position,
@@ -18,9 +19,6 @@ from builder_core.harness.transcripts import (
     ToolCall,
     Turn,
 )
-from builder_core.system.lines import Lines
-from builder_core.text import times
-from builder_core.text.payload import table, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

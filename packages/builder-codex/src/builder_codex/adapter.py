@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 
+from builder_core.harness import defaults, dumps, loads, paths, table, text
 from builder_core.harness.events import Event, Tool, Verdict, patch_paths
-from builder_core.system import paths
-from builder_core.text.payload import dumps, loads, table, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,6 +34,8 @@ EVENTS = {
 _ROLLOUT_TAIL = 2_000_000
 _SOURCES = {"resume": "resume", "fork": "resume", "compact": "compact"}
 
+signs = defaults.signs  # only the flag in hooks/codex.json says that a payload is from Codex
+
 
 def config_folder() -> str:
     return paths.folder("CODEX_HOME", "~/.codex")
@@ -43,10 +44,6 @@ def config_folder() -> str:
 def skill_folders(project: str) -> list[str]:
     places = (config_folder(), os.path.expanduser("~/.agents"), os.path.join(project, ".agents"))
     return [os.path.join(place, "skills") for place in places]
-
-
-def signs(fields: dict[str, Any]) -> bool:
-    return False  # only the flag in hooks/codex.json says that a payload is from Codex
 
 
 def _is_exec(rollout: str) -> bool:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import json
-import threading
+import os
+import socket
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from builder_core import __version__
-from builder_core.errors import BuilderError
-from builder_core.system import programs
+from builder_core.harness import BuilderError, __version__, payload, process
 
 _TIMEOUT_SECONDS = 20
 
@@ -22,27 +22,28 @@ def request(method: str, params: dict[str, Any], env: Mapping[str, str] | None =
         {"method": "initialized"},
         {"id": 2, "method": method, "params": params},
     )
-    replies: list[dict[str, Any]] = []
-    with programs.started(["codex", "app-server"], env=env) as server:
-
-        def talk() -> None:
-            assert server.stdin and server.stdout
-            with suppress(OSError, ValueError):
-                print(*map(json.dumps, messages), sep="\n", file=server.stdin, flush=True)
-                answers = (
-                    reply for reply in map(json.loads, server.stdout) if reply.get("id") == 2
-                )
-                replies.append(next(answers, {}))
-
-        thread = threading.Thread(target=talk, daemon=True)
-        thread.start()
-        thread.join(_TIMEOUT_SECONDS)
-    if not replies or "result" not in replies[0]:
+    reply: dict[str, Any] = {}
+    deadline = time.monotonic() + _TIMEOUT_SECONDS
+    # The server stops at the end of its input, so that stays open until the answer has come.
+    ours, theirs = socket.socketpair()
+    with ours, theirs, suppress(OSError, ValueError):
+        streams = (theirs.fileno(), theirs.fileno(), None)
+        server = process.Child(["codex", "app-server"], streams, env=env or os.environ)
+        try:
+            theirs.close()
+            ours.settimeout(_TIMEOUT_SECONDS)
+            ours.sendall("".join(json.dumps(message) + "\n" for message in messages).encode())
+            with ours.makefile("rb") as lines:
+                while reply.get("id") != 2 and time.monotonic() < deadline:
+                    reply = payload.decode(lines.readline())
+        finally:
+            server.end()
+    if reply.get("id") != 2 or "result" not in reply:
         raise BuilderError(
             f"`codex app-server` gave no answer to {method}.",
             "Update Codex CLI, or type /hooks in Codex to see the state of the hooks.",
         )
-    return replies[0]["result"]
+    return reply["result"]
 
 
 def builder_hooks(folder: str, env: Mapping[str, str] | None = None) -> list[dict[str, Any]]:

@@ -6,8 +6,8 @@ import os
 
 from builder_codex import app_server
 from builder_codex.adapter import PROGRAMS, config_folder
+from builder_core.harness import process
 from builder_core.harness.contract import Problem, Status
-from builder_core.system import process, programs
 
 AFTER_INSTALL = (
     'start `codex`. At "Hooks need review", review builder\'s hooks and trust them. '
@@ -21,22 +21,22 @@ _ID = "builder@builder"
 
 def _remove_marketplace() -> None:
     # The list command fails when the marketplace's folder is gone, so just try the removal.
-    programs.run([*_PLUGIN, "marketplace", "remove", "builder"])
+    process.run([*_PLUGIN, "marketplace", "remove", "builder"])
 
 
 def connect(plugin: str) -> None:
     os.makedirs(config_folder(), exist_ok=True)  # Codex refuses a CODEX_HOME that is not there
-    added = programs.run([*_PLUGIN, "marketplace", "add", plugin])
-    if added.returncode:
-        if "different source" in added.stderr:
+    added = process.run([*_PLUGIN, "marketplace", "add", plugin])
+    if added.code:
+        if "different source" in added.err:
             _remove_marketplace()
-        programs.output([*_PLUGIN, "marketplace", "add", plugin])
-    programs.output([*_PLUGIN, "add", _ID])
+        process.output([*_PLUGIN, "marketplace", "add", plugin])
+    process.output([*_PLUGIN, "add", _ID])
 
 
 def disconnect(plugin: str) -> None:
     if process.find(PROGRAMS) and os.path.isdir(config_folder()):
-        programs.output([*_PLUGIN, "remove", _ID])
+        process.output([*_PLUGIN, "remove", _ID])
         _remove_marketplace()
 
 

@@ -5,9 +5,7 @@ from __future__ import annotations
 import os
 
 from builder_codex import adapter
-from builder_core.harness import limits
-from builder_core.system import files
-from builder_core.text import payload
+from builder_core.harness import files, limits, payload
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,7 +62,7 @@ def _last_rows(path: str, size: int) -> Iterator[dict[str, Any]]:
 
 
 def _windows(row: dict[str, Any], modified: float) -> list[limits.Window]:
-    from builder_core.text import times
+    from builder_core.harness import times
 
     given = payload.table(payload.table(row, "payload"), "rate_limits")
     if given.get("limit_id") not in _PLAN_IDS:

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import json
 
-from builder_core.errors import BuilderError
+from builder_core.harness import BuilderError, payload, process
 from builder_core.harness.reviewer import Answer, Launch, Place, events
-from builder_core.system import programs
-from builder_core.text import payload
 
 VENDOR: str | None = "OpenAI"
 MODEL_WORDS: tuple[str, ...] = ("gpt", "codex", "openai")
@@ -37,7 +35,7 @@ _SETTINGS = [
 def _servers_off(place: Place) -> list[str]:
     """MCP servers run outside the sandbox, and no one switch turns them all off."""
     listing = [place.program, "mcp", "list", "--json", *_SETTINGS]
-    printed = programs.output(listing, env=place.env, cwd=place.worktree, timeout=60)
+    printed = process.output(listing, env=place.env, cwd=place.worktree, seconds=60)
     try:
         names = [json.dumps(server["name"], ensure_ascii=False) for server in json.loads(printed)]
     except (ValueError, LookupError, TypeError) as error:

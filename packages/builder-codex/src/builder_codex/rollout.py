@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from builder_core.system.lines import Lines
-from builder_core.text.payload import table, text
+from builder_core.harness import Lines, table, text
 
 
 class Record(NamedTuple):

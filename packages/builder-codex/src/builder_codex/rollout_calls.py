@@ -8,9 +8,9 @@ import shlex
 from typing import Any
 
 from builder_codex.rollout import words
+from builder_core.harness import loads, table, text
 from builder_core.harness.events import patch_paths
 from builder_core.harness.transcripts import ToolCall
-from builder_core.text.payload import loads, table, text
 
 _ARGUMENTS_LENGTH = 500
 _SHELLS = ("exec_command", "shell", "shell_command")

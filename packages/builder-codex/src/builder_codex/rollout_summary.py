@@ -7,10 +7,8 @@ import re
 from typing import Any
 
 from builder_codex.rollout import Record, Thread
+from builder_core.harness import Lines, table, text, times
 from builder_core.harness.transcripts import Log, Summary, Tokens
-from builder_core.system.lines import Lines
-from builder_core.text.payload import table, text
-from builder_core.text.times import from_rfc3339
 
 _TITLE_LENGTH = 200
 #: How Codex starts each line: its time, its type, and its payload's type. Any other line is parsed.
@@ -43,7 +41,7 @@ def read(log: Log, earlier: Summary | None) -> Summary:
         for record in thread.records(lines, line):
             _add(summary, thread, record)
             stamp = record.timestamp.encode("ascii", "replace") or stamp
-    summary.updated = from_rfc3339(stamp.decode()) or summary.updated
+    summary.updated = times.from_rfc3339(stamp.decode()) or summary.updated
     notes.update(place=lines.place, skipped=summary.skipped + lines.skipped)
     summary.skipped = notes["skipped"] + lines.is_cut
     return summary
@@ -55,7 +53,7 @@ def _add(summary: Summary, thread: Thread, record: Record) -> None:
     if kind == "session_meta":
         summary.cwd = text(payload, "cwd") or None
         summary.branch = text(table(payload, "git"), "branch") or None
-        summary.started = from_rfc3339(text(payload, "timestamp") or timestamp)
+        summary.started = times.from_rfc3339(text(payload, "timestamp") or timestamp)
         summary.parent = _parent(payload) if thread.is_subagent else None
         # Such a fork holds no copy of its parent's last token_count, yet can report it again.
         if payload.get("history_base") or payload.get("subagent_history_start_ordinal"):

@@ -9,10 +9,8 @@ from typing import Any
 
 from builder_codex import rollout_calls
 from builder_codex.rollout import Record, Thread, words
+from builder_core.harness import Lines, table, text, times
 from builder_core.harness.transcripts import Log, Position, ToolCall, Turn
-from builder_core.system.lines import Lines
-from builder_core.text.payload import table, text
-from builder_core.text.times import from_rfc3339
 
 _MAX_OPEN_CALLS = 64
 _MAX_OPEN_INPUT = 100_000
@@ -49,7 +47,7 @@ class _Joiner:
         self._open: dict[str, dict[str, Any]] = notes.setdefault("open", {})
 
     def add(self, record: Record) -> Iterator[Turn]:
-        kind, payload, at = record.kind, record.payload, from_rfc3339(record.timestamp)
+        kind, payload, at = record.kind, record.payload, times.from_rfc3339(record.timestamp)
         if kind in ("token_count", "task_complete"):  # the reply is over, with no call after it
             yield from self.release(is_final=True)
             return

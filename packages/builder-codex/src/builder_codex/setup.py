@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from builder_codex.adapter import config_folder
 from builder_core.harness import companions as known
+from builder_core.harness import defaults
 from builder_core.harness.companions import Companion
 
 SERVICE_WORDS = frozenset({"app-server", "mcp-server", "exec-server", "plugin"})
 
-
-def older_state_folder() -> str | None:
-    return None
+older_state_folder = defaults.older_state_folder
 
 
 def companions(project: str) -> dict[str, Companion]:

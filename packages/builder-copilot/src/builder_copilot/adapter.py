@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 
 from builder_copilot import tools
+from builder_core.harness import defaults, dumps, paths, text
 from builder_core.harness.events import Event, Verdict
-from builder_core.system import paths
-from builder_core.text.payload import dumps, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,6 +37,8 @@ EVENTS = {
 }
 NOT_TYPED = "<system_notification>"
 
+confirm = defaults.confirm
+
 
 def config_folder() -> str:
     return paths.folder("COPILOT_HOME", "~/.copilot")
@@ -55,7 +56,7 @@ def signs(fields: dict[str, Any]) -> bool:
 
 def _is_attended() -> bool:
     """No payload or variable tells `copilot -p` from a terminal, but its arguments do."""
-    from builder_core.system import process_table
+    from builder_core.harness import process_table
 
     process = process_table.one(os.getppid())
     while process and process.runs(("sh", "bash", "dash", "builder")):
@@ -88,10 +89,6 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
         transcript=text(fields, "transcript_path") or log,
         tool=tools.from_payload(fields, config_folder(), cwd),
     )
-
-
-def confirm(event: Event) -> None:
-    """The payload has all that there is."""
 
 
 def render(event: Event, verdict: Verdict) -> str:

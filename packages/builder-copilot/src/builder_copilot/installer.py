@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from builder_copilot.adapter import PROGRAMS
+from builder_core.harness import process
 from builder_core.harness.contract import Problem, Status
-from builder_core.system import process, programs
 
 AFTER_INSTALL = "start a new session."
 AFTER_UNINSTALL = "restart each open session."
@@ -24,9 +24,9 @@ def _entries() -> list[dict[str, Any]]:
 def _remove(entries: list[dict[str, Any]]) -> None:
     markets = process.json_rows([*_PLUGIN, "marketplace", "list", "--json"])
     if any(market.get("name") == _NAME for market in markets):  # its plugin goes with it
-        programs.output([*_PLUGIN, "marketplace", "remove", "--force", _NAME])
+        process.output([*_PLUGIN, "marketplace", "remove", "--force", _NAME])
     if any(not entry.get("marketplace") for entry in entries):  # straight from a repository
-        programs.output([*_PLUGIN, "uninstall", _NAME])
+        process.output([*_PLUGIN, "uninstall", _NAME])
 
 
 def connect(plugin: str) -> None:
@@ -34,8 +34,8 @@ def connect(plugin: str) -> None:
     # Copilot loads a local marketplace in place, so an upgrade needs no command.
     if [(e.get("installedFrom"), e.get("enabled")) for e in entries] != [(plugin, True)]:
         _remove(entries)
-        programs.output([*_PLUGIN, "marketplace", "add", plugin])
-        programs.output([*_PLUGIN, "install", _ID])
+        process.output([*_PLUGIN, "marketplace", "add", plugin])
+        process.output([*_PLUGIN, "install", _ID])
 
 
 def disconnect(plugin: str) -> None:

@@ -6,13 +6,12 @@ import os
 
 from builder_copilot.adapter import config_folder
 from builder_core.harness import companions as known
+from builder_core.harness import defaults
 from builder_core.harness.companions import Companion
 
 SERVICE_WORDS = frozenset({"mcp", "plugin", "--acp"})
 
-
-def older_state_folder() -> str | None:
-    return None
+older_state_folder = defaults.older_state_folder
 
 
 def companions(project: str) -> dict[str, Companion]:

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import os
 
-from builder_core.errors import BuilderError
+from builder_core.harness import BuilderError, repository, table, text
 from builder_core.harness.events import Tool, patch_paths
-from builder_core.system import repository
-from builder_core.text.payload import table, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,7 +54,7 @@ def split_exit(output: str) -> tuple[str, bool | None]:
 
 def _server(name: str, config: str, cwd: str) -> str:
     """Both parts of a name can hold a hyphen, so only the config shows where it splits."""
-    from builder_core.text import jsonc
+    from builder_core.harness import jsonc
 
     root, servers = repository.project_root(cwd), list(_BUILT_IN_SERVERS)
     shared = (os.path.join(root, file) for file in (".mcp.json", ".github/mcp.json"))

@@ -7,11 +7,8 @@ import os
 from collections.abc import Iterator
 
 from builder_copilot import adapter, tools
+from builder_core.harness import Lines, files, table, text, times
 from builder_core.harness.transcripts import Log, Position, Summary, Tokens, ToolCall, Turn
-from builder_core.system import files
-from builder_core.system.lines import Lines
-from builder_core.text import times
-from builder_core.text.payload import table, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -40,8 +40,10 @@ def test_an_unreadable_payload_gives_the_soul_and_the_cause(machine, harness, ra
 
 
 @pytest.mark.parametrize("kind", KINDS[2:])
-def test_an_unreadable_payload_blocks_nothing(machine, kind):
-    assert [machine.hook(kind, stdin=raw) for raw in UNREADABLE[:3]] == ["", "", ""]
+def test_an_unreadable_payload_blocks_only_a_call_that_it_can_stand_for(machine, kind):
+    *empty, cut = (machine.hook(kind, stdin=raw) for raw in UNREADABLE[:3])
+    assert empty == ["", ""]
+    assert '"ask"' in cut if kind == "pre-tool" else cut == ""
 
 
 def test_the_failure_log_has_a_cap(machine):

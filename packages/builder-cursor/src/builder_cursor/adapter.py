@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 
+from builder_core.harness import defaults, dumps, loads, paths, table, text
 from builder_core.harness.events import Event, Tool, Verdict
-from builder_core.system import paths
-from builder_core.text.payload import dumps, loads, table, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,6 +34,8 @@ EVENTS = {
     "stop": "stop",
     "sessionEnd": "session-end",
 }
+
+confirm = defaults.confirm
 
 
 def config_folder() -> str:
@@ -107,10 +108,6 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
         model=text(fields, "model"),
         tool=_tool(fields),
     )
-
-
-def confirm(event: Event) -> None:
-    """The payload has all that there is."""
 
 
 def render(event: Event, verdict: Verdict) -> str:

@@ -6,10 +6,8 @@ import glob
 import os
 import shutil
 
-from builder_core.errors import BuilderError
+from builder_core.harness import BuilderError, jsonc, trees
 from builder_core.harness.contract import Status
-from builder_core.system import trees
-from builder_core.text import jsonc
 from builder_cursor.adapter import config_folder
 
 AFTER_INSTALL = (

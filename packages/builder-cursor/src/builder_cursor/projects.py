@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from builder_core.system import files
+from builder_core.harness import files
 
 
 def _slug(name: str) -> str:

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from builder_core.harness import companions as known
+from builder_core.harness import defaults, files
 from builder_core.harness.companions import Companion
-from builder_core.system import files
 from builder_cursor.adapter import config_folder
 
 SERVICE_WORDS = frozenset({"worker-server", "mcp", "plugin"})
 
-
-def older_state_folder() -> str | None:
-    return None
+older_state_folder = defaults.older_state_folder
 
 
 def companions(project: str) -> dict[str, Companion]:

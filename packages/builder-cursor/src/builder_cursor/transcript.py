@@ -7,9 +7,8 @@ import os
 import time
 from collections.abc import Iterator
 
+from builder_core.harness import Lines, table, text
 from builder_core.harness.transcripts import Log, Position, Summary, ToolCall, Turn
-from builder_core.system.lines import Lines
-from builder_core.text.payload import table, text
 from builder_cursor import adapter, projects
 
 TYPE_CHECKING = False

@@ -9,9 +9,8 @@ from __future__ import annotations
 
 import os
 
+from builder_core.harness import defaults, dumps, paths, table, text
 from builder_core.harness.events import Event, Tool, Verdict, patch_paths
-from builder_core.system import paths
-from builder_core.text.payload import dumps, table, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,6 +30,9 @@ NOTIFY_TOOL: str | None = None
 #: `opencode run` gives its sessions this rule.
 _NO_QUESTIONS = {"permission": "question", "pattern": "*", "action": "deny"}
 
+signs = defaults.signs  # plugin.js always gives the flag
+confirm = defaults.confirm
+
 
 def global_folder() -> str:
     return paths.xdg("XDG_CONFIG_HOME", "~/.config", "opencode")
@@ -46,10 +48,6 @@ def skill_folders(project: str) -> list[str]:
     local = [os.path.join(project, name) for name in (".opencode", ".agents", ".claude")]
     places = (config_folder(), global_folder(), *shared, *local)
     return [os.path.join(place, "skills") for place in places]
-
-
-def signs(fields: dict[str, Any]) -> bool:
-    return False  # plugin.js always gives the flag
 
 
 def _server(name: str, servers: object) -> str:
@@ -107,10 +105,6 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
         model=text(model, "modelID"),
         tool=_tool(fields),
     )
-
-
-def confirm(event: Event) -> None:
-    """The payload has all that there is."""
 
 
 def render(event: Event, verdict: Verdict) -> str:

@@ -6,8 +6,8 @@ import sqlite3
 import time
 from collections.abc import Iterator
 
+from builder_core.harness import table, text
 from builder_core.harness.transcripts import Log, Position, Turn
-from builder_core.text.payload import table, text
 from builder_opencode import database, parts
 
 TYPE_CHECKING = False

@@ -8,9 +8,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from builder_core.errors import BuilderError
-from builder_core.system import paths
-from builder_core.system.lines import MAX_LINE_BYTES
+from builder_core.harness import MAX_LINE_BYTES, BuilderError, paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,10 +8,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from urllib.parse import unquote
 
-from builder_core.errors import BuilderError
+from builder_core.harness import BuilderError, files, jsonc, paths, process, process_table
 from builder_core.harness.contract import Problem, Status
-from builder_core.system import files, paths, process_table, programs
-from builder_core.text import jsonc
 from builder_opencode.adapter import config_folder, global_folder
 
 AFTER_INSTALL = "restart opencode."
@@ -55,7 +53,7 @@ def _add(plugin: str) -> None:
     """opencode 1.19 can exit with a lock held, and its next start then waits for a minute."""
     locks = os.path.join(paths.xdg("XDG_STATE_HOME", "~/.local/state", "opencode"), "locks")
     before = files.names(locks)
-    programs.output(["opencode", "plugin", "--global", plugin])
+    process.output(["opencode", "plugin", "--global", plugin])
     for name in set(files.names(locks)).difference(before):
         with suppress(BuilderError, OSError):
             owner = jsonc.read(os.path.join(locks, name, "meta.json")).get("pid")

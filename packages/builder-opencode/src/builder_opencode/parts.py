@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import re
 
+from builder_core.harness import table, text
 from builder_core.harness.transcripts import ToolCall
-from builder_core.text.payload import table, text
 from builder_opencode import adapter
 
 TYPE_CHECKING = False

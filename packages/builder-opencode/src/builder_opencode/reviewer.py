@@ -5,9 +5,8 @@ from __future__ import annotations
 import json
 import os
 
-from builder_core.errors import BuilderError
+from builder_core.harness import BuilderError, jsonc, payload
 from builder_core.harness.reviewer import Answer, Launch, Place, events
-from builder_core.text import jsonc, payload
 
 VENDOR: str | None = None
 MODEL_WORDS: tuple[str, ...] = ()

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from builder_core.harness import companions as known
+from builder_core.harness import defaults
 from builder_core.harness.companions import Companion
 from builder_opencode.adapter import config_folder, global_folder
 
 SERVICE_WORDS = frozenset({"serve", "web", "plugin", "x", "mcp"})
 
-
-def older_state_folder() -> str | None:
-    return None
+older_state_folder = defaults.older_state_folder
 
 
 def companions(project: str) -> dict[str, Companion]:

@@ -6,9 +6,8 @@ import os
 import sqlite3
 from collections.abc import Iterator
 
-from builder_core.errors import BuilderError
+from builder_core.harness import BuilderError, table, text
 from builder_core.harness.transcripts import Log, Position, Summary, Tokens, Turn
-from builder_core.text.payload import table, text
 from builder_opencode import database, parts
 from builder_opencode.conversation import Conversation
 

@@ -7,9 +7,21 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from builder_core.harness.companions import Companion
+    from builder_core.harness.events import Event
 
 SERVICE_WORDS: frozenset[str] = frozenset()
+
+
+def signs(fields: dict[str, Any]) -> bool:
+    """No payload has a mark. Only the hook's `--harness` flag names the harness."""
+    return False
+
+
+def confirm(event: Event) -> None:
+    """The payload has all that there is."""
 
 
 def older_state_folder() -> str | None:

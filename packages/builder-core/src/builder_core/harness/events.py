@@ -133,6 +133,10 @@ class Event:
         # Some models number their calls from 1 again, so the id alone is not enough.
         return _key(self.harness, self.session, self.tool.id, self.tool.name, self.tool.command)
 
+    def repeat_key(self) -> str:
+        """The same for each copy of a hook that hears this event."""
+        return _key(self.session, self.kind, self.turn, self.prompt)
+
     def action_key(self) -> str:
         """The same for a call and for a second try of it."""
         return _key(self.tool.name, self.tool.command, *self.tool.paths)

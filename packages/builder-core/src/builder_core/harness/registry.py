@@ -10,6 +10,7 @@ import os
 import sys
 
 from builder_core.errors import BuilderError
+from builder_core.harness import defaults
 from builder_core.system import files, hooklog, paths
 from builder_core.text.quoting import one_line
 
@@ -94,11 +95,7 @@ def installer(name: str) -> contract.Installer:
 def setup(name: str) -> contract.Setup:
     """Many commands ask each adapter for this, so one that is absent or broken has the defaults."""
     found: contract.Setup | None = _or_skip(lambda name: _optional(name, "setup"), name)
-    if found:
-        return found
-    from builder_core.harness import defaults
-
-    return defaults
+    return found or defaults
 
 
 def surface(name: str) -> Surface | None:
@@ -213,7 +210,8 @@ def detect(flag: str = "") -> Adapter | None:
 def sender(named: Adapter | None, fields: dict[str, Any]) -> Adapter | None:
     """The harness that sent a payload. Some run the hooks file of another, which is `named`."""
     if named is None or (named.SHARED_HOOKS and not named.signs(fields)):
-        return next((found for found in adapters() if found.signs(fields)), named)
+        signers = every(lambda name: (has_plugin(name) and adapter(name).signs(fields)) or None)
+        return next(map(adapter, signers), named)
     return named
 
 

@@ -13,10 +13,10 @@ from builder_core import ledger
 from builder_core.errors import BuilderError
 from builder_core.harness import registry
 from builder_core.harness.events import KINDS, Event, Verdict
-from builder_core.hooks import pre_compact, unknown
+from builder_core.hooks import pre_compact
 from builder_core.presence import sessions as presence
 from builder_core.switch import state as switch
-from builder_core.system import hooklog
+from builder_core.system import cache, hooklog
 from builder_core.text import payload
 from builder_core.text.quoting import one_line
 
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 _HANDLERS = tuple(kind for kind in KINDS if kind != "session-end")
+#: Two copies of a hook run together. A later event with the same key is a new event.
+_REPEAT_SECONDS = 10
 
 
 def _handler(kind: str) -> Any:
@@ -73,11 +75,9 @@ def _decide(event: Event) -> Verdict | None:
     if event.kind not in _HANDLERS:
         return Verdict()
     # The guard must judge each call, so it has its own way to answer a repeat.
-    if event.repeats and event.session and event.kind not in ("pre-tool", "post-tool"):
-        from builder_core.hooks import repeats
-
-        if repeats.is_repeat(f"{event.session} {event.kind} {event.turn} {event.prompt}"):
-            return None
+    can_repeat = event.repeats and event.session and event.kind not in ("pre-tool", "post-tool")
+    if can_repeat and not cache.is_first("answered", event.repeat_key(), _REPEAT_SECONDS):
+        return None
     verdict: Verdict = _handler(event.kind).answer(event)
     if pre_compact.is_owed(event) and not (event.kind == "session-start" and verdict.context):
         verdict.context = f"{_start_text(event)}\n\n{verdict.context}".strip()
@@ -86,8 +86,8 @@ def _decide(event: Event) -> Verdict | None:
 
 def _after_failure(event: Event, error: Exception, raw: bytes) -> Verdict:
     hooklog.add_failure(event.harness, event.kind, _cause(error))
-    # An empty payload, or one that ends before its tool, has no call to hold.
-    if event.kind not in _HANDLERS or (event.kind == "pre-tool" and b'"tool' not in raw):
+    # An empty payload has no call to hold. Any other can stand for a send.
+    if event.kind not in _HANDLERS or (event.kind == "pre-tool" and not raw.strip()):
         return Verdict()
     verdict: Verdict = _handler(event.kind).on_failure(event, _cause(error))
     return verdict
@@ -100,7 +100,11 @@ def _answer(kind: str, flag: str, raw: bytes) -> str:
         fields = payload.decode(raw)
     except ValueError as error:
         unreadable = f"The harness sent a payload that builder cannot read: {error}."
-    adapter: Any = registry.sender(registry.detect(flag), fields) or unknown
+    adapter: Any = registry.sender(registry.detect(flag), fields)
+    if adapter is None:
+        from builder_core.hooks import unknown
+
+        adapter = unknown
     hooklog.mark_fired(adapter.NAME)
     event = Event(kind)
     verdict: Verdict | None
@@ -132,7 +136,7 @@ def run(kind: str, flag: str) -> int:
     try:
         output = _answer(kind, flag, raw)
     except Exception as error:
-        hooklog.add_failure(flag or unknown.NAME, kind, _cause(error))
+        hooklog.add_failure(flag or "unknown", kind, _cause(error))
         return 1
     if output:
         sys.stdout.buffer.write(output.encode("utf-8", "replace") + b"\n")

@@ -1,0 +1,28 @@
+"""mypy checks each module against the contract here. Nothing imports this file."""
+
+from builder_claude import (
+    adapter,
+    evals,
+    installer,
+    limits,
+    manifest,
+    reviewer,
+    runner,
+    samples,
+    setup,
+    surface,
+    transcript,
+)
+from builder_core.harness import contract
+
+_adapter: contract.Adapter = adapter
+_installer: contract.Installer = installer
+_setup: contract.Setup = setup
+_manifest: contract.Manifest = manifest
+_surface: contract.ProjectFiles = surface
+_transcript: contract.Provider = transcript
+_limits: contract.Limits = limits
+_reviewer: contract.Reviewer = reviewer
+_runner: contract.Runner = runner
+_evals: contract.Headless = evals
+_samples: contract.Samples = samples
