@@ -47,7 +47,7 @@ def test_a_harmless_call_opens_no_database_and_imports_nothing_slow(machine):
     words = ("hook", "pre-tool", "--harness", "claude")
     loaded = machine.run("python3", "-I", "-S", "-c", code, ROOT, *words, stdin=call).stdout.split()
     slow = {"sqlite3", "argparse", "pathlib", "dataclasses", "subprocess", "typing", "json", "re"}
-    assert "builder_core.guards.review" in loaded
+    assert "builder_core.guards.inspection" in loaded
     assert slow.intersection(loaded) == set() and loaded[-1] == "[]"
 
 

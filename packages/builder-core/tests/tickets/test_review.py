@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from builder_core.commands.effects import OwnCall
+from builder_core.shell.command import Command
 from builder_core.system import process_table
-from builder_core.tickets.review import choice as review_choice
 from builder_core.tickets.review import prompt as review_prompt
 
 IN_CLAUDE = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "s1", "CLAUDE_PID": "1"}
@@ -185,7 +186,9 @@ def test_the_guard_knows_the_send_from_the_words(work, machine, monkeypatch):
         monkeypatch.setenv(name, value)
 
     def sends(*words, cwd=work.tree, harness="claude"):
-        found = review_choice.sends_of_review(list(words), str(cwd), harness)
+        found = OwnCall(Command(["builder", "ticket", "review", *words], cwd=str(cwd))).sends(
+            harness
+        )
         return [(send.kind, send.destination) for send in found]
 
     assert sends() == sends("--with=Codex", "--timeout", "5") == [("review", "codex")]

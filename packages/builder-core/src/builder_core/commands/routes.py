@@ -13,14 +13,10 @@ import io
 import os
 import sys
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from builder_core import __version__
 from builder_core.errors import BuilderError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, NoReturn
 
 
 class Route(NamedTuple):
@@ -30,7 +26,8 @@ class Route(NamedTuple):
 
     @property
     def needs_package(self) -> bool:
-        return self.module.startswith(("dev.", "plugin.install", "plugin.verify", "sync.", "team."))
+        """A plugin copy has only the standard library, and no `builder dev`."""
+        return self.example.split()[0] in ("install", "verify", "init", "sync", "team", "dev")
 
 
 JOBS = {
@@ -153,9 +150,7 @@ JOBS = {
 }
 ROUTES = {name: route for routes in JOBS.values() for name, route in routes.items()}
 _HELP_WIDTH = 78
-_TOOLING_NEEDS = ("markdown_it", "pydantic", "rich", "tomli", "tomli_w", "yaml")
-# builder speaks only English, and argparse's search for a translation slows each command.
-vars(argparse)["_"] = lambda message: message
+_PACKAGE_NEEDS = ("markdown_it", "pydantic", "rich", "tomli", "tomli_w", "yaml")
 
 
 class Parser(argparse.ArgumentParser):
@@ -188,6 +183,21 @@ def overview(group: str = "") -> str:
     return "\n".join(lines)
 
 
+def _no_package(name: str, missing: str) -> BuilderError:
+    if name.startswith("dev "):
+        return BuilderError(
+            f"`builder {name}` needs the Python package with its extra `dev`, and this copy has "
+            f"no {missing}.",
+            "In a clone of builder's repository, run `uv sync`. "
+            f"Then run `uv run builder {name}` there.",
+        )
+    return BuilderError(
+        f"`builder {name}` needs the Python package, and this plugin copy has no {missing}.",
+        "In a clone of builder's repository, run `uv tool install .`. Then use the `builder` "
+        "command that it puts on PATH.",
+    )
+
+
 def parser_for(name: str) -> Parser:
     route = ROUTES[name]
     path, _, verb = route.module.partition(":")
@@ -197,13 +207,10 @@ def parser_for(name: str) -> Parser:
     try:
         module = importlib.import_module(f"builder_core.{path}")
     except ModuleNotFoundError as error:
-        if (error.name or "").partition(".")[0] not in _TOOLING_NEEDS:
+        missing = error.name or ""
+        if missing != "builder_core.dev" and missing.partition(".")[0] not in _PACKAGE_NEEDS:
             raise
-        raise BuilderError(
-            f"`builder {name}` needs the Python package, and this plugin copy has no {error.name}.",
-            "In a clone of builder's repository, run `uv tool install .`. Then use the `builder` "
-            "command that it puts on PATH.",
-        ) from error
+        raise _no_package(name, missing) from error
     parser = Parser(
         f"builder {name}",
         description=route.summary + ".",

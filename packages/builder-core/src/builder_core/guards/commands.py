@@ -1,8 +1,4 @@
-"""MERGED
-`builder approve`
-`builder rules`
-`builder sends`
-"""
+"""The person's commands for sends: `builder approve`, `builder rules` and `builder sends`."""
 
 from __future__ import annotations
 
@@ -18,9 +14,11 @@ from builder_core.guards.classifier.send import KINDS
 from builder_core.harness import registry
 from builder_core.ledger import rules, sends, store
 from builder_core.ledger.rules import Rule
-from builder_core.text import times
+from builder_core.text import table, times
 from builder_core.text.masking import mask
 from builder_core.text.quoting import one_line
+
+_UNITS = {"m": 60, "h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600}
 
 
 def configure_approve(parser: argparse.ArgumentParser) -> None:
@@ -47,15 +45,12 @@ def run_approve(options: argparse.Namespace) -> int:
     return 0
 
 
-_UNITS = {"m": 60, "h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600}
-
-
 def configure_rules(parser: argparse.ArgumentParser) -> None:
     verbs = parser.add_subparsers(dest="verb", required=True)
     add = verbs.add_parser(
         "add",
         help="allow or deny one kind of send",
-        epilog="kinds:\n" + "\n".join(f"  {kind:<13}{meaning}" for kind, meaning in KINDS.items()),
+        epilog="kinds:\n" + "\n".join(table.lines(("", *row) for row in KINDS.items())),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add.add_argument("effect", type=str.lower, choices=("allow", "deny"))

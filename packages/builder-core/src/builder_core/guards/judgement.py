@@ -1,7 +1,4 @@
-"""MERGED
-What the agent and the person read when a call is held or refused.
-Decide a call that has concerns, from the rules and the yeses, and log the result.
-"""
+"""Decide a call that has concerns, from the rules and the yeses. Log it, and say why."""
 
 from __future__ import annotations
 
@@ -20,6 +17,7 @@ from builder_core.text.masking import mask, mask_command
 from builder_core.text.quoting import one_line
 
 _MAX_LINES = 8
+_MAX_COMMAND = 2000
 _NO_OTHER_ROUTE = "Do not try another route."
 
 
@@ -80,9 +78,6 @@ def with_no_ledger(cause: str) -> str:
         f"builder cannot read rules or record a yes. {cause} Stop and tell the person. "
         "They can correct that, make the call themselves, or run `builder off`."
     )
-
-
-_MAX_COMMAND = 2000
 
 
 class Judgement:

@@ -4,54 +4,20 @@ from __future__ import annotations
 
 import os
 
+from builder_core.guards.reading import BUILDER
 from builder_core.shell.command import Command
 from builder_core.system import paths
 
-_BUILDER = ("builder", "builder_core", "builder_core.cli")
-_PERSONS_OWN = ("approve", "off", "uninstall", "hook", "rules add", "rules remove", "team remove")
 _ONLY_READ = frozenset(
-    [
-        "[",
-        "awk",
-        "basename",
-        "bat",
-        "cat",
-        "cd",
-        "cmp",
-        "diff",
-        "dirname",
-        "du",
-        "echo",
-        "file",
-        "grep",
-        "head",
-        "jq",
-        "less",
-        "ls",
-        "md5sum",
-        "printf",
-        "readlink",
-        "realpath",
-        "rg",
-        "sha256sum",
-        "shasum",
-        "stat",
-        "strings",
-        "tail",
-        "test",
-        "tree",
-        "wc",
-        "xxd",
-    ]
+    """
+    [ awk basename bat cat cd cmp diff dirname du echo file grep head jq less ls md5sum printf
+    readlink realpath rg sha256sum shasum stat strings tail test tree wc xxd
+    """.split()  # noqa: SIM905
 )
 #: These read, unless they have one of the words.
 _READ_UNLESS = {"find": ("-delete", "-fprint"), "sed": ("-i", "--in-place"), "sort": ("-o",)}
 _RUN_CODE = ("python", "node", "ruby", "perl", "bun", "deno", "php", "sqlite3")
 _TAKE_FOLDERS = ("rm", "mv", "trash")
-
-
-def is_builder(command: Command) -> bool:
-    return command.program in _BUILDER
 
 
 def _guarded() -> set[str]:
@@ -74,7 +40,7 @@ def _only_reads(command: Command) -> bool:
     program, words = command.program, command.words[1:]
     if program in _READ_UNLESS:
         return not any(word.startswith(_READ_UNLESS[program]) for word in words)
-    return program in _ONLY_READ or is_builder(command) or "-readonly" in words
+    return program in _ONLY_READ or program in BUILDER or "-readonly" in words
 
 
 class Watch:
@@ -110,11 +76,6 @@ class Watch:
 
     def of(self, command: Command) -> str | None:
         words = command.words[1:]
-        if is_builder(command) and "--help" not in words[:3] and "-h" not in words[:3]:
-            asked = (" ".join(words[:1]), " ".join(words[:2]))
-            for name in _PERSONS_OWN:
-                if name in asked:
-                    return f"`builder {name}` is the person's own command"
         removes = {"uninstall", "remove", "disable"}.intersection(words)
         if words[:1] == ["plugin"] and removes and "builder" in (w.split("@")[0] for w in words):
             return "it removes builder from a harness"

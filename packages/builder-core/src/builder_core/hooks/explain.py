@@ -8,9 +8,10 @@ import shlex
 import sys
 
 from builder_core.commands import output
-from builder_core.guards import judgement, policy, review
+from builder_core.guards import judgement, policy
 from builder_core.guards.concern import Concern
 from builder_core.harness.events import Tool
+from builder_core.hooks import pre_tool
 from builder_core.ledger import rules
 from builder_core.ledger.rules import Rule
 from builder_core.text.masking import mask
@@ -54,7 +55,7 @@ def run(options: argparse.Namespace) -> int:
     text = options.text[0] if len(options.text) == 1 else shlex.join(options.text)
     if text == "-":
         text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
-    concerns = review.concerns(Tool("shell", command=text), os.getcwd())
+    concerns = pre_tool.concerns(Tool("shell", command=text), os.getcwd())
     judged = judgement.Judgement(concerns, rules.read() if concerns else [], os.getcwd())
     if options.json:
         output.print_json(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from builder_core.guards import concern
 from builder_core.guards.concern import Concern
 from builder_core.harness import registry
-from builder_core.harness.events import Event, Verdict
+from builder_core.harness.events import Event, Tool, Verdict
 from builder_core.system import hooklog
 
 
@@ -20,16 +20,32 @@ def _decide(event: Event, concerns: list[Concern]) -> Verdict:
         return judgement.without_ledger(concerns, str(error))
 
 
+def concerns(tool: Tool, cwd: str, session: tuple[str, str] | None = None) -> list[Concern]:
+    """Read the call once, and ask each feature about it.
+
+    With a session, its first write in a ticket's worktree makes it that ticket's writer.
+    """
+    from builder_core.guards import inspection, reading
+
+    call = reading.Reading(tool, cwd)
+    found = inspection.concerns(call, session[0] if session else "")
+    if writes := call.writes():
+        from builder_core.tickets import writer
+
+        if why := writer.first_refusal(writes, cwd, session):
+            found.insert(0, concern.of_kind(concern.REFUSED, why, "", cwd))
+    return found
+
+
 def answer(event: Event) -> Verdict:
     if event.tool.kind == "other":
         return Verdict()
-    from builder_core.guards import review
     from builder_core.record import observed
 
     session = (event.harness, event.session) if event.session else None
-    concerns = review.concerns(event.tool, event.cwd, session)
+    found = concerns(event.tool, event.cwd, session)
     observed.note_start(event)
-    return _decide(event, concerns) if concerns else Verdict()
+    return _decide(event, found) if found else Verdict()
 
 
 def on_failure(event: Event, cause: str) -> Verdict:

@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-from builder_core.shell.holes import HOLE
+from builder_core.shell.limits import Budget
 from builder_core.shell.options import Options
 from builder_core.shell.scope import (
     ARGUMENTS,
     FOLDER,
     FOLDER_STACK,
     FUNCTION,
+    HOLE,
     LEFT,
     PIPEFAIL,
     Scope,
     join_folder,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from builder_core.shell.limits import Budget
 
 DECLARERS = frozenset(("export", "declare", "typeset", "local", "readonly"))
 _READERS = frozenset(("read", "mapfile", "readarray", "getopts"))

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from builder_core.shell.limits import Budget
+from builder_core.shell.limits import Budget
 
 _LETTERS = dict(zip("abeEfnrtv\\'\"?", "\a\b\x1b\x1b\f\n\r\t\v\\'\"?"))
 _HEX_WIDTHS = {"x": 2, "u": 4, "U": 8}

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from builder_core.shell.holes import HOLE, Holes
 from builder_core.shell.limits import Budget
 from builder_core.shell.scanner import NAME
-from builder_core.shell.scope import ARGUMENTS, Scope
+from builder_core.shell.scope import ARGUMENTS, HOLE, Holes, Scope
 from builder_core.shell.syntax import ARITHMETIC, ARRAY, LITERAL, PARAMETER, Chain, Part
 
 

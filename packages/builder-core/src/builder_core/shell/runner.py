@@ -5,10 +5,9 @@ from __future__ import annotations
 from builder_core.shell import builtins
 from builder_core.shell.command import Command
 from builder_core.shell.expander import Expander
-from builder_core.shell.holes import HOLE, Holes
 from builder_core.shell.limits import Budget
 from builder_core.shell.parser import Parser
-from builder_core.shell.scope import ARGUMENTS, FUNCTION, LEFT, PIPEFAIL, Call, Scope
+from builder_core.shell.scope import ARGUMENTS, FUNCTION, HOLE, LEFT, PIPEFAIL, Call, Holes, Scope
 from builder_core.shell.syntax import Chain, Compound, Redirect, Simple, is_assignment, plain
 from builder_core.shell.wrappers import may_wrap
 

@@ -1,19 +1,15 @@
-"""MERGED
-What one shell knows at a point in the text: its variables, functions, folder and options.
-A command on its way through its wrappers.
-"""
+"""The state of a reading: what the shell knows, and a command on its way through its wrappers."""
 
 from __future__ import annotations
 
-from builder_core.shell.holes import HOLE, Holes
+from builder_core.shell.command import Word
 from builder_core.shell.limits import Budget
+from builder_core.shell.syntax import Compound
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Union
-
-    from builder_core.shell.syntax import Compound
 
     #: None is a value that is not known.
     Value = Union[str, list[str], Compound, None]
@@ -29,6 +25,41 @@ LEFT = "!left"
 FUNCTION = "()"
 _EXPORTED = "+"
 _SOURCED = "!sourced"
+
+
+#: A piece of a string whose value is not known is this mark and one character that numbers it. That
+#: survives joining, splitting and `eval`, where the text as typed would be expanded twice.
+HOLE = "\0"
+_FIRST = 0x10000
+_LAST = 0x10FFFF
+
+
+class Holes:
+    def __init__(self, budget: Budget) -> None:
+        self._budget = budget
+        self._marks: dict[str, str] = {}
+        self._texts: dict[str, str] = {}
+
+    def mark(self, typed: str) -> str:
+        self._budget.copy(typed)
+        mark = self._marks.get(typed)
+        if mark is None:
+            number = chr(min(_FIRST + len(self._marks), _LAST))
+            self._texts[number] = self.reveal(typed)
+            mark = self._marks[typed] = HOLE + number
+        return mark
+
+    def reveal(self, text: str) -> str:
+        """The text for a caller: a Word if it has a mark."""
+        if HOLE not in text:
+            return text
+        first, *rest = text.split(HOLE)
+        pieces = [first]
+        for piece in rest:
+            typed = self._texts.get(piece[:1], piece[:1])
+            self._budget.copy(typed)
+            pieces += [typed, piece[1:]]
+        return Word("".join(pieces))
 
 
 class Scope:
@@ -142,7 +173,7 @@ def join_folder(cwd: str | None, path: str) -> str | None:
 
 
 class Call:
-    """It is never changed once it is passed on. Its strings still hold their marks."""
+    """One command. It never changes once it is passed on, and its strings hold their marks."""
 
     def __init__(self) -> None:
         self.words: list[str] = []

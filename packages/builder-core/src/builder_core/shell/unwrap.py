@@ -49,6 +49,8 @@ def _by_table(
     if "dashes" in traits and "--" in rest:
         place = rest.index("--")
         options, words = Options(rest[:place], valued), rest[place + 1 :]
+    elif "needs-dashes" in traits:
+        return []
     elif name == "runuser" and options.has("-u", "--user"):
         words = options.operands
     elif "mixed" in traits:

@@ -36,6 +36,7 @@ class Wrapper:
         #: joins: it joins its operands, and a shell reads them.
         #: line: a shell reads the command if that is one word.
         #: mixed: options can follow operands.
+        #: needs-dashes: with no --, it is no wrapper.
         #: package: the command is a package, maybe with a version.
         #: same: the command runs in this shell, so it can be `cd`.
         #: shell: with no command, it starts a shell.
@@ -166,8 +167,7 @@ WRAPPERS = {
         "-d --duration --region -t --mfa-token --backend --prompt", skip=1, traits="dashes fresh"
     ),
     "chamber exec": Wrapper(skip=1, traits="dashes fresh"),
-    "builder prove": Wrapper(traits="dashes line"),
-    "builder statusline": Wrapper(traits="dashes line"),
+    "builder prove": Wrapper(traits="dashes needs-dashes line"),
 }
 
 SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash", "mksh"))

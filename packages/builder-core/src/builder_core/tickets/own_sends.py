@@ -1,20 +1,37 @@
-"""What a `builder ticket` command sends, from its words alone, so that the guard can hold it."""
+"""What a `builder ticket` command would send, from its options, so that the guard can hold it."""
 
 from __future__ import annotations
 
+from argparse import Namespace
+
+from builder_core.errors import BuilderError
 from builder_core.guards.classifier.send import Send
 from builder_core.shell.command import Command
+from builder_core.system import repository
+from builder_core.tickets import claims, names, push, remote_claim
+from builder_core.tickets.review import choice
 
 
-def of(command: Command, harness: str) -> list[Send]:
-    verb, words, cwd = "".join(command.words[2:3]), command.words[3:], command.cwd or "/"
-    if verb == "review":
-        from builder_core.tickets.review import choice as review_choice
+def of_start(options: Namespace, cwd: str, harness: str) -> list[Send]:
+    return remote_claim.sends_of_claim(options.id, options.remote, cwd) if options.remote else []
 
-        return review_choice.sends_of_review(words, cwd, harness)
-    if verb in ("start", "clean"):
-        from builder_core.tickets import remote_claim
 
-        read = remote_claim.sends_of_start if verb == "start" else remote_claim.sends_of_clean
-        return read(words, cwd)
-    return []
+def of_clean(options: Namespace, cwd: str, harness: str) -> list[Send]:
+    repo = repository.find(cwd)
+    ticket = names.claimed(repo, options.id) if repo else None
+    return remote_claim.sends_of_release(ticket) if ticket else []
+
+
+def of_review(options: Namespace, cwd: str, harness: str) -> list[Send]:
+    """A dirty tree still counts, as the same call can commit first."""
+    try:
+        return [choice.choose(claims.find(cwd), harness, options.harness).send]
+    except BuilderError:
+        return []
+
+
+def of_handback(options: Namespace, command: Command) -> list[Command]:
+    repo = repository.find(command.cwd or "/")
+    ticket = claims.of_worktree(repo) if repo and not (options.check or options.no_push) else None
+    found = push.command(ticket, options.remote) if ticket else None
+    return [found] if found else []

@@ -6,9 +6,6 @@ from builder_core.guards.classifier.git import config as git_config
 from builder_core.guards.classifier.git import remotes
 from builder_core.guards.classifier.git.call import Call
 from builder_core.shell.command import Command
-from builder_core.shell.options import Options
-from builder_core.system import repository
-from builder_core.tickets import claims
 from builder_core.tickets.claims import Ticket
 
 
@@ -19,14 +16,3 @@ def command(ticket: Ticket, remote: str | None) -> Command | None:
     if name.startswith("-") or not config.values(f"remote.{name}.url"):
         return None
     return Command(["git", "push", "--set-upstream", name, ticket.branch], cwd=ticket.worktree)
-
-
-def of_handback(words: list[str], cwd: str) -> list[Command]:
-    """What `builder ticket handback WORDS` would push."""
-    options = Options(words, ("--remote", "--evidence", "--skip-browser"))
-    repo = repository.find(cwd)
-    ticket = claims.of_worktree(repo) if repo else None
-    if ticket is None or options.has("--check", "--no-push", "--help", "-h"):
-        return []
-    found = command(ticket, options.value("--remote"))
-    return [found] if found else []

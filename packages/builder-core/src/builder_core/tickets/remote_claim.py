@@ -11,11 +11,10 @@ from builder_core.errors import BuilderError
 from builder_core.guards.classifier import classify
 from builder_core.guards.classifier.send import Send
 from builder_core.shell.command import Command, Word
-from builder_core.shell.options import Options
-from builder_core.system import git, repository
-from builder_core.text import payload
+from builder_core.system import git
+from builder_core.text import masking, payload
 from builder_core.text.quoting import one_line, shell_word
-from builder_core.tickets import names as start_names
+from builder_core.tickets import names
 from builder_core.tickets.claims import Ticket
 
 _PUSH = ("push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no")
@@ -29,7 +28,7 @@ class RefusedError(BuilderError):
 
 
 def _ref(id: str) -> str:
-    return f"refs/builder/claims/{start_names.key(id)}"
+    return f"refs/builder/claims/{names.key(id)}"
 
 
 def remote_of(ticket: Ticket) -> str:
@@ -63,24 +62,6 @@ def sends_of_release(ticket: Ticket) -> list[Send]:
     return classify.of_command(Command(["git", *_release_words(ticket)], cwd=ticket.repo.id))
 
 
-def sends_of_start(words: list[str], cwd: str) -> list[Send]:
-    """What `builder ticket start WORDS` would send."""
-    options = Options(words, ("--base", "--brief", "--issue", "--remote"))
-    remote = options.value("--remote")
-    if not remote or not options.operands or options.has("-h", "--help"):
-        return []
-    return sends_of_claim(options.operands[0], remote, cwd)
-
-
-def sends_of_clean(words: list[str], cwd: str) -> list[Send]:
-    """What `builder ticket clean WORDS` would send."""
-    options, repo = Options(words, ()), repository.find(cwd)
-    if repo is None or not options.operands or options.has("-h", "--help"):
-        return []
-    ticket = start_names.claimed(repo, options.operands[0])
-    return sends_of_release(ticket) if ticket else []
-
-
 def token(folder: str, id: str) -> str:
     """A commit with no files and no parent. It is unique, so no push of it is a fast-forward."""
     tree = git.output(folder, "mktree").strip()
@@ -89,15 +70,13 @@ def token(folder: str, id: str) -> str:
 
 
 def _said(text: str) -> str:
-    from builder_core.text import masking
-
     return one_line(masking.mask(text[:2000])).rstrip(".")
 
 
 def take(ticket: Ticket) -> None:
     remote, ref = remote_of(ticket), _ref(ticket.id)
     spec = f"{payload.text(ticket.fields, 'remote_commit')}:{ref}"
-    result = git.run(ticket.repo.root, *_PUSH, remote, spec, seconds=_SECONDS)
+    result = git.run(ticket.repo.root, *_PUSH, remote, spec, seconds=_SECONDS, asks=True)
     if result.code == 0:
         return
     if any(sign in result.out for sign in _TAKEN):
@@ -115,7 +94,7 @@ def take(ticket: Ticket) -> None:
 def release(ticket: Ticket) -> None:
     if not _can_release(ticket):
         return
-    result = git.run(ticket.repo.id, *_release_words(ticket), seconds=_SECONDS)
+    result = git.run(ticket.repo.id, *_release_words(ticket), seconds=_SECONDS, asks=True)
     if result.code != 0 and "(stale info)" not in result.out:  # stale: it is gone, or another's
         raise BuilderError(
             f"The worktree and the branch are gone, but {remote_of(ticket)} still holds the "

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from builder_core.guards.reading import Write
 from builder_core.system import repository
 from builder_core.text.quoting import one_line
 from builder_core.tickets import claims
@@ -32,6 +33,11 @@ def _take(ticket: Ticket, caller: tuple[str, str]) -> tuple[str, str] | None:
         if other is None:
             files.write(ticket.writer_path, " ".join(caller) + "\n")
     return other
+
+
+def first_refusal(writes: list[Write], cwd: str, caller: tuple[str, str] | None) -> str | None:
+    found = (refusal(each.path, cwd, caller, commits_on=each.commits_on) for each in writes)
+    return next(filter(None, found), None)
 
 
 def refusal(

@@ -6,14 +6,12 @@ import os
 
 from builder_core.guards.classifier.hosts import is_local, split_url
 from builder_core.guards.classifier.send import Send
-from builder_core.shell.command import Word
+from builder_core.shell.command import Command, Word
 from builder_core.shell.options import Options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
-
-    from builder_core.shell.command import Command
 
 
 class Call(Options):

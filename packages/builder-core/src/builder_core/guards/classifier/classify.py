@@ -92,7 +92,7 @@ _LOCAL = """
     awslocal tflocal cdklocal samlocal localstack act ctest ninja meson xcodebuild mocha phpunit
     playwright cypress duckdb lsb_release hugo jekyll direnv help whoami ffmpeg gpg ssh-keygen
     7z cloc tokei eza exa ncdu dust stow yalc shadcn dbus-send zfs btrfs virsh flake8 bandit biome
-    ssh-agent concurrently
+    ssh-agent concurrently builder_core builder_core.cli
 """
 _LOCAL_PROGRAMS = frozenset(_LOCAL.split())
 _OWN_FOLDERS = {"git": "git.verbs", "forge": "forge.verbs", "http": "http.clients"}

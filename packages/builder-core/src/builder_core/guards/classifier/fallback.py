@@ -6,12 +6,9 @@ Most unknown programs are harmless, so only a clear sign counts.
 from __future__ import annotations
 
 from builder_core.guards.classifier.call import Call, host_of, is_here
+from builder_core.guards.classifier.send import Send
 from builder_core.guards.classifier.verbs import PREPARES, READS, SENDS, WRITES, names, parts
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from builder_core.guards.classifier.send import Send
-    from builder_core.shell.command import Command
+from builder_core.shell.command import Command
 
 #: After a sending verb, these say that nothing goes out: `deploy-check`, `release-notes`.
 _HARMLESS = names("""

@@ -5,11 +5,8 @@ from __future__ import annotations
 from builder_core.guards.classifier.classify import of_command
 from builder_core.guards.classifier.send import Send
 from builder_core.guards.classifier.verbs import READS, names
+from builder_core.shell.command import Command
 from builder_core.shell.reader import read
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from builder_core.shell.command import Command
 
 _INSIDE = "container"
 #: Each level reads the text again, so a limit keeps the time linear.

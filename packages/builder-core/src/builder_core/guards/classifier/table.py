@@ -4,11 +4,8 @@ from __future__ import annotations
 
 from builder_core.guards.classifier import verbs
 from builder_core.guards.classifier.call import Call, is_here
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from builder_core.guards.classifier.send import Send
-    from builder_core.shell.command import Command
+from builder_core.guards.classifier.send import Send
+from builder_core.shell.command import Command
 
 #: No tool nests its subcommands deeper than this.
 _DEPTH = 8

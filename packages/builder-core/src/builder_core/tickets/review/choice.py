@@ -10,7 +10,6 @@ from builder_core.harness import registry, reviewer
 from builder_core.harness.reviewer import Reviewer
 from builder_core.presence import sessions as presence
 from builder_core.system import process
-from builder_core.tickets import claims
 from builder_core.tickets.claims import Ticket
 
 
@@ -72,18 +71,3 @@ def _doubt(writer: str, vendor: str | None, name: str, chosen: Reviewer) -> str 
         return f"{start} no agent session is known as the writer."
     unknown = [harness for harness, its in ((writer, vendor), (name, chosen.VENDOR)) if not its]
     return f"{start} {' and '.join(unknown)} can run many vendors' models." if unknown else None
-
-
-def sends_of_review(words: list[str], cwd: str, harness: str) -> list[Send]:
-    """For the guard. A dirty tree still counts, as the same call can commit first."""
-    if "--help" in words or "-h" in words:
-        return []
-    wanted = None
-    for word, following in zip(words, [*words[1:], ""]):
-        name, equals, value = word.partition("=")
-        if name == "--with":
-            wanted = value if equals else following
-    try:
-        return [choose(claims.find(cwd), harness, wanted).send]
-    except BuilderError:
-        return []

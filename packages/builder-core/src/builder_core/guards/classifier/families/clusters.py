@@ -5,15 +5,14 @@ from __future__ import annotations
 import os
 
 from builder_core.guards.classifier.call import host_of, is_here
+from builder_core.guards.classifier.send import Send
 from builder_core.guards.classifier.table import Tool, by_program
 from builder_core.guards.classifier.verbs import names
-from builder_core.shell.command import Word
+from builder_core.shell.command import Command, Word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from builder_core.guards.classifier.call import Call
-    from builder_core.guards.classifier.send import Send
-    from builder_core.shell.command import Command
 
 _CONTEXT = "--context --kube-context --kubeconfig-context $HELM_KUBECONTEXT"
 _VALUED = _CONTEXT + " -n --namespace --kubeconfig -s --server -c --container -f -l -o"

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from builder_core.guards.classifier.call import Call, host_of, is_here
+from builder_core.guards.classifier.send import Send
 from builder_core.guards.classifier.table import Tool, by_program
 from builder_core.guards.classifier.verbs import READS, names
+from builder_core.shell.command import Command
 from builder_core.shell.options import Options
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from builder_core.guards.classifier.send import Send
-    from builder_core.shell.command import Command
 
 _VALUED = "--creds --dest-creds --src-creds --authfile --platform -u -p --key --artifact-type"
 

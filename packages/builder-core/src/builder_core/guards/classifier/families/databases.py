@@ -4,14 +4,10 @@ from __future__ import annotations
 
 from builder_core.guards.classifier.call import Call, host_of, is_here
 from builder_core.guards.classifier.hosts import split_url
+from builder_core.guards.classifier.send import Send
 from builder_core.guards.classifier.statements import mongo_reads, sql_reads
 from builder_core.guards.classifier.verbs import names, parts
-from builder_core.shell.command import Word
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from builder_core.guards.classifier.send import Send
-    from builder_core.shell.command import Command
+from builder_core.shell.command import Command, Word
 
 _PG = ("postgres", "-h --host $PGHOST", "-d --dbname")
 _PG_VALUED = "-U --username -p --port -v --set -o -F -P -j -n -O"

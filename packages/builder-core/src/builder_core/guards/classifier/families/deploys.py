@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from builder_core.guards.classifier.call import is_here
+from builder_core.guards.classifier.send import Send
 from builder_core.guards.classifier.table import Tool, by_program
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from builder_core.guards.classifier.send import Send
-    from builder_core.shell.command import Command
+from builder_core.shell.command import Command
 
 _CHANGES = "apply|destroy|import|taint|untaint|force-unlock|refresh"
 

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from builder_core.guards.classifier import fallback
 from builder_core.guards.classifier.call import Call, is_here
+from builder_core.guards.classifier.send import Send
 from builder_core.guards.classifier.verbs import names
 from builder_core.shell.command import Command
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from builder_core.guards.classifier.send import Send
 
 _INLINE = ("-c", "-e", "--eval", "-p", "--print", "-E", "-Command")
 _VALUED = " ".join(_INLINE) + " -W -X -I -r --require --import --loader -cp --env-file --config"

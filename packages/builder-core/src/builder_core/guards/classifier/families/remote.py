@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from builder_core.guards.classifier.call import Call, host_of, is_here
+from builder_core.guards.classifier.send import Send
 from builder_core.guards.classifier.verbs import names
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from builder_core.guards.classifier.send import Send
-    from builder_core.shell.command import Command
+from builder_core.shell.command import Command
 
 _SSH = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
 _RSYNC = """

@@ -5,13 +5,10 @@ from __future__ import annotations
 from builder_core.guards.classifier import fallback
 from builder_core.guards.classifier.call import Call
 from builder_core.guards.classifier.classify import INDEX, of_command
+from builder_core.guards.classifier.send import Send
 from builder_core.guards.classifier.table import Tool
 from builder_core.guards.classifier.verbs import names
 from builder_core.shell.command import Command
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from builder_core.guards.classifier.send import Send
 
 _SCOPES = "-w --workspace --filter -F --prefix -C --dir --cwd"
 _CHANGES = "add|rm|remove|set|create|destroy|grant|revoke|public|restricted"

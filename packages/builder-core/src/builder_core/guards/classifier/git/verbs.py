@@ -1,7 +1,4 @@
-"""MERGED
-Patches that git mails.
-Git: pushes, mail, and the bridges to other version control.
-"""
+"""Git: pushes, mail, and the bridges to other version control."""
 
 from __future__ import annotations
 
@@ -23,7 +20,7 @@ if TYPE_CHECKING:
 _RECIPIENTS = ("--to", "--cc", "--bcc")
 
 
-def sends_mail(call: Call) -> list[Send]:
+def mailed_patches(call: Call) -> list[Send]:
     options = Options(call.arguments, (*_RECIPIENTS, "--smtp-server", "--from", "--subject"))
     if is_on(options, "--dry-run") or options.has("-h", "--help", "--dump-aliases"):
         return []
@@ -113,7 +110,7 @@ def _sends(call: Call) -> list[Send]:
     if isinstance(call.verb, Word):
         return [Send("other", "git", "git runs a verb that builder cannot see", exact=False)]
     if call.verb in ("send-email", "imap-send"):
-        return sends_mail(call)
+        return mailed_patches(call)
     return _add_on(call) if call.is_add_on else []
 
 

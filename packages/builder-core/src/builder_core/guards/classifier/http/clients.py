@@ -1,7 +1,4 @@
-"""MERGED
-The grammar of HTTPie, which xh and curlie share: [METHOD] URL [ITEM...].
-HTTP and gRPC clients.
-"""
+"""HTTP and gRPC clients. xh and curlie share the grammar of HTTPie: [METHOD] URL [ITEM...]."""
 
 from __future__ import annotations
 
@@ -11,11 +8,6 @@ from builder_core.guards.classifier.http.request import Request
 from builder_core.guards.classifier.send import Send
 from builder_core.shell.command import Command, Word
 from builder_core.shell.options import Options
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from builder_core.guards.classifier.send import Send
-
 
 _VALUED = """
     -a -A -o -p -P -s --auth --auth-type --bearer --boundary --cert --cert-key --cert-key-pass
@@ -28,7 +20,7 @@ _NO_REQUEST = "--help --manual --version -V --offline --curl --curl-long --unix-
 _SEPARATORS = (":=@", "==@", ":=", "==", "=@", ":@", "=", "@", ":", ";")
 
 
-def sends_items(command: Command) -> list[Send]:
+def httpie(command: Command) -> list[Send]:
     request = Request(command, "", [])
     if command.program == "curlie":
         from builder_core.guards.classifier.http import curl
@@ -128,7 +120,7 @@ def sends(command: Command) -> list[Send]:
     if command.program == "grpcurl":
         return _grpc(command)
 
-    return sends_items(command)
+    return httpie(command)
 
 
 def _wget(command: Command) -> list[Send]:

@@ -1,0 +1,173 @@
+"""Find each concern in one tool call. For a call with none, this opens no database."""
+
+from __future__ import annotations
+
+from builder_core.guards import concern, widening, yes_words
+from builder_core.guards.classifier import classify
+from builder_core.guards.classifier.send import PUSHES, Send
+from builder_core.guards.concern import Concern
+from builder_core.guards.reading import Reading
+from builder_core.harness.events import Tool
+from builder_core.shell.command import Command
+from builder_core.text import payload
+
+_MAX_CONCERNS = 100
+_COMMITTERS = ("git", "gh", "glab")
+_MESSAGE_TOOL_WORDS = ("send", "post", "reply")
+_READER_FIELDS = ("channel", "channel_id", "channel_name", "room", "to", "recipient")
+
+
+class Retargets:
+    """A destination comes from the settings as they are now, which earlier commands can change."""
+
+    def __init__(self) -> None:
+        self._unread: list[Command] = []
+        self._is_new = self._moved_more = self._moved_context = False
+        self._branch: str | None = None
+        self._new_place: str | None = None
+
+    def add(self, command: Command) -> None:
+        self._unread.append(command)
+
+    def prepare(self, command: Command) -> None:
+        """After a change of Kubernetes context, the kubeconfig on disk no longer says where."""
+        if self._moved_context:
+            command.env = {**command.env, "KUBECONFIG": "/dev/null"}
+        elif command.program == "kubectx" or "use-context" in command.words[1:4]:
+            self._moved_context = True
+
+    def _read(self) -> None:
+        from builder_core.guards.classifier.git import remotes
+        from builder_core.guards.classifier.git.verbs import retargets
+
+        for command in filter(retargets, self._unread):
+            verbs = command.words[1:4]
+            if "checkout" in verbs or "switch" in verbs:
+                names = [word for word in command.words[2:] if not word.startswith("-")]
+                is_new = bool({"-b", "-c"}.intersection(command.words[2:]))
+                is_plain = len(names) == 1 or (is_new and bool(names))
+                self._branch = names[0] if is_plain else "(unknown)"
+                self._is_new = is_new and is_plain and type(names[0]) is str
+            else:
+                self._moved_more = True
+            if "remote" in verbs or "config" in verbs:
+                self._new_place = remotes.place(command.words[-1]) or self._new_place
+        self._unread = []
+
+    def check(self, sends: list[Send], command: Command) -> list[Send]:
+        """The command's sends, each marked as not exact if an earlier command can move it."""
+        is_push = (
+            command.program == "git" and "push" in command.words and "stash" not in command.words
+        )
+        if is_push or any(send.kind in PUSHES for send in sends):
+            self._read()
+        if is_push and self._new_place and not sends and "--dry-run" not in command.words:
+            return [
+                Send("push", self._new_place, "an earlier command sets this remote", exact=False)
+            ]
+        for send in (send for send in sends if send.kind in PUSHES):
+            remote, _, ref = send.destination.partition("#")
+            is_named = any(
+                word.rpartition(":")[2].lstrip("+").removeprefix("refs/heads/") == ref
+                for word in command.words
+            )
+            if self._branch and ref and ref != "*" and not is_named and "refs/tags/" not in ref:
+                send.destination = f"{remote}#{self._branch}"
+                send.exact = send.exact and self._is_new and "HEAD" in command.words
+            send.exact = send.exact and not self._moved_more
+        return sends
+
+
+def _commit_concerns(command: Command, text: str) -> list[Concern]:
+    from builder_core.guards import commits
+
+    found = []
+    skipped = commits.skipped_hook(command)
+    if skipped:
+        found.append(
+            concern.of_kind(concern.SKIP_HOOK, f"it skips a git hook: {skipped}", text, command.cwd)
+        )
+    for what, subject, folder in commits.subjects(command):
+        from builder_core.config import Project
+
+        if folder and Project(folder).has_conventional_commits():
+            from builder_core.text import conventional
+
+            problem = conventional.problem(subject, Project(folder).markers().kinds)
+            if problem:
+                why = f"builder.json asks for a conventional {what}. {problem}"
+                found.append(concern.of_kind(concern.REFUSED, why, text, folder))
+    return found
+
+
+def _shell_concerns(call: Reading, harness: str) -> list[Concern]:
+    text, cwd, commands = call.script, call.cwd, call.commands
+    if call.problem:
+        return [concern.of_kind(concern.UNREAD, call.problem, text, cwd)]
+    found: list[Concern] = []
+    watch, earlier, notices = widening.Watch(), Retargets(), 0
+    for command in commands:
+        earlier.prepare(command)
+        sends, widens = earlier.check(classify.of_command(command), command), watch.of(command)
+        if own := call.own.get(command):
+            from builder_core.commands import effects
+
+            sends += own.sends(harness)
+            notices += own.effect == effects.NOTICE
+            if own.effect == effects.PERSONS:
+                widens = f"`builder {own.name}` is the person's own command"
+        if sends:
+            from builder_core.guards import outgoing
+
+            found += [outgoing.concern_of(send, command, text) for send in sends]
+            found += outgoing.of_command(command, sends, text)
+        if widens:
+            found.append(concern.of_kind(concern.WIDEN, widens, text, cwd))
+        if command.program in _COMMITTERS:
+            found += _commit_concerns(command, text)
+            earlier.add(command)
+        if len(found) > _MAX_CONCERNS:
+            why = f"it holds more than {_MAX_CONCERNS} sends. Split it into smaller calls"
+            return [concern.of_kind(concern.UNREAD, why, text, cwd), *found]
+    # A notification to the person can quote the words that they must type.
+    if notices < len(commands):
+        found += _carried_yes(text + " ".join(word for c in commands for word in c.words), cwd)
+    return found
+
+
+def _carried_yes(text: str, cwd: str) -> list[Concern]:
+    codes = yes_words.codes_in(text)
+    if codes:
+        from builder_core.guards import approval
+
+        if approval.any_pending(codes):
+            why = "it carries the words of a yes that only the person can give"
+            return [concern.of_kind(concern.WIDEN, why, text, cwd)]
+    return []
+
+
+def _mcp_concerns(tool: Tool, text: str, cwd: str) -> list[Concern]:
+    name = tool.name.lower()
+    readers = [tool.arguments[key] for key in _READER_FIELDS if key in tool.arguments]
+    is_message = any(word in name for word in _MESSAGE_TOOL_WORDS) and len(readers) == 1
+    has_copies = tool.arguments.get("cc") or tool.arguments.get("bcc")
+    reader = readers[0] if is_message and isinstance(readers[0], str) and not has_copies else None
+    sends = classify.of_mcp(tool.server, tool.name, tool.arguments)
+    found = [Concern(send, text, cwd, reader) for send in sends]
+    if sends:
+        from builder_core.guards import outgoing
+
+        found += outgoing.of_arguments(tool.arguments, text, cwd)
+    return found
+
+
+def concerns(call: Reading, harness: str) -> list[Concern]:
+    """`harness` is empty for the person's own terminal."""
+    tool, cwd = call.tool, call.cwd
+    text = "" if tool.kind == "shell" else payload.dumps(tool.arguments)
+    found = _mcp_concerns(tool, text, cwd) if tool.kind == "mcp" else []
+    if widens := widening.of_paths(call.edits, cwd):
+        found.append(concern.of_kind(concern.WIDEN, widens, text, cwd))
+    if call.script:
+        return found + _shell_concerns(call, harness)
+    return found + _carried_yes(text, cwd) if tool.kind == "mcp" else found
