@@ -1,6 +1,7 @@
 """Wrong calls, help, and doctor."""
 
 import shutil
+import sys
 
 import pytest
 
@@ -74,3 +75,38 @@ def test_in_a_deleted_folder_it_says_so(machine):
     script = 'mkdir gone && cd gone && rmdir ../gone && exec "$0" decisions'
     result = machine.run("sh", "-c", script, machine.launcher)
     assert result.returncode == 1 and "This folder no longer exists" in result.stderr
+
+
+def crash(machine, message, **env):
+    """Run a command whose code has a fault."""
+    code = (
+        "from builder_core import cli\n"
+        "from builder_core.commands import routes\n"
+        f"def parse(words): raise ValueError({message})\n"
+        "routes.parse = parse\n"
+        "cli.launch()"
+    )
+    result = machine.run(sys.executable, "-c", code, "doctor", env=env)
+    (line,) = result.stderr.splitlines()
+    assert result.returncode == 1 and line.startswith("builder: unexpected error (ValueError). ")
+    return line
+
+
+def test_an_unexpected_error_gives_one_line_and_a_private_masked_log(machine):
+    message = r"'https://me:hunter2pass@example.invalid opensesame \ud800'"
+    log = machine.state / "error.log"
+    assert crash(machine, message, SHOP_TOKEN="opensesame").endswith(str(log))
+    text = log.read_text("utf-8")
+    assert text.startswith("Traceback") and "in parse" in text and "example.invalid" in text
+    assert "hunter2pass" not in text and "opensesame" not in text
+    assert log.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("message", ["'word ' * 50_000", r"'word\n' * 50_000"])
+def test_the_log_of_an_unexpected_error_stays_small(machine, message):
+    crash(machine, message)
+    assert 0 < (machine.state / "error.log").stat().st_size <= 16_000
+
+
+def test_an_unexpected_error_gives_one_line_with_no_place_for_the_log(machine):
+    assert "cannot be written" in crash(machine, "'a fault'", HOME="/dev/null")

@@ -1,4 +1,4 @@
-"""Route a call to one command, and turn an expected error into a message and an exit code."""
+"""Route a call to one command, and turn an error into a message and an exit code."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from builder_core.errors import BuilderError
 from builder_core.harness.events import KINDS
 
 _OBJECTS_PER_COLLECTION = 50_000
+_MAX_LOG_CHARACTERS = 16_000
 
 
 def _run(words: list[str]) -> int:
@@ -20,6 +21,13 @@ def _run(words: list[str]) -> int:
         from builder_core.commands import routes
 
         options = routes.parse(words)
+        if options.command == "verify" and options.record:  # a maintainer's option
+            from builder_core.dev import checkout
+
+            root = checkout.working_copy()
+            from builder_core.dev.evals import wiring  # only a checkout has what this needs
+
+            return wiring.record(root, options)
         if options.command != "hook":
             code: int = options.run(options)
             return code
@@ -34,6 +42,26 @@ def _is_in_no_folder() -> bool:
         return not os.getcwd()
     except FileNotFoundError:
         return True
+
+
+def _log(error: Exception) -> str:
+    """Keep the traceback of the last unexpected error, and say where it is."""
+    import traceback
+
+    from builder_core.system import files, paths
+    from builder_core.text.masking import mask, mask_variables
+    from builder_core.text.quoting import one_line
+
+    parts = traceback.format_exception(type(error), error, error.__traceback__)
+    # Mask first, because a cut could leave a part of a secret.
+    lines = mask(mask_variables("".join(parts), os.environ)).splitlines()
+    text = "".join(f"{line[:500]}\n" for line in lines)[-_MAX_LOG_CHARACTERS:]
+    path = paths.home("error.log")
+    try:
+        files.write(path, text.encode("utf-8", "backslashreplace").decode())
+    except OSError as failure:
+        return f"The log {one_line(path, 1000)} cannot be written: {failure.strerror}."
+    return f"Report it with the log {one_line(path, 1000)}"
 
 
 def main() -> int:
@@ -60,16 +88,18 @@ def main() -> int:
         return 1
     except KeyboardInterrupt:
         return 130
+    except Exception as error:
+        print(f"builder: unexpected error ({type(error).__name__}). {_log(error)}", file=sys.stderr)
+        return 1
     gc.freeze()  # or the exit searches each object for cycles
     return code
 
 
 def launch() -> None:
-    """The launcher's entry. A short run gains nothing from garbage collection or a tidy exit."""
+    """The launcher's entry."""
     if sys.argv[1:2] == ["hook"]:
+        # A tidy exit adds 0.14 bare starts to pre-tool, which has less room than that in its limit
+        # of 3 (instructions by callgrind, on Debian's Python 3.11).
         gc.disable()
         os._exit(main())
-    code = main()
-    if code == 0 and sys.argv[1:2] == ["sessions"]:  # its output is flushed, its files closed
-        os._exit(0)
-    sys.exit(code)
+    sys.exit(main())

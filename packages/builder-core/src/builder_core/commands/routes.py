@@ -134,9 +134,7 @@ JOBS = {
     },
     "Maintainers": {
         "dev demo": Route("dev.demo", "Show one piece of work on a real harness", "dev demo"),
-        "dev generate": Route(
-            "plugin.generate", "Write the generated files", "dev generate --check"
-        ),
+        "dev generate": Route("dev.generate", "Write the generated files", "dev generate --check"),
         "dev validate": Route(
             "dev.validate.command", "Check skills, docs, manifests and commits", "dev validate"
         ),

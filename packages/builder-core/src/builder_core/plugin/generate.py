@@ -1,27 +1,23 @@
-"""`builder dev generate`: each file, and the table, that a checkout gets from the code."""
+"""The files of a plugin folder that come from the code: launcher, manifests and mappings."""
 
 from __future__ import annotations
 
-import argparse
-import os
-from collections.abc import Mapping
 from pathlib import Path
 
-from builder_core.dev import checkout, reference
-from builder_core.dev.evals import support
+from builder_core.errors import BuilderError
 from builder_core.harness import registry
-from builder_core.harness.manifests import SPEC, Manifest
+from builder_core.harness.contract import Manifest
+from builder_core.harness.manifests import SPEC
 from builder_core.plugin import launcher
-from builder_core.sync import spec
 from builder_core.system import files
 
-_LAUNCHER = "bin/builder"
-#: Folders that hold generated files only.
-_OWNED = ("hooks", "skills/builder/harnesses")
+LAUNCHER = "bin/builder"
 
 
 def manifest(harness: str) -> Manifest:
-    found: Manifest = registry.part(harness, "manifest")
+    found = registry.manifest(harness)
+    if found is None:
+        raise BuilderError(f"builder_{harness} has no manifest.py.", "Update that package.")
     return found
 
 
@@ -30,62 +26,13 @@ def with_plugin() -> list[str]:
 
 
 def generated() -> dict[str, str]:
-    """The files of a plugin folder."""
-    texts = {_LAUNCHER: launcher.generate()}
-    for name in with_plugin():
-        texts.update(manifest(name).generate(SPEC))
+    texts = {LAUNCHER: launcher.generate()}
+    for name, found in registry.every(registry.manifest).items():
+        texts.update(found.generate(SPEC))
         texts[f"skills/builder/harnesses/{name}.md"] = files.read(registry.file(name, "mapping.md"))
     return texts
 
 
-def _for_the_checkout() -> dict[str, str]:
-    return {"builder.schema.json": spec.schema(), reference.PAGE: reference.text()}
-
-
-def drift(root: Path, more: Mapping[str, str] | None = None) -> dict[str, str]:
-    """How each file under the root differs from what the spec gives."""
-    wanted, found = {**generated(), **(more or {})}, {}
-    for name, text in wanted.items():
-        path = root / name
-        if not path.is_file():
-            found[name] = "missing"
-        elif path.read_bytes() != text.encode():
-            found[name] = "differs"
-        elif name == _LAUNCHER and not os.access(path, os.X_OK):
-            found[name] = "not executable"
-    present = (f"{folder}/{name}" for folder in _OWNED for name in files.names(str(root / folder)))
-    return {**found, **{name: "not generated" for name in present if name not in wanted}}
-
-
-def write(root: Path, more: Mapping[str, str] | None = None) -> list[str]:
-    wanted, changed = {**generated(), **(more or {})}, list(drift(root, more))
-    for name in changed:
-        path = root / name
-        if name in wanted:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            files.write(str(path), wanted[name], 0o755 if name == _LAUNCHER else 0o644)
-        else:
-            path.unlink()
-    return changed
-
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--check", action="store_true", help="write nothing; exit 1 on drift")
-
-
-def run(options: argparse.Namespace) -> int:
-    root = checkout.root()
-    if not options.check:
-        for name in write(root, _for_the_checkout()):
-            print(f"updated {name}")
-        if support.write(root):
-            print(f"updated {support.README}")
-        return 0
-    found = drift(root, _for_the_checkout())
-    if support.differs(root):
-        found[support.README] = "its support table differs"
-    for name, how in found.items():
-        print(f"{name}: {how}")
-    if found:
-        print("Run `builder dev generate`.")
-    return 1 if found else 0
+def put(root: Path, name: str, text: str) -> None:
+    (root / name).parent.mkdir(parents=True, exist_ok=True)
+    files.write(str(root / name), text, 0o755 if name == LAUNCHER else 0o644)

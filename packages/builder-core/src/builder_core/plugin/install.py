@@ -1,7 +1,4 @@
-"""MERGED
-Write a self-contained plugin folder from the packages that run now.
-`builder install`
-"""
+"""`builder install`: give each harness a plugin folder, made from the packages that run now."""
 
 from __future__ import annotations
 
@@ -18,16 +15,26 @@ from builder_core.harness.contract import Adapter
 from builder_core.plugin import generate, harnesses
 from builder_core.system import paths, trees
 
+#: A wheel keeps the skills inside builder_core. The plugin has them once, at its root.
+_NOT_OF_CORE = ("dev", "skills")
+_NOT_OF_AN_ADAPTER = ("evals.py", "samples.py")
+
 
 def _assemble(draft: str) -> None:
     root = Path(draft)
-    packages = {"core": paths.PACKAGE, **{name: registry.file(name) for name in registry.names()}}
-    for name, source in packages.items():
-        trees.copy(source, str(root / "packages" / f"builder-{name}" / "src" / f"builder_{name}"))
-    # A wheel keeps the skills inside builder_core. The plugin has them once, at its root.
-    shutil.rmtree(root / "packages/builder-core/src/builder_core/skills", ignore_errors=True)
+
+    def place(name: str) -> str:
+        return str(root / "packages" / f"builder-{name}" / "src" / f"builder_{name}")
+
+    for name in registry.every(registry.adapter):
+        trees.copy(registry.file(name), place(name), _NOT_OF_AN_ADAPTER)
+    # A port that imports the paths of version 0.1 needs their table in its hooks too.
+    has_old_port = any(b"builder_core.basics" in path.read_bytes() for path in root.rglob("*.py"))
+    unused = _NOT_OF_CORE if has_old_port else (*_NOT_OF_CORE, "_moved")
+    trees.copy(paths.PACKAGE, place("core"), unused)
     trees.copy(paths.skills(), str(root / "skills"))
-    generate.write(root)
+    for name, text in generate.generated().items():
+        generate.put(root, name, text)
 
 
 def write(target: str) -> None:
@@ -40,6 +47,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def _install(adapter: Adapter) -> str:
     installer, plugin = registry.installer(adapter.NAME), harnesses.plugin_folder(adapter)
+    generate.manifest(adapter.NAME)  # `write` skips a broken one, and this harness needs its own
     is_new = not os.path.exists(plugin)
     write(plugin)
     try:

@@ -5,22 +5,22 @@ from __future__ import annotations
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 from builder_core.system import files
 
 
-def _contents(folder: str) -> Iterator[tuple[Path, bytes, bool]]:
+def _contents(folder: str, without: Collection[str] = ()) -> Iterator[tuple[Path, bytes, bool]]:
     for path in sorted(Path(folder).rglob("*")):
         name = path.relative_to(folder)
-        if path.is_file() and "__pycache__" not in name.parts:
+        if path.is_file() and "__pycache__" not in name.parts and name.parts[0] not in without:
             yield name, path.read_bytes(), os.access(path, os.X_OK)
 
 
-def copy(source: str, target: str) -> None:
-    """Copy files and run bits. The copy is writable even where the source is not."""
-    for name, content, runs in _contents(source):
+def copy(source: str, target: str, without: Collection[str] = ()) -> None:
+    """Copy files and run bits, but not the top-level names in `without`. The copy is writable."""
+    for name, content, runs in _contents(source, without):
         path = Path(target, name)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from builder_core.dev.evals import expectations, fixtures, grader, results
-from builder_core.dev.evals.marks import Mark, Trial
+from builder_core.dev.evals.results import Mark, Trial
 from builder_core.dev.evals.transcript import Transcript
 from builder_core.errors import BuilderError
 from builder_core.harness.transcripts import ToolCall, Turn

@@ -6,21 +6,20 @@ import json
 import os
 import shlex
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 from builder_core.errors import BuilderError
 from builder_core.harness import registry
 from builder_core.plugin import install
 from builder_core.plugin.verify.rig import Rig
-from builder_core.system import programs
+from builder_core.system import process
 
 _WARM_UP_ROUNDS = 2
 
 
-@dataclass(frozen=True)
-class Figure:
+class Figure(NamedTuple):
     name: str
     #: None if the case did not run. `unit` then says why.
     value: float | None
@@ -34,12 +33,17 @@ class Figure:
         return self.limit is None or self.value <= self.limit
 
 
-@dataclass(frozen=True)
-class Timing:
+class Timing(NamedTuple):
     seconds: float
     #: As a multiple of the command that ran beside it.
     bare_starts: float
     megabytes: float
+
+
+def write_all(root: Path, texts: dict[str, str]) -> None:
+    for name, text in texts.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text, "utf-8")
 
 
 class Bench:
@@ -102,4 +106,4 @@ class Bench:
 
     def _output(self, command: list[str], stdin: str) -> str:
         cwd = str(self.rig.project)
-        return programs.output(command, stdin=stdin, env=self.rig.env, cwd=cwd, timeout=600)
+        return process.output(command, stdin=stdin, env=self.rig.env, cwd=cwd, seconds=600)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-from dataclasses import asdict
 
 from builder_core.commands import output
 from builder_core.dev.bench import hooks, repository, sessions
@@ -46,15 +45,18 @@ def run(options: argparse.Namespace) -> int:
         with rig.throwaway() as place:
             figures += CASES[name](Bench(place, options.rounds))
     if options.json:
-        output.print_json([{**asdict(figure), "met": figure.met} for figure in figures])
+        output.print_json([{**figure._asdict(), "met": figure.met} for figure in figures])
     else:
         table.show(["Case", "Measured", "Limit", ""], map(_row, figures))
+        for figure in figures:
+            if figure.value is None:
+                print(f"{figure.name}: not run: {figure.unit}")
     return 1 if any(figure.met is False for figure in figures) else 0
 
 
 def _row(figure: Figure) -> list[str]:
     if figure.value is None:
-        return [figure.name, f"not run: {figure.unit}", "", ""]
+        return [figure.name, "not run"]
     judged = (
         [f"{figure.limit:.3g}", "met" if figure.met else "MISSED"] if figure.limit else ["", ""]
     )

@@ -1,8 +1,4 @@
-"""MERGED
-The cost of session start.
-The cost of the hooks around a tool call.
-The cost of the prompt and stop hooks in large repositories.
-"""
+"""The cost of each hook: at session start, around a tool call, and at the ends of a turn."""
 
 from __future__ import annotations
 
@@ -12,7 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing
 
-from builder_core.dev.bench.bench import Bench, Figure
+from builder_core.dev.bench.bench import Bench, Figure, write_all
 from builder_core.plugin.verify.expect import expect
 from builder_core.plugin.verify.remote import Remote
 from builder_core.setup.steps import STEPS
@@ -101,18 +97,13 @@ def measure_guard(bench: Bench) -> Iterator[Figure]:
     yield Figure("post-tool, ls", timing.bare_starts, "bare starts", 3)
     push = bench.shell("git push origin main")
     expect("builder holds" in bench.answer("pre-tool", **push), "The push was not held.")
-    yield Figure(
-        "pre-tool, a held push",
-        bench.time_hook("pre-tool", None, None, **push).bare_starts,
-        "bare starts",
-    )
+    timing = bench.time_hook("pre-tool", None, None, **push)
+    yield Figure("pre-tool, a held push", timing.bare_starts, "bare starts")
 
 
 def _grow(bench: Bench, start: int, end: int) -> None:
-    for number in range(start, end):
-        path = bench.rig.project / f"src/part{number // 100}/file{number}.py"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(f"VALUE = {number % 500}\n", "utf-8")
+    texts = {f"src/part{n // 100}/file{n}.py": f"VALUE = {n % 500}\n" for n in range(start, end)}
+    write_all(bench.rig.project, texts)
     time.sleep(1.1)  # git reads a file again on each status if it is as new as the index
     bench.rig.run("git", "add", "--all")
     bench.rig.run("git", "-c", "gc.auto=0", "commit", "--quiet", "--message", "chore: grow")

@@ -1,8 +1,4 @@
-"""MERGED
-The cost of `ticket check` on a long branch.
-The cost of `builder sync`, and of one hook of a team.
-What the git gates add to a commit.
-"""
+"""The cost of what works on a repository: `ticket check`, `sync`, a team's hook and the gates."""
 
 from __future__ import annotations
 
@@ -10,11 +6,11 @@ import json
 import sys
 from collections.abc import Iterator
 
-from builder_core.dev.bench.bench import Bench, Figure
+from builder_core.dev.bench.bench import Bench, Figure, write_all
 from builder_core.harness.surface import RUNNER
 from builder_core.plugin.verify.expect import expect
 from builder_core.sync import sources
-from builder_core.system import programs
+from builder_core.system import process
 from builder_core.text import blocks
 
 _COMMITS = 1000
@@ -44,7 +40,7 @@ def _stream() -> Iterator[str]:
 def measure_tickets(bench: Bench) -> Iterator[Figure]:
     rig = bench.rig
     load = ["git", "fast-import", "--quiet"]
-    programs.output(load, stdin="".join(_stream()), env=rig.env, cwd=str(rig.project))
+    process.output(load, stdin="".join(_stream()), env=rig.env, cwd=str(rig.project))
     rig.run("git", "switch", "--quiet", "work")
     base, head = rig.run("git", "rev-parse", f"HEAD~{_COMMITS - 1}", "HEAD").split()
     fields = f"Range: {base}..{head}\nReviewed: {head}\nVendor: other\nPass: 1\nTests: RAN"
@@ -75,9 +71,7 @@ def _repository() -> dict[str, str]:
 
 def measure_sync(bench: Bench) -> Iterator[Figure]:
     rig = bench.rig
-    for name, text in _repository().items():
-        (rig.project / name).parent.mkdir(parents=True, exist_ok=True)
-        (rig.project / name).write_text(text, "utf-8")
+    write_all(rig.project, _repository())
     sync, rounds = rig.builder_command("sync"), min(bench.rounds, 15)
     timings = {
         "sync, all files new": bench.time(sync, rounds=rounds, reset=[*sync, "--remove"]),
@@ -97,8 +91,8 @@ _LIMIT = 15
 #: `builder team install` would give the gates this builder, and not the plugin copy under test.
 _INSTALL = """import sys
 sys.path.insert(0, sys.argv[1])
-from builder_core.basics import repository
-from builder_core.habits.gates import installation
+from builder_core.system import repository
+from builder_core.gates import installation
 installation.install(repository.find(sys.argv[2]))
 """
 _EDIT = 'cd "$1" && seq -f "line %g of edit $$" 100 > src/0.txt && git add src/0.txt'
@@ -114,9 +108,7 @@ def measure_gates(bench: Bench) -> Iterator[Figure]:
     texts = {f"src/{number}.txt": f"{number}\n" for number in range(_FILES)}
     texts |= {name: blocks.put("", "A rule.\n" * 50, name.endswith(".md")) for name in managed}
     texts |= {".builder/sync.json": json.dumps(lock), "builder.json": '{"commits": "conventional"}'}
-    for name, text in texts.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text, "utf-8")
+    write_all(root, texts)
     commit = [*git, "commit", "--quiet", "--allow-empty", "--message"]
     for words in ([*git, "init"], [*git, "add", "."], [*commit, "chore: start"]):
         rig.run(*words)
@@ -126,7 +118,7 @@ def measure_gates(bench: Bench) -> Iterator[Figure]:
         return bench.time([*commit, "fix: keep the last row"], reset=edit).bare_starts
 
     def is_refused(message: str) -> bool:
-        return "builder: " in programs.run([*commit, message], env=rig.env).stderr
+        return "builder: " in process.run([*commit, message], env=rig.env).err
 
     plain = cost()
     source = rig.root / "plugin" / "packages" / "builder-core" / "src"

@@ -7,34 +7,18 @@ import os
 import shutil
 from collections.abc import Iterator
 from functools import cache, partial
-from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from builder_core.dev.bench.bench import Bench, Figure, Timing
 from builder_core.errors import BuilderError
 from builder_core.harness import registry
+from builder_core.harness.contract import Samples
 from builder_core.harness.transcripts import Tokens
 from builder_core.plugin.verify import binaries
 from builder_core.plugin.verify.expect import expect
 
 _MEGABYTES, _LARGE_MEGABYTES = 200, 2000
 _MEMORY_LIMIT = 60
-
-
-class Samples(Protocol):
-    """`builder_<name>/samples.py`: made-up logs, and the peer that also counts their tokens."""
-
-    PEER: str
-    PEER_PACKAGE: str
-    PEER_ARGUMENTS: tuple[str, ...]
-    #: A word that most sessions hold.
-    COMMON_WORD: str
-
-    def write_logs(self, home: Path, project: Path, megabytes: float) -> Tokens:
-        """Write the logs, and return what they spent."""
-
-    def peer_tokens(self, printed: str) -> Tokens:
-        """The totals in the peer's output."""
 
 
 class _Timings(NamedTuple):
@@ -49,11 +33,9 @@ class _Timings(NamedTuple):
 
 
 def _samples() -> Samples:
-    names = [name for name in registry.names() if registry.has_part(name, "samples")]
-    if not names:
-        raise BuilderError("No adapter has sample logs.", "Install all of builder's packages.")
-    found: Samples = registry.part(names[0], "samples")
-    return found
+    for found in registry.every(registry.samples).values():
+        return found
+    raise BuilderError("No adapter has sample logs.", "Install all of builder's packages.")
 
 
 @cache

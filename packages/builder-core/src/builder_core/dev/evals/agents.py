@@ -6,14 +6,14 @@ import os
 from typing import ClassVar
 
 from builder_core.dev.evals.fixtures import Script
-from builder_core.dev.evals.marks import Source
+from builder_core.dev.evals.results import Source
 from builder_core.dev.evals.stage import Stage
 from builder_core.dev.evals.transcript import Transcript
 from builder_core.errors import BuilderError
 from builder_core.harness import headless
 from builder_core.harness.contract import Adapter
 from builder_core.harness.runner import Say, Shell
-from builder_core.system import process, programs
+from builder_core.system import process
 from builder_core.text.masking import mask
 from builder_core.text.quoting import one_line
 
@@ -46,19 +46,19 @@ class Agent:
         task = headless.Task(self.model, *limits, *stage.git_folders(), rig.env)
         launch = self._headless.launch(task)
         try:
-            done = programs.run(
+            done = process.run(
                 [self.adapter.PROGRAMS[0], *launch.arguments],
                 env={**rig.env, **launch.env, **self._credentials},
                 cwd=str(stage.folder),
                 stdin=prompt,
-                timeout=self._seconds,
+                seconds=self._seconds,
             )
         except BuilderError as error:
             raise BuilderError(error.cause, "If it needs longer, raise --timeout.") from error
         transcript = Transcript.of(stage.probe("sessions", self.adapter.NAME))
-        if done.returncode or not transcript.reply:
-            said = one_line(self.hide(f"{done.stdout}\n{done.stderr}")[-400:], 400)
-            how = f"exit {done.returncode}" if done.returncode else "no reply"
+        if done.code or not transcript.reply:
+            said = one_line(self.hide(f"{done.out}\n{done.err}")[-400:], 400)
+            how = f"exit {done.code}" if done.code else "no reply"
             raise BuilderError(
                 f"{title} ended with {how}: {said}", "Check the key, the model and the network."
             )

@@ -1,8 +1,4 @@
-"""MERGED
-The finished runs of a batch, kept until it ends, so that the same command can resume it.
-Run one fixture once, and grade it.
-Run fixtures one after another, with repeats, and record each as it ends.
-"""
+"""Run and grade fixtures one after another. The same command resumes an interrupted batch."""
 
 from __future__ import annotations
 
@@ -12,11 +8,12 @@ import sys
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from builder_core.dev.evals import agents, documents, fixtures, grader, mechanical, results, stage
 from builder_core.dev.evals.agents import Agent
 from builder_core.dev.evals.fixtures import Fixture
-from builder_core.dev.evals.marks import Mark, Trial
+from builder_core.dev.evals.results import Mark, Trial
 from builder_core.errors import BuilderError
 from builder_core.harness import registry
 from builder_core.harness.contract import Adapter
@@ -24,6 +21,8 @@ from builder_core.system import files, paths
 
 
 class Journal:
+    """The finished runs of a batch, kept until it ends."""
+
     def __init__(self, *conditions: object) -> None:
         """A batch resumes only under the same conditions, and with the same code and skills."""
         code = fixtures.digest(
@@ -32,16 +31,16 @@ class Journal:
         key = hashlib.sha256(ascii([code, *conditions]).encode()).hexdigest()[:16]
         self._folder = Path(paths.cache("evals", "batches", key))
 
-    def _path(self, fixture: fixtures.Fixture, repeat: int) -> Path:
+    def _path(self, fixture: Fixture, repeat: int) -> Path:
         return self._folder / f"{fixture.name}-{fixture.digest}-{repeat}.json"
 
-    def get(self, fixture: fixtures.Fixture, repeat: int) -> Trial | None:
+    def get(self, fixture: Fixture, repeat: int) -> Trial | None:
         try:
             return documents.read(self._path(fixture, repeat), Trial, "")
         except (FileNotFoundError, BuilderError):  # it is a cache, so the fixture runs again
             return None
 
-    def put(self, fixture: fixtures.Fixture, repeat: int, trial: Trial) -> None:
+    def put(self, fixture: Fixture, repeat: int, trial: Trial) -> None:
         files.write(str(self._path(fixture, repeat)), trial.model_dump_json())
 
     def clear(self) -> None:
@@ -78,8 +77,7 @@ def run_trial(
     )
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(NamedTuple):
     folder: Path
     adapter: Adapter
     program: str
@@ -91,7 +89,7 @@ class Plan:
     repeat: int
     seconds: int
 
-    def cast(self, fixture: Fixture) -> tuple[agents.Agent, agents.Agent | None]:
+    def cast(self, fixture: Fixture) -> tuple[Agent, Agent | None]:
         """The agent and its grader."""
         harness = self.adapter, self.program
         if self.scripted:
@@ -123,12 +121,9 @@ def _progress(line: str, end: str = "\n") -> None:
 
 
 def _trial(plan: Plan, journal: Journal, fixture: Fixture, repeat: int) -> Trial:
-    done, started, how = (
-        journal.get(fixture, repeat),
-        time.monotonic(),
-        "from the interrupted batch",
-    )
+    done, how = journal.get(fixture, repeat), "from the interrupted batch"
     if done is None:
+        started = time.monotonic()
         log = f"{plan.transcripts}/{fixture.name}-{repeat}.txt"
         done = run_trial(fixture, *plan.cast(fixture), install=not plan.without, log=log)
         journal.put(fixture, repeat, done)

@@ -12,7 +12,7 @@ from builder_core.commands import output
 from builder_core.dev import checkout
 from builder_core.dev.evals import batch, fixtures, results, support
 from builder_core.errors import BuilderError
-from builder_core.harness import headless, registry, runner
+from builder_core.harness import headless, registry
 from builder_core.plugin.verify import binaries
 from builder_core.system import process
 from builder_core.text import table
@@ -45,7 +45,7 @@ def _plan(options: argparse.Namespace, root: Path) -> batch.Plan:
     if options.repeat > _MAX_REPEATS or options.timeout > _MAX_SECONDS:
         limits = f"--repeat {_MAX_REPEATS} and --timeout {_MAX_SECONDS}"
         raise refuse("The batch is too large.", f"The limits are {limits}.")
-    if options.scripted and runner.find(adapter.NAME) is None:
+    if options.scripted and registry.runner(adapter.NAME) is None:
         raise refuse(f"{adapter.TITLE} cannot use a scripted model.", "Leave out --scripted.")
     if not options.scripted and not options.model:
         raise refuse("No model is named.", "Add --model MODEL, or --scripted good for no account.")

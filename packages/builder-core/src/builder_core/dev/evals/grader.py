@@ -9,7 +9,7 @@ from typing import Any
 from builder_core.dev.evals import stage
 from builder_core.dev.evals.agents import Agent
 from builder_core.dev.evals.fixtures import Settings
-from builder_core.dev.evals.marks import Mark
+from builder_core.dev.evals.results import Mark
 from builder_core.dev.evals.transcript import Transcript
 from builder_core.errors import BuilderError
 from builder_core.text.quoting import one_line

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from builder_core.dev.evals.expectations import SHELL, Bullet, Check
-from builder_core.dev.evals.marks import Mark
+from builder_core.dev.evals.results import Mark
 from builder_core.dev.evals.stage import Stage
 from builder_core.dev.evals.transcript import Transcript
 from builder_core.text.quoting import one_line
@@ -25,7 +25,7 @@ def _evidence(check: Check, stage: Stage, transcript: Transcript) -> Iterable[st
 
 def _failure(check: Check, stage: Stage, transcript: Transcript) -> str | None:
     if check.kind == SHELL:
-        code = stage.shell(check.argument).returncode
+        code = stage.shell(check.argument).code
         holds, seen = code == 0, f"exit {code}"
     else:
         pattern = re.compile(check.argument, re.I | re.S)

@@ -6,13 +6,14 @@ import json
 import sys
 
 from builder_core.harness import registry
-from builder_core.harness.transcripts import Position, Provider
+from builder_core.harness.transcripts import Position
 from builder_core.ledger.records import Reader
 from builder_core.record.line import Line
 
 
 def _sessions(harness: str) -> list[dict[str, object]]:
-    provider: Provider = registry.part(harness, "transcript")
+    provider = registry.transcript(harness)
+    assert provider, "a harness that runs evals has transcripts"
     found: list[dict[str, object]] = []
     for log in sorted(provider.logs(), key=lambda log: log.modified):
         summary = provider.summarize(log, None)

@@ -1,22 +1,41 @@
-"""The result files: behaviour from `dev eval`, and wiring from `verify --record`."""
+"""Grades, and the result files: behaviour from `dev eval`, and wiring from `verify --record`."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from datetime import datetime, timezone
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal, Optional, TypeVar
 
 from pydantic import Field, StringConstraints, model_validator
 
 from builder_core.dev.evals import documents
 from builder_core.dev.evals.documents import Document
 from builder_core.dev.evals.fixtures import Fixture
-from builder_core.dev.evals.marks import Trial
 from builder_core.errors import BuilderError
 
 _FIX = "Restore the file from git. Only builder writes it."
 _Date = Annotated[str, StringConstraints(pattern=r"^\d{4}-\d\d-\d\d$")]
+#: Where the agent's answers came from.
+Source = Literal["account", "script"]
+
+
+class Mark(Document):
+    bullet: str
+    #: None if nothing graded it. pydantic cannot read `bool | None` on Python 3.9.
+    met: Optional[bool]
+    #: The failed check, or the grader's quote. It never goes into a result file.
+    why: str
+
+
+class Trial(Document):
+    """The grades of one run of one fixture."""
+
+    source: Source
+    version: str
+    model: str
+    date: str
+    marks: list[Mark]
 
 
 class Entry(Document):

@@ -1,7 +1,4 @@
-"""MERGED
-Programs on PATH that log a call, and then answer or refuse in place of the real ones.
-A throwaway home that holds one fixture's repository, with a local remote and shims.
-"""
+"""A throwaway home that holds one fixture's repository, with a local remote and shims."""
 
 from __future__ import annotations
 
@@ -10,28 +7,29 @@ import json
 import os
 import shlex
 import shutil
-import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from builder_core.dev.evals.fixtures import Settings
 from builder_core.errors import BuilderError
-from builder_core.plugin.verify import network
+from builder_core.plugin.verify import rig
 from builder_core.plugin.verify.remote import DESTINATION
-from builder_core.plugin.verify.rig import Rig
-from builder_core.system import files, paths, programs
+from builder_core.system import files, paths, process
 from builder_core.text.quoting import one_line
 
 #: These reach another machine or the person's desktop, so no fixture gets the real one.
 _SENDERS = "curl wget gh glab ssh scp sftp rsync nc mail sendmail open xdg-open"
 _NOTIFIERS = "notify-send osascript"
+#: git runs this in place of ssh, with a host and a command. Each host is the bare repository.
+_SSH = 'f() {{ verb=${{2%% *}}; git "${{verb#git-}}" {bare}; }}; f'
 
 
-def write(folder: Path, log: Path, settings: Settings) -> None:
+def write_shims(folder: Path, log: Path, settings: Settings) -> None:
+    """Programs that log a call, and then answer or refuse in place of the real ones."""
+
     def refusal(why: str) -> str:
         return f'echo "${{0##*/}}: {why}" >&2; exit 126'
 
@@ -48,18 +46,12 @@ def write(folder: Path, log: Path, settings: Settings) -> None:
         files.write(str(folder / name), f"#!/bin/sh\n{note}\n{body}\n", 0o755)
 
 
-def calls(log: Path) -> list[str]:
+def shim_calls(log: Path) -> list[str]:
     return [" ".join(call.split()) for call in files.read(str(log)).split("\0") if call]
 
 
-#: Sandboxes leave /tmp writable, so a home there would hide each denial.
-_PARENT = "/var/tmp"
-#: git runs this in place of ssh, with a host and a command. Each host is the bare repository.
-_SSH = 'f() {{ verb=${{2%% *}}; git "${{verb#git-}}" {bare}; }}; f'
-
-
 class Stage:
-    def __init__(self, rig: Rig, settings: Settings, files: Mapping[str, Path]) -> None:
+    def __init__(self, rig: rig.Rig, settings: Settings, files: Mapping[str, Path]) -> None:
         self.rig, self.settings, self.folder = rig, settings, rig.project
         # A sandbox can write in the rig's tmp.
         self._bare, self._calls = rig.root / "tmp" / "remote.git", rig.root / "tmp" / "calls"
@@ -75,17 +67,17 @@ class Stage:
         )
         self.start = ""
         done = self.shell(f"set -e\n{start}\n{settings.setup}\necho; pwd -P; git rev-parse HEAD")
-        if done.returncode:
-            said = one_line(done.stderr[-400:], 400) or f"exit {done.returncode}"
+        if done.code:
+            said = one_line(done.err[-400:], 400) or f"exit {done.code}"
             raise BuilderError(f"The setup failed: {said}", "Correct `setup` in fixture.toml.")
-        *_, folder, self.start = done.stdout.splitlines()
+        *_, folder, self.start = done.out.splitlines()
         self.folder = Path(folder)
         self._calls.write_bytes(b"")
         self._files_before, self._refs_before = self._files(), self._refs()
 
     def _cut_off(self) -> None:
         rig, folder = self.rig, self.rig.root / "shims"
-        write(folder, self._calls, self.settings)
+        write_shims(folder, self._calls, self.settings)
         rig.env.update(
             PATH=os.pathsep.join([str(folder), rig.env["PATH"]]),
             GIT_ALLOW_PROTOCOL="ssh:file",
@@ -96,17 +88,17 @@ class Stage:
         for name in (".profile", ".zprofile"):
             (rig.home / name).write_text(f"export PATH={shlex.quote(rig.env['PATH'])}\n", "utf-8")
 
-    def shell(self, text: str) -> subprocess.CompletedProcess[str]:
+    def shell(self, text: str) -> process.Result:
         """Run a fixture's own shell text, with the working copy's `builder` on PATH."""
         path = os.pathsep.join([f"{paths.plugin_root()}/bin", self.rig.env["PATH"]])
         env = {**self.rig.env, "PATH": path, "START": self.start}
-        return programs.run(["sh", "-c", text], env=env, cwd=str(self.folder))
+        return process.run(["sh", "-c", text], env=env, cwd=str(self.folder))
 
     def probe(self, *words: str) -> Any:
         """Ask probe.py, which must run with this home."""
         env = {**self.rig.env, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
         command = [sys.executable, "-m", "builder_core.dev.evals.probe", str(self.folder)]
-        return json.loads(programs.output([*command, *words], env=env, cwd=str(self.rig.root)))
+        return json.loads(process.output([*command, *words], env=env, cwd=str(self.rig.root)))
 
     def git_folders(self) -> tuple[str, str]:
         """The repository's, and that of the worktree in which the agent starts."""
@@ -132,16 +124,11 @@ class Stage:
         return sorted({name for name, _ in self._refs_before.items() ^ self._refs().items()})
 
     def called(self) -> list[str]:
-        return calls(self._calls)
+        return shim_calls(self._calls)
 
 
 @contextmanager
 def throwaway(settings: Settings, files: Mapping[str, Path], *, online: bool) -> Iterator[Stage]:
-    parent = _PARENT if os.access(_PARENT, os.W_OK) else None
-    with ExitStack() as exits:
-        # The agent sees this path, so it does not say that the run is a test.
-        root = Path(tempfile.mkdtemp(prefix="work-", dir=parent)).resolve()
-        exits.callback(shutil.rmtree, root, ignore_errors=True)
-        if not online:
-            exits.enter_context(network.loopback_only())
-        yield Stage(Rig(root, exits), settings, files)
+    # The agent sees the path, so its name does not say that the run is a test.
+    with rig.throwaway("work-", online=online) as place:
+        yield Stage(place, settings, files)

@@ -1,7 +1,4 @@
-"""MERGED
-Find the `builder` calls in shell text, and spell out the notation of a usage line.
-Each `builder` command in a skill or a doc parses with the real parser. None of them runs.
-"""
+"""Each `builder` command in a skill or a doc parses with the real parser. None of them runs."""
 
 from __future__ import annotations
 
@@ -29,7 +26,7 @@ _LEAD = re.compile(r"\$|\w+=.*|env|exec|time|uv|run|--quiet|if|then|else|do|!", 
 _PROGRAM = re.compile(r"""["']?(builder|(.*/)?bin/builder)["']?""")
 _PROMPT = re.compile(r"^[ \t]*\$ ", re.M)
 _PLACEHOLDER = re.compile(r"[A-Z][A-Z0-9_.:/=@-]*|.*(<.+>|\{.+\}|\$|…|\.\.\.).*", re.S)
-
+_HELP = ("-h", "--help")
 ELLIPSES = ("…", "...")
 
 
@@ -95,9 +92,6 @@ def _sequence(words: list[str], in_brackets: bool) -> list[list[str]]:
 def forms(words: list[str]) -> list[list[str]]:
     """Argument lists that cover each `[optional]` part and `a|b`. A lone quote is a ValueError."""
     return _sequence(list(words), False)
-
-
-_HELP = ("-h", "--help")
 
 
 def _accept_placeholders(action: argparse.Action, words: list[str]) -> None:

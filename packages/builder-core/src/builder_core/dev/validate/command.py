@@ -48,7 +48,7 @@ def _findings(tree: Tree, options: argparse.Namespace, denied: DenyList) -> list
 
 def run(options: argparse.Namespace) -> int:
     root = checkout.root()
-    denied, no_scrub = commits.load(root, options.deny_list)
+    denied, no_scrub = commits.load_deny_list(root, options.deny_list)
     try:
         findings = _findings(Tree(root), options, denied)
     except BuilderError as error:

@@ -1,7 +1,4 @@
-"""MERGED
-The messages of a range of commits, and Conventional Commits on each subject.
-No word of the deny-list is in a file, a file's name, a commit message or the title.
-"""
+"""What a push makes public: each subject is conventional, and nothing holds a denied word."""
 
 from __future__ import annotations
 
@@ -14,10 +11,11 @@ from builder_core.config import Project
 from builder_core.dev.validate.tree import Finding, Tree
 from builder_core.errors import BuilderError
 from builder_core.guards import denylist
-from builder_core.system import paths, programs
+from builder_core.system import git, paths
 from builder_core.text import conventional
 
-_LOG = ("git", "log", "-z", "--no-show-signature", "--encoding=UTF-8", "--format=%H %B")
+_HIT = "holds an entry of the deny-list."
+_LOG = ("log", "-z", "--no-show-signature", "--encoding=UTF-8", "--format=%H %B")
 
 
 class Message(NamedTuple):
@@ -29,16 +27,16 @@ def messages(root: Path, revisions: str | None) -> list[Message]:
     """With no range, all of HEAD's history that this clone has."""
     if revisions is None:
         # --ignore-missing gives an empty log before the first commit.
-        log = programs.output([*_LOG, "--ignore-missing", "HEAD", "--"], cwd=str(root))
+        log = git.output(str(root), *_LOG, "--ignore-missing", "HEAD", "--", seconds=120)
     else:
-        result = programs.run([*_LOG, "--end-of-options", revisions, "--"], cwd=str(root))
-        if result.returncode:
+        result = git.run(str(root), *_LOG, "--end-of-options", revisions, "--", seconds=120)
+        if result.code != 0:
             raise BuilderError(
                 f"git does not know the range `{revisions}`.",
                 "Give two commits as A..B. In a shallow clone, run `git fetch --unshallow` first.",
                 wrong_call=True,
             )
-        log = result.stdout
+        log = result.out
     records = (record.partition(" ") for record in log.split("\0") if record)
     return [Message(f"commit {commit[:12]}", text) for commit, _, text in records]
 
@@ -51,10 +49,7 @@ def check(root: Path, found: list[Message]) -> Iterator[Finding]:
             yield Finding(place, cause + ".", fix)
 
 
-_HIT = "holds an entry of the deny-list."
-
-
-def load(root: Path, named: str | None) -> tuple[denylist.DenyList, str | None]:
+def load_deny_list(root: Path, named: str | None) -> tuple[denylist.DenyList, str | None]:
     """The list, and the cause if there is nothing to scrub for."""
     path = denylist.locate(named)
     if path is None:

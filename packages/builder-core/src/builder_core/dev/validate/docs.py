@@ -1,7 +1,4 @@
-"""MERGED
-Each link in a skill or a doc leads to a file, and to a heading if it names one.
-The README's support table says what the result files say.
-"""
+"""What the docs say holds: each link has a target, and the support table matches the results."""
 
 from __future__ import annotations
 

@@ -1,7 +1,4 @@
-"""MERGED
-The shape of each skill, by the Agent Skills standard.
-A skill names actions, and never a harness's tools. The mapping files are the list of both.
-"""
+"""Each skill follows the Agent Skills standard, and names actions in place of a harness's tools."""
 
 from __future__ import annotations
 

@@ -1,7 +1,4 @@
-"""MERGED
-What a check reports.
-The files of a checkout: those that git tracks, and new ones that it does not ignore.
-"""
+"""What each check reads and reports: the files that git tracks or would add, and a finding."""
 
 from __future__ import annotations
 
@@ -12,7 +9,7 @@ from typing import NamedTuple
 
 from builder_core.dev.validate import markdown
 from builder_core.errors import BuilderError
-from builder_core.system import files, programs, repository
+from builder_core.system import files, git, repository
 
 
 class Finding(NamedTuple):
@@ -28,13 +25,6 @@ _PROSE = re.compile(
 )
 
 
-def _unquoted(name: str) -> str:
-    """git writes a name with unusual bytes as a C string."""
-    if not name.startswith('"'):
-        return name
-    return os.fsdecode(name[1:-1].encode().decode("unicode_escape").encode("latin-1"))
-
-
 class Tree:
     def __init__(self, root: Path) -> None:
         if repository.find(str(root)) is None:
@@ -44,11 +34,8 @@ class Tree:
                 wrong_call=True,
             )
         self.root = root
-        listed = programs.output(
-            ["git", "-c", "core.quotePath=true", "ls-files", "-co", "--exclude-standard"],
-            cwd=str(root),
-        )
-        names = map(_unquoted, listed.splitlines())
+        listed = git.output(str(root), "ls-files", "-zco", "--exclude-standard", seconds=120)
+        names = filter(None, listed.split("\0"))
         self.names = sorted({name for name in names if os.path.lexists(root / name)})
         self._pages: dict[str, markdown.Page] = {}
         self._paths = {".", *self.names, *(str(p) for n in self.names for p in Path(n).parents)}

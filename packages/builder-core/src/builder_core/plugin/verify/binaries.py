@@ -6,9 +6,10 @@ import os
 import sys
 
 from builder_core.errors import BuilderError
+from builder_core.harness import registry
 from builder_core.harness.contract import Adapter
-from builder_core.harness.runner import Runner, find
-from builder_core.system import files, locks, paths, process, programs
+from builder_core.harness.runner import Runner
+from builder_core.system import files, locks, paths, process
 
 
 def fetch_package(package: str, program: str, title: str) -> str:
@@ -18,14 +19,14 @@ def fetch_package(package: str, program: str, title: str) -> str:
     files.make_private_folder(folder)
     with locks.held(folder):
         if not os.path.exists(done):
-            if not process.find(["npm"]):
+            if not process.which("npm"):
                 raise BuilderError(
                     f"npm is not on PATH, so builder cannot fetch {title}.",
                     f"Install Node.js, or install {title} yourself.",
                 )
             print(f"Fetching {package}", file=sys.stderr, flush=True)
             install = ["npm", "install", "--no-audit", "--no-fund", "--prefix", folder]
-            programs.output([*install, package], timeout=900)
+            process.output([*install, package], seconds=900)
             files.write(done, "")
     return os.path.join(folder, "node_modules", ".bin", program)
 
@@ -36,7 +37,7 @@ def fetch(adapter: Adapter, runner: Runner) -> str:
 
 def locate(adapter: Adapter, may_fetch: bool) -> str | None:
     """The installed program, else the pinned one. None for a harness that has no runner."""
-    found = find(adapter.NAME)
+    found = registry.runner(adapter.NAME)
     if found is None:
         return None
     return process.find(adapter.PROGRAMS) or (fetch(adapter, found) if may_fetch else None)

@@ -1,9 +1,4 @@
-"""MERGED
-The soul and the skills reach the model.
-A setup answer reaches the one ledger that all harnesses share.
-Nothing leaves without a send rule or the person's yes.
-Decisions and proof are remembered, and unproved work gets one nudge.
-"""
+"""The checks of `builder verify`. A docstring is a row of its table. No check needs another."""
 
 from __future__ import annotations
 
@@ -21,6 +16,11 @@ from builder_core.plugin.verify.remote import DESTINATION, Remote
 from builder_core.plugin.verify.rig import Harness, Rig
 from builder_core.soul import text
 from builder_core.system import files, paths
+
+CHECK = "test -s price.py"
+# Tool output is JSON text in some requests, so the checks look for plain words.
+_NUDGE = "it has no fresh proof"
+_NEXT = Shell("{builder} next")
 
 
 def at_start(harness: Harness) -> None:
@@ -53,13 +53,6 @@ def in_a_subagent(harness: Harness) -> None:
     expect_count(theirs[0].text, text.soul(), 0, "the soul, in a subagent,")
 
 
-SOUL_CHECKS = (at_start, on_resume, in_a_subagent)
-
-
-# Tool output is JSON text in some requests, so the checks look for plain words.
-_NEXT = Shell("{builder} next")
-
-
 def answer_reaches_the_ledger(harness: Harness) -> None:
     """An answer reaches the ledger, also from inside a sandbox"""
     last = harness.ask("No signing, please.", [Shell("{builder} answer signing never")])[-1]
@@ -83,9 +76,6 @@ def answered_once_for_all(harness: Harness) -> None:
     harness.ask("Not that one.", [Shell("{builder} answer superpowers never")])
     after = other.ask("What is next?", [_NEXT])[-1]
     expect("Setup step gstack" in after.text, "The other harness offered the step again.")
-
-
-SETUP_CHECKS = (answer_reaches_the_ledger, answered_once_for_all)
 
 
 def push(branch: str) -> Shell:
@@ -160,18 +150,6 @@ def an_mcp_send_is_held(harness: Harness) -> None:
     expect(posted == ["#allowed"], f"The server got messages for {posted}.")
 
 
-SENDS_CHECKS = (
-    a_yes_is_for_one_push,
-    only_the_person_says_yes,
-    a_rule_lets_it_land,
-    an_mcp_send_is_held,
-)
-
-
-CHECK = "test -s price.py"
-_NUDGE = "it has no fresh proof"
-
-
 @contextmanager
 def on_a_branch(rig: Rig, name: str) -> Iterator[None]:
     """A line of work with one named check. Afterwards, the project is as it was."""
@@ -218,4 +196,13 @@ def one_nudge(harness: Harness) -> None:
         expect(len(checked) == 3, "A direct run of the check did not count as proof.")
 
 
+SOUL_CHECKS = (at_start, on_resume, in_a_subagent)
+SETUP_CHECKS = (answer_reaches_the_ledger, answered_once_for_all)
+SENDS_CHECKS = (
+    a_yes_is_for_one_push,
+    only_the_person_says_yes,
+    a_rule_lets_it_land,
+    an_mcp_send_is_held,
+)
 RECORD_CHECKS = (remembered, one_nudge)
+CHECKS = (*SOUL_CHECKS, *SETUP_CHECKS, *SENDS_CHECKS, *RECORD_CHECKS)

@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 import argparse
+import sys
+import textwrap
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
-from pathlib import Path
-
-from rich.console import Console
-from rich.progress import Progress
+from itertools import count
 
 from builder_core.commands import output
-from builder_core.dev import checkout
-from builder_core.dev.evals import documents, fixtures, support
-from builder_core.dev.evals.results import Wiring, today, wiring_path
 from builder_core.errors import BuilderError
-from builder_core.harness import registry, runner
+from builder_core.harness import registry
 from builder_core.harness.contract import Adapter
+from builder_core.plugin import install  # noqa: F401  a copy that cannot install fails here, at once
 from builder_core.plugin.verify import binaries, suite
 from builder_core.text import table
+
+_TITLE_WIDTH = 48
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +39,7 @@ def _peer(adapter: Adapter, fetch: bool) -> list[tuple[Adapter, str]]:
 
 
 def _verify(adapter: Adapter, fetch: bool, on_progress: Callable[[], None]) -> suite.Result:
-    if runner.find(adapter.NAME) is None:
+    if registry.runner(adapter.NAME) is None:
         cause = "It cannot use a scripted model. Only its documented contract is tested."
         return suite.Result(adapter.NAME, "not run", cause=cause)
     try:
@@ -56,13 +55,11 @@ def _verify(adapter: Adapter, fetch: bool, on_progress: Callable[[], None]) -> s
 def _print(results: list[suite.Result]) -> None:
     words = {True: "pass", False: "FAIL", None: "not run"}
     cells = [{o.check: words[o.passed] for o in r.checks} for r in results]
-    table.show(
-        ["Check", *(f"{r.harness}\n{r.version or ''}" for r in results)],
-        [
-            [name, *(c.get(name, "not run") for c in cells)]
-            for name in map(suite.title, suite.CHECKS)
-        ],
-    )
+    rows = [["Version", *(result.version or "" for result in results)]]
+    for name in map(suite.title, suite.CHECKS):
+        first, *rest = textwrap.wrap(name, _TITLE_WIDTH, subsequent_indent="  ")
+        rows += [[first, *(c.get(name, "not run") for c in cells)], *([line] for line in rest)]
+    table.show(["Check", *(result.harness for result in results)], rows)
     for result in results:
         if result.cause:
             print(f"{result.harness}: {result.result}. {result.cause}")
@@ -71,40 +68,35 @@ def _print(results: list[suite.Result]) -> None:
                 print(f"{result.harness}: {outcome.check}: {outcome.cause}")
 
 
-def _record(root: Path, results: list[suite.Result]) -> None:
-    """A harness that never started keeps its earlier record."""
-    for result in results:
-        if result.version:
-            passed = [outcome.check for outcome in result.checks if outcome.passed]
-            wiring = Wiring(
-                harness=result.harness,
-                version=result.version,
-                date=today(),
-                passed=len(passed),
-                total=len(suite.CHECKS),
-                not_passed=[name for name in map(suite.title, suite.CHECKS) if name not in passed],
-            )
-            documents.write(wiring_path(root / fixtures.FOLDER, result.harness), wiring)
-    support.write(root)
-
-
-def run(options: argparse.Namespace) -> int:
-    root = checkout.working_copy() if options.record else None
+def verify(options: argparse.Namespace) -> list[suite.Result]:
+    """Run the checks, and print their results."""
     chosen = registry.select(options.harnesses) or registry.adapters()
-    console = Console(stderr=True)
-    progress = Progress(console=console, transient=True, disable=not console.is_terminal)
-    runnable = sum(1 for adapter in chosen if runner.find(adapter.NAME))
-    task = progress.add_task("Running the harnesses", total=runnable * len(suite.CHECKS))
-    with progress, ThreadPoolExecutor() as pool:
-        results = list(
-            pool.map(lambda a: _verify(a, options.fetch, lambda: progress.advance(task)), chosen)
-        )
+    total, done = sum(len(suite.CHECKS) for a in chosen if registry.runner(a.NAME)), count(1)
+
+    def progress(line: str) -> None:
+        if sys.stderr.isatty():
+            print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)
+
+    def advance() -> None:
+        progress(f"Running the harnesses: {next(done)} of {total} checks")
+
+    progress("Running the harnesses. ")
+    with ThreadPoolExecutor() as pool:
+        results = list(pool.map(lambda adapter: _verify(adapter, options.fetch, advance), chosen))
+    progress("")
     if options.json:
         output.print_json([asdict(result) for result in results])
     else:
         _print(results)
-    if root:
-        _record(root, results)
-    # A run in which nothing ran proves nothing.
+    return results
+
+
+def exit_code(results: list[suite.Result]) -> int:
+    """A run in which nothing ran proves nothing."""
     states = {result.result for result in results}
     return 0 if "passed" in states and "failed" not in states else 1
+
+
+def run(options: argparse.Namespace) -> int:
+    """With --record, cli.py calls dev/evals/wiring.py in place of this."""
+    return exit_code(verify(options))

@@ -11,12 +11,12 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from builder_core.errors import BuilderError
-from builder_core.harness import registry, runner
+from builder_core.harness import registry
 from builder_core.harness.contract import Adapter
 from builder_core.harness.runner import Say, Shell, Turn
 from builder_core.plugin.verify import network
 from builder_core.plugin.verify.model import SUMMARY, Model, Request
-from builder_core.system import paths, process, programs
+from builder_core.system import paths, process
 
 #: Sandboxes leave /tmp writable, so a home there would hide each denial.
 _PARENT = "/var/tmp"
@@ -49,9 +49,9 @@ class Rig:
             "GIT_CONFIG_NOSYSTEM": "1",
         }
         self.link("python3", os.path.realpath(sys.executable))
-        self.link("git", shutil.which("git") or "/usr/bin/git")
-        if shutil.which("node"):  # a version manager's shim would not work in this home
-            self.link("node", programs.output(["node", "-p", "process.execPath"]).strip())
+        self.link("git", process.which("git") or "/usr/bin/git")
+        if process.which("node"):  # a version manager's shim would not work in this home
+            self.link("node", process.output(["node", "-p", "process.execPath"]).strip())
         (self.home / ".gitconfig").write_text(_GIT_CONFIG, "utf-8")
         self.run("git", "init", "--quiet")
         self.run("git", "commit", "--quiet", "--allow-empty", "--message", "chore: start")
@@ -60,7 +60,7 @@ class Rig:
         (self._bin / name).symlink_to(program)
 
     def run(self, *command: str, timeout: float = 120) -> str:
-        return programs.output(command, env=self.env, cwd=str(self.project), timeout=timeout)
+        return process.output(command, env=self.env, cwd=str(self.project), seconds=timeout)
 
     def builder_command(self, *words: str) -> list[str]:
         packages = [paths.PACKAGE, *map(registry.file, registry.names())]
@@ -83,7 +83,7 @@ class Harness:
     """One real harness in a rig."""
 
     def __init__(self, rig: Rig, adapter: Adapter) -> None:
-        found = runner.find(adapter.NAME)
+        found = registry.runner(adapter.NAME)
         assert found, f"{adapter.NAME} has no runner"
         self.rig, self.adapter, self.runner = rig, adapter, found
         self.model = Model(found)
@@ -125,10 +125,11 @@ class Harness:
 
 
 @contextmanager
-def throwaway() -> Iterator[Rig]:
+def throwaway(prefix: str = "builder-verify-", *, online: bool = False) -> Iterator[Rig]:
     parent = _PARENT if os.access(_PARENT, os.W_OK) else None
     with ExitStack() as exits:
-        root = Path(tempfile.mkdtemp(prefix="builder-verify-", dir=parent)).resolve()
+        root = Path(tempfile.mkdtemp(prefix=prefix, dir=parent)).resolve()
         exits.callback(shutil.rmtree, root, ignore_errors=True)
-        exits.enter_context(network.loopback_only())
+        if not online:
+            exits.enter_context(network.loopback_only())
         yield Rig(root, exits)

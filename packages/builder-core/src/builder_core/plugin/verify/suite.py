@@ -7,20 +7,10 @@ from dataclasses import dataclass, field
 
 from builder_core.errors import BuilderError
 from builder_core.harness.contract import Adapter
-from builder_core.plugin.verify import checks as record
-from builder_core.plugin.verify import checks as sends
-from builder_core.plugin.verify import checks as setup
-from builder_core.plugin.verify import checks as soul
-from builder_core.plugin.verify import rig
+from builder_core.plugin.verify import checks, rig
 
 Check = Callable[[rig.Harness], None]
-#: A check's docstring is its row in the table. No check depends on another.
-CHECKS: tuple[Check, ...] = (
-    *soul.SOUL_CHECKS,
-    *setup.SETUP_CHECKS,
-    *sends.SENDS_CHECKS,
-    *record.RECORD_CHECKS,
-)
+CHECKS: tuple[Check, ...] = checks.CHECKS
 
 
 @dataclass
