@@ -7,7 +7,7 @@ from datetime import datetime
 
 import pytest
 
-from builder_core.budget import forecast, outlook, report
+from builder_core.budget import command, forecast, outlook, report
 from builder_core.budget.forecast import DAY, HOUR
 from builder_core.harness import limits
 from builder_core.text.times import to_rfc3339
@@ -104,7 +104,7 @@ def test_the_advice(used, short, cost, word):
     [("2d 4h", 52), ("Friday 14:00", 110), ("mon 0:00", 168), ("09:30", 9.5), ("soon", None)],
 )
 def test_times_as_a_person_gives_them(text, ahead):
-    assert report.read(text, MONDAY) == (ahead and MONDAY + ahead * HOUR)
+    assert command.read_time(text, MONDAY) == (ahead and MONDAY + ahead * HOUR)
 
 
 def test_with_no_source_it_gives_each_fix_and_stops(machine):

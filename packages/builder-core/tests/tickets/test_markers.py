@@ -297,6 +297,29 @@ def test_mark_signs_where_signing_is_set_up(work, machine):
     assert "BEGIN SSH SIGNATURE" in work.git("cat-file", "commit", "HEAD")
 
 
+@pytest.mark.parametrize("entry", [".", ""])
+def test_a_relative_entry_of_path_runs_no_program_of_the_repository(work, machine, entry):
+    ran = machine.home / "ran"
+    for name in ("git", "gh"):
+        machine.write(name, f'#!/bin/sh\necho {name} >> "{ran}"\nexit 1\n').chmod(0o755)
+    work.edit()
+    machine.program("gh", """echo '{"body": "- it works"}'""")
+    env = {"PATH": f"{entry}:{machine.env['PATH']}"}
+    machine.builder(*MARK, env=env)
+    assert work.git("log", "-1", "--format=%s") == "simplify(increment): done"
+    machine.builder("ticket", "check", "main", "--marker", "simplify", env=env)
+    started = machine.builder("ticket", "start", "7", "--base", "work", "--issue", "7", env=env)
+    assert "1. it works" in started.stdout
+    machine.builder("ticket", "list", env=env)
+    machine.builder("intake", stdin='[{"id": "S-1", "title": "Export"}]', env=env, code=1)
+    assert not ran.exists()
+
+
+def test_mark_takes_bytes_that_are_not_text(work, machine):
+    machine.builder(*MARK, "--summary", "caf\udce9", "--body", "caf\udce9")
+    work.check("simplify")
+
+
 def test_write_leaves_the_index_and_needs_its_parent(work, machine, in_process):
     head = work.git("rev-parse", "HEAD")
     machine.write("staged.py", "")

@@ -1,27 +1,36 @@
-"""MERGED
-What the person's agent sessions add to the budget: their hours, and one to compact.
-`builder budget`
-"""
+"""`builder budget`: how much of each usage limit is left, and whether to go, wait or shrink."""
 
 from __future__ import annotations
 
 import argparse
 import os
+import re
 import time
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from builder_core.budget import figure, forecast, outlook, report, sources
 from builder_core.commands import keeping, output
 from builder_core.errors import BuilderError
 from builder_core.harness import limits, registry
-from builder_core.presence import sessions as presence
+from builder_core.presence import sessions
 from builder_core.presence.state import IDLE
 from builder_core.sessions import catalog
 from builder_core.system import matchblox
+from builder_core.text import times
 from builder_core.text.quoting import one_line
 
 #: A compaction has its own cost, and a smaller context does not repay it.
 _LEAST_TOKENS = 50_000
+_OPTIONS = {"week": limits.WEEK, "five-hour": limits.FIVE_HOURS}
+_NO_SOURCE = "No source has a figure for the usage limits."
+_GIVE = "Read them in your harness, then run `builder budget --week PERCENT --week-resets TIME`."
+#: A harness rounds the time of the reset that it shows.
+_ROUNDING_SECONDS = 3600
+_SECONDS = {"d": 86400, "h": 3600, "m": 60}
+_DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_PART = r"(\d{1,6}(?:\.\d+)?) ?([dhm]) ?"
+_CLOCK = rf"(?:({'|'.join(_DAYS)})[a-z]* )?([01]?\d|2[0-3]):([0-5]\d)"
 
 
 class Idle(NamedTuple):
@@ -38,7 +47,7 @@ class History(NamedTuple):
 
 
 def _largest_idle(sizes: dict[tuple[str, str], int | None]) -> Idle | str:
-    idle = [s for s in presence.known() if s.state == IDLE and s.is_live is not False]
+    idle = [s for s in sessions.known() if s.state == IDLE and s.is_live is not False]
     sized = [
         Idle(s.harness, s.id, s.cwd, size)
         for s in idle
@@ -52,25 +61,19 @@ def _largest_idle(sizes: dict[tuple[str, str], int | None]) -> Idle | str:
     return f"no idle session has a context of {_LEAST_TOKENS:,} tokens"
 
 
-def read(now: float) -> History:
+def history(now: float) -> History:
+    """What the agent sessions add: the working hours, and one session to compact."""
     try:
-        sessions, problems = catalog.scan(since=now - forecast.HISTORY_DAYS * forecast.DAY)
-        compact = _largest_idle({(s.harness, s.log.id): s.summary.context_tokens for s in sessions})
+        found, problems = catalog.scan(since=now - forecast.HISTORY_DAYS * forecast.DAY)
+        compact = _largest_idle({(s.harness, s.log.id): s.summary.context_tokens for s in found})
     except (BuilderError, OSError) as error:  # the figures still hold without it
         cause = f"the sessions cannot be read ({error})"
         return History(forecast.default(cause), cause)
-    summaries = (session.summary for session in sessions)
+    summaries = (session.summary for session in found)
     spans = [(s.started, s.updated) for s in summaries if s.started and s.updated]
     learnt = forecast.learn(spans, now)
     unread = f"; logs that cannot be read: {len(problems)}" if problems else ""
     return History(learnt._replace(basis=learnt.basis + unread), compact)
-
-
-_OPTIONS = {"week": limits.WEEK, "five-hour": limits.FIVE_HOURS}
-_NO_SOURCE = "No source has a figure for the usage limits."
-_GIVE = "Read them in your harness, then run `builder budget --week PERCENT --week-resets TIME`."
-#: A harness rounds the time of the reset that it shows.
-_ROUNDING_SECONDS = 3600
 
 
 def _percent(text: str) -> float:
@@ -83,8 +86,24 @@ def _percent(text: str) -> float:
     return value
 
 
+def read_time(text: str, now: float) -> float | None:
+    """A span from now (2d4h), the next such local time (Fri 14:00, 14:00), or a full date."""
+    lower = text.strip().lower()
+    if re.fullmatch(f"(?:{_PART})+", lower):
+        return now + sum(float(count) * _SECONDS[unit] for count, unit in re.findall(_PART, lower))
+    clock = re.fullmatch(_CLOCK, lower)
+    if clock is None:
+        return times.from_rfc3339(text.strip())
+    today = datetime.fromtimestamp(int(now)).replace(
+        hour=int(clock[2]), minute=int(clock[3]), second=0
+    )
+    coming = (today + timedelta(days) for days in range(8))
+    matches = (day for day in coming if clock[1] in (None, _DAYS[day.weekday()]))
+    return next(day.timestamp() for day in matches if day.timestamp() > now)
+
+
 def _moment(text: str) -> float:
-    found = report.read(text, time.time())
+    found = read_time(text, time.time())
     if found is None:
         raise argparse.ArgumentTypeError("give a time like 2d4h, 'Fri 14:00' or an RFC 3339 time")
     return found
@@ -177,7 +196,7 @@ def run(options: argparse.Namespace) -> int:
         if options.json:
             output.print_json(fields)
         raise BuilderError(_NO_SOURCE, "\n".join(f"- {gap}" for gap in gaps))
-    past = read(now)
+    past = history(now)
     outlooks = outlook.of_accounts(survey.figures, past.hours, options.cost, now)
     fields.update(
         accounts=[report.fields(each, now) for each in outlooks],

@@ -43,8 +43,7 @@ class Figure:
 
 
 def providers() -> dict[str, limits.Limits]:
-    names = (adapter.NAME for adapter in registry.adapters())
-    return {n: registry.part(n, "limits") for n in names if registry.has_part(n, "limits")}
+    return {a.NAME: found for a in registry.adapters() if (found := registry.limits(a.NAME))}
 
 
 def account_of(harness: str) -> str:

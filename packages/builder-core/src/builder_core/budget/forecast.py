@@ -1,7 +1,4 @@
-"""MERGED
-When the person works: one weight for each hour of the week, in local time.
-Where the week ends. It is a fixed window of 168 hours that closes at the reset.
-"""
+"""Where the week ends, by the hours in which the person works. The week closes at the reset."""
 
 from __future__ import annotations
 
@@ -20,9 +17,15 @@ _LEAST_HOURS, _LEAST_DAYS = 20, 7
 #: A longer session stood idle or was resumed, so only its two ends show work.
 _LONGEST_SITTING = 10 * HOUR
 _DEFAULT = "Monday to Friday, 09:00 to 18:00"
+#: Before this, one busy hour would decide the whole estimate.
+_LEAST_HOURS_GONE = 6
+#: The pace is never taken over less work than this, in full working hours.
+_LEAST_WORK = 4
 
 
 class Hours(NamedTuple):
+    """When the person works, in local time."""
+
     #: By weekday, from Monday, and then by hour.
     weights: list[list[float]]
     is_learnt: bool
@@ -72,12 +75,6 @@ def learn(spans: Iterable[tuple[float, float]], now: float) -> Hours:
         for share in per_day
     ]
     return Hours(weights, True, f"learnt from {len(active)} active hours in {days} days")
-
-
-#: Before this, one busy hour would decide the whole estimate.
-_LEAST_HOURS_GONE = 6
-#: The pace is never taken over less work than this, in full working hours.
-_LEAST_WORK = 4
 
 
 class Forecast(NamedTuple):

@@ -1,7 +1,4 @@
-"""MERGED
-Go, wait or shrink, for one account.
-The figures, the forecast and the advice for each account.
-"""
+"""The advice for each account: go, wait or shrink, with the figures and the forecast behind it."""
 
 from __future__ import annotations
 
@@ -21,6 +18,17 @@ class Advice(NamedTuple):
     reason: str
     #: For "wait": the reset that ends it, where that is known.
     until: float | None = None
+
+
+class Outlook(NamedTuple):
+    harness: str | None
+    account: str
+    #: By the window's length.
+    figures: dict[int, Figure]
+    forecast: Forecast | None
+    #: Why there is no forecast.
+    cause: str | None
+    advice: Advice
 
 
 def give(
@@ -48,17 +56,6 @@ def give(
     run = f" The run adds {cost:g} points." if cost else ""
     word = SHRINK if used[limits.WEEK] + cost >= _HIGH else GO
     return Advice(word, f"{state(limits.WEEK)}{run} There is no forecast.")
-
-
-class Outlook(NamedTuple):
-    harness: str | None
-    account: str
-    #: By the window's length.
-    figures: dict[int, Figure]
-    forecast: forecast.Forecast | None
-    #: Why there is no forecast.
-    cause: str | None
-    advice: Advice
 
 
 def _of_account(figures: dict[int, Figure], hours: Hours, cost: float, now: float) -> Outlook:

@@ -1,43 +1,20 @@
-"""MERGED
-Read and write times as a person does.
-The week as a few lines of plain text.
-An account's outlook as JSON fields and as text.
-"""
+"""An account's outlook as JSON fields, and as text with a chart of the week."""
 
 from __future__ import annotations
 
-import re
 import time
-from datetime import datetime, timedelta
 from typing import Any
 
 from builder_core.budget.figure import PERSON, Figure
 from builder_core.budget.forecast import DAY, Forecast
 from builder_core.budget.outlook import Outlook
 from builder_core.harness import limits
-from builder_core.text import times
+from builder_core.text import table, times
 from builder_core.text.quoting import one_line
 
-_SECONDS = {"d": 86400, "h": 3600, "m": 60}
-_DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
-_PART = r"(\d{1,6}(?:\.\d+)?) ?([dhm]) ?"
-_CLOCK = rf"(?:({'|'.join(_DAYS)})[a-z]* )?([01]?\d|2[0-3]):([0-5]\d)"
-
-
-def read(text: str, now: float) -> float | None:
-    """A span from now (2d4h), the next such local time (Fri 14:00, 14:00), or a full date."""
-    lower = text.strip().lower()
-    if re.fullmatch(f"(?:{_PART})+", lower):
-        return now + sum(float(count) * _SECONDS[unit] for count, unit in re.findall(_PART, lower))
-    clock = re.fullmatch(_CLOCK, lower)
-    if clock is None:
-        return times.from_rfc3339(text.strip())
-    today = datetime.fromtimestamp(int(now)).replace(
-        hour=int(clock[2]), minute=int(clock[3]), second=0
-    )
-    coming = (today + timedelta(days) for days in range(8))
-    matches = (day for day in coming if clock[1] in (None, _DAYS[day.weekday()]))
-    return next(day.timestamp() for day in matches if day.timestamp() > now)
+_WIDTH, _POINTS_PER_MARK = 25, 4
+_LEGEND = "# used   + estimated   | the limit"
+_NO_FIGURE = "no source has a figure"
 
 
 def span(seconds: float) -> str:
@@ -48,10 +25,6 @@ def span(seconds: float) -> str:
 
 def ahead(moment: float, now: float) -> str:
     return f"{time.strftime('%a %H:%M', time.localtime(moment))} (in {span(max(moment - now, 0))})"
-
-
-_WIDTH, _POINTS_PER_MARK = 25, 4
-_LEGEND = "# used   + estimated   | the limit"
 
 
 def _bar(used: float, estimated: float) -> str:
@@ -72,9 +45,6 @@ def draw(forecast: Forecast) -> list[str]:
         ),
         _LEGEND,
     ]
-
-
-_NO_FIGURE = "no source has a figure"
 
 
 def _time(moment: float | None) -> str | None:
@@ -142,16 +112,18 @@ def text(outlook: Outlook, now: float) -> str:
     if _label(outlook) not in (None, outlook.account):
         name += f" ({_label(outlook)})"
     until = f" It resets {ahead(said.until, now)}." if said.until else ""
-    lines = [
-        f"{one_line(name)}: {said.word}. {said.reason}{until}",
-        f"Five hours  {_figure_text(outlook.figures.get(limits.FIVE_HOURS), now)}",
-        f"Week        {_figure_text(outlook.figures.get(limits.WEEK), now)}",
+    rows = [
+        ("Five hours", _figure_text(outlook.figures.get(limits.FIVE_HOURS), now)),
+        ("Week", _figure_text(outlook.figures.get(limits.WEEK), now)),
     ]
     if forecast is None:
-        return "\n  ".join([*lines, f"Forecast    none: {outlook.cause}"])
-    out = f"; it runs out {ahead(forecast.runs_out, now)}" if forecast.runs_out else ""
-    lines += [
-        f"Ceiling     {forecast.ceiling:.0f}% at the reset, on a straight line (estimate)",
-        f"Forecast    {forecast.weighted:.0f}% at the reset, by working hours{out} (estimate)",
-    ]
-    return "\n  ".join([*lines, *draw(forecast)])
+        rows.append(("Forecast", f"none: {outlook.cause}"))
+    else:
+        out = f"; it runs out {ahead(forecast.runs_out, now)}" if forecast.runs_out else ""
+        end = forecast.weighted
+        rows += [
+            ("Ceiling", f"{forecast.ceiling:.0f}% at the reset, on a straight line (estimate)"),
+            ("Forecast", f"{end:.0f}% at the reset, by working hours{out} (estimate)"),
+        ]
+    first = f"{one_line(name)}: {said.word}. {said.reason}{until}"
+    return "\n  ".join([first, *table.lines(rows), *(draw(forecast) if forecast else ())])

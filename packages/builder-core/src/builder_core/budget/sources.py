@@ -1,7 +1,4 @@
-"""MERGED
-Figures that the person reads from their harness, and gives to builder.
-Gather the figures from every source. Session start calls this, so it imports nothing slow.
-"""
+"""Gather the figures from every source. Session start calls this, so it imports nothing slow."""
 
 from __future__ import annotations
 
@@ -37,8 +34,8 @@ def record(harness: str | None, account: str, window: limits.Window) -> Record:
     return Record(_KIND, account, data)
 
 
-def figures(cwd: str, now: float) -> list[Figure]:
-    """Nothing renews such a figure, so it ends with its window."""
+def given(cwd: str, now: float) -> list[Figure]:
+    """What the person read in their harness. Nothing renews it, so it ends with its window."""
     with Reader(cwd) as reader:
         records = reader.find(_KIND, limit=_MOST_RECORDS)
     found = []
@@ -91,7 +88,7 @@ class Survey:
         for row in matchblox_rows:
             self._add_matchblox(row)
         self._add(STATUS_LINE, status_line.kept)
-        self._add(PERSON, figures, cwd, time.time())
+        self._add(PERSON, given, cwd, time.time())
         for harness, provider in figure.providers().items():
             self._add(harness, _logged, harness, provider, quick)
             known = {*(f.harness for f in self.figures), *(gap.source for gap in self.gaps)}

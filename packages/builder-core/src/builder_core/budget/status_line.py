@@ -6,17 +6,17 @@ import os
 
 from builder_core.budget.figure import STATUS_LINE, Figure
 from builder_core.harness import limits
-from builder_core.system import files, paths
+from builder_core.system import cache
 from builder_core.text import payload
 
-_FOLDER = "limits"
+_GROUP = "limits"
 
 
-def _read(path: str) -> Figure | None:
+def _read(key: str) -> Figure | None:
     try:
-        harness, account, *values = payload.loads(files.read(path))
+        harness, account, *values = payload.loads(cache.read(_GROUP, key) or "[]")
         window = limits.window(*values)
-    except (OSError, ValueError, TypeError):
+    except (ValueError, TypeError):
         return None
     is_whole = isinstance(harness, str) and isinstance(account, str)
     return Figure(harness, account, STATUS_LINE, window) if window and is_whole else None
@@ -27,15 +27,15 @@ def keep(figure: Figure) -> None:
     import zlib
 
     window, account = figure.window, zlib.crc32(os.fsencode(figure.account))
-    path = paths.cache(_FOLDER, f"{figure.harness}-{account:08x}-{window.minutes}.json")
-    kept = _read(path)
+    key = f"{figure.harness}-{account:08x}-{window.minutes}.json"
+    kept = _read(key)
     if kept and vars(kept.window) == vars(window):
         return
     if kept is None or (kept.window.at or 0) <= (window.at or 0):
         values = [window.minutes, window.used, window.resets, window.at]
-        files.write(path, payload.dumps([figure.harness, figure.account, *values]))
+        cache.save(_GROUP, key, [figure.harness, figure.account, *values], keep=None)
 
 
 def kept() -> list[Figure]:
-    names = (name for name in files.names(paths.cache(_FOLDER)) if name.endswith(".json"))
-    return [figure for name in names if (figure := _read(paths.cache(_FOLDER, name)))]
+    found = (_read(key) for key in cache.keys(_GROUP) if key.endswith(".json"))
+    return list(filter(None, found))

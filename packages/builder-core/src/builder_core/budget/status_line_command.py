@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 import time
+from contextlib import suppress
 
 from builder_core.budget import figure, status_line
 from builder_core.harness import limits
+from builder_core.system import process
 from builder_core.text import payload
 from builder_core.text.quoting import one_line
 
@@ -50,12 +53,16 @@ def _note(raw: bytes) -> list[limits.Window]:
 
 def _pass_on(words: list[str], raw: bytes) -> None:
     """The command writes to builder's own output, so each of its bytes arrives unchanged."""
-    import subprocess
-
+    command, (given, feed) = ["/bin/sh", "-c", *words] if len(words) == 1 else words, os.pipe()
     try:
-        subprocess.run(["/bin/sh", "-c", *words] if len(words) == 1 else words, input=raw)
+        child = process.Child(command, (given, 1, 2), mode=process.TERMINAL)
     except OSError as error:
         print(f"builder: {one_line(words[0], 60)} cannot start: {error.strerror}")
+        return
+    os.close(given)
+    with suppress(BrokenPipeError), open(feed, "wb") as pipe:  # it need not read its input
+        pipe.write(raw)
+    child.wait()
 
 
 def run(options: argparse.Namespace) -> int:

@@ -1,7 +1,4 @@
-"""MERGED
-Compare a code graph with its checkout, and word the command that refreshes it.
-`builder graph`
-"""
+"""`builder graph`: register a code graph, and say whether it still matches its checkout."""
 
 from __future__ import annotations
 
@@ -18,7 +15,7 @@ from builder_core.graph import register
 from builder_core.graph.register import Graph
 from builder_core.ledger.records import Reader
 from builder_core.system import git, repository
-from builder_core.text import times
+from builder_core.text import table, times
 from builder_core.text.quoting import printable
 
 FRESH, STALE, GONE, UNKNOWN = "fresh", "stale", "gone", "unknown"
@@ -109,12 +106,15 @@ def _fields(graph: Graph) -> dict[str, object]:
     }
 
 
-def _text(row: dict[str, object]) -> str:
-    lines = [f"{row['state']:<9}{row['path']}: {row['cause']}"]
-    if row["state"] == GONE:
-        lines.append(f"  Forget it: {row['then']}")
-    elif row["state"] != FRESH:
-        lines += [f"  Refresh: {row['refresh']}", f"  Then:    {row['then']}"]
+def _text(rows: list[dict[str, object]]) -> str:
+    lines = []
+    heads = table.lines((str(row["state"]), f"{row['path']}: {row['cause']}") for row in rows)
+    for first, row in zip(heads, rows):
+        lines.append(first)
+        if row["state"] == GONE:
+            lines.append(f"  Forget it: {row['then']}")
+        elif row["state"] != FRESH:
+            lines += [f"  Refresh: {row['refresh']}", f"  Then:    {row['then']}"]
     return printable("\n".join(lines))
 
 
@@ -155,5 +155,5 @@ def run(options: argparse.Namespace) -> int:
         return 0
     rows = [_fields(graph) for graph in known.values()]
     empty = "No code graph is registered. Index a repository, then run `builder graph add` in it."
-    output.report(options, rows, "\n".join(map(_text, rows)) or empty)
+    output.report(options, rows, _text(rows) or empty)
     return 0

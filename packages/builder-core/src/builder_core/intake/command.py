@@ -1,4 +1,4 @@
-"""`builder intake`"""
+"""`builder intake`: sort a tracker's tasks by whether work on them has begun."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from builder_core.intake import matching, memory, sorting, tasks
 from builder_core.intake.matching import Sign
 from builder_core.intake.sorting import Sorted
 from builder_core.record.line import Line
+from builder_core.text import table
 from builder_core.text.quoting import one_line
 
 _NO_TASKS = "Give a JSON file of tasks, or pipe the tasks in: `builder intake tasks.json`."
@@ -120,7 +121,7 @@ def _settings(options: argparse.Namespace, line: Line) -> None:
     for record in [memory.setting_record(line, *pair) for pair in options.settings]:
         keeping.keep(record)
     settings = memory.settings(line)
-    shown = (f"{name:<8}{one_line(value or 'not set')}" for name, value in settings.items())
+    shown = table.lines((name, one_line(value or "not set")) for name, value in settings.items())
     output.report(options, settings, "\n".join(shown))
 
 

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import json
-import os
 import re
 
 from builder_core.errors import BuilderError
 from builder_core.intake import matching
 from builder_core.intake.matching import Work
 from builder_core.intake.tasks import Task
-from builder_core.system import process, programs
-from builder_core.text import masking
+from builder_core.system import gh, process
 from builder_core.text.quoting import one_line
 
 #: The most rows that one call takes. GitHub's search gives no more than 1,000.
@@ -24,8 +21,6 @@ KINDS = {
     "pull_request": ("pr", "title,body,url,state,headRefName", "pull requests"),
     "issue": ("issue", "title,body,url,state", "issues"),
 }
-#: These would make gh print colours around its JSON.
-_STYLING = ("GH_FORCE_TTY", "CLICOLOR_FORCE")
 
 
 def _any_of(terms: list[str]) -> str:
@@ -50,43 +45,27 @@ class Listing:
     def works(self) -> list[Work]:
         return list(self._found.values())
 
-    def _output(self, search: str | None) -> str:
-        if not process.find(["gh"]):
+    def _read(self, search: str | None = None) -> bool:
+        """Keep the rows of one call, and say whether they are all that there are."""
+        if not process.which("gh"):
             raise BuilderError(
                 "gh is not on PATH.", "Install it from cli.github.com, then run `gh auth login`."
             )
-        command = ["gh", self._command, "list", "--state", "all", "--limit", str(LIMIT)]
-        command += ["--json", self._fields]
-        command += ["--repo", self._repo] if self._repo else []
-        command += ["--search", search] if search else []
-        env = {name: value for name, value in os.environ.items() if name not in _STYLING}
-        result = programs.run(command, timeout=self._seconds, env=env, cwd=self._cwd)
-        if result.returncode == 0:
-            return result.stdout
-        if "has disabled issues" in result.stderr:
-            return "[]"
-        said = one_line(masking.mask(result.stderr[:2000])).rstrip(".") or "it gave no reason"
-        raise BuilderError(
-            f"`gh {self._command} list` failed with exit {result.returncode}: {said}.",
-            "Check `gh auth status` and the network, which a sandbox can block. "
-            "`--repo OWNER/NAME` names another repository.",
-        )
-
-    def _read(self, search: str | None = None) -> bool:
-        """Keep the rows of one call, and say whether they are all that there are."""
+        words = [self._command, "list", "--state", "all", "--limit", str(LIMIT)]
+        words += ["--json", self._fields]
+        words += ["--repo", self._repo] if self._repo else []
+        words += ["--search", search] if search else []
+        also = "`--repo OWNER/NAME` names another repository."
+        rows = gh.ask(self._cwd, *words, seconds=self._seconds, also=also)
+        if not isinstance(rows, list):
+            raise gh.unexpected()
         try:
-            rows = json.loads(self._output(search))
-            if not isinstance(rows, list):
-                raise TypeError
             for row in rows:
                 names = [row["title"].strip(), row.get("headRefName") or ""]
                 url, state = row["url"].strip(), one_line(row["state"].lower())
                 self._found[url] = Work(self._kind, url, names, state, row.get("body") or "")
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-            raise BuilderError(
-                f"`gh {self._command} list` did not print the JSON that builder expects.",
-                "Update gh, then try again.",
-            ) from error
+        except (LookupError, TypeError, AttributeError) as error:
+            raise gh.unexpected() from error
         return len(rows) < LIMIT
 
     def _search(self, tasks: list[Task], terms: list[str], place: str) -> None:

@@ -1,7 +1,4 @@
-"""MERGED
-The work on this machine: other live agent sessions, and this repository's branches.
-Give each task its state. A task is raw only if every place was read and none has it.
-"""
+"""Give each task its state. A task is raw only if every place was read and none has it."""
 
 from __future__ import annotations
 
@@ -13,7 +10,7 @@ from builder_core.intake import forge, matching, memory
 from builder_core.intake.matching import Sign, Work
 from builder_core.intake.tasks import Task
 from builder_core.ledger.records import Reader
-from builder_core.presence import sessions as presence
+from builder_core.presence import sessions
 from builder_core.record.line import Line
 from builder_core.sessions import catalog
 from builder_core.system import git, repository
@@ -21,6 +18,16 @@ from builder_core.text.quoting import one_line
 
 #: Branches whose name is about no task.
 _TRUNKS = ("main", "master", "trunk", "develop", "dev", "staging", "production")
+RAW, UNKNOWN, IN_MOTION, SEEN = STATES = ("raw", "unknown", "in_motion", "seen")
+_MAX_SIGNS = 5
+
+
+class Sorted(NamedTuple):
+    task: Task
+    state: str
+    signs: list[Sign]
+    #: Why the state is unknown.
+    gap: BuilderError | None = None
 
 
 def _about(branch: str | None) -> str:
@@ -29,14 +36,14 @@ def _about(branch: str | None) -> str:
 
 def _sessions(line: Line, gaps: list[BuilderError]) -> list[Work]:
     """One that may be live counts. The caller's does not: it talks about every task."""
-    own = presence.own()
-    live = [s for s in presence.known() if s.is_live is not False and (s.harness, s.id) != own]
+    own = sessions.own()
+    live = [s for s in sessions.known() if s.is_live is not False and (s.harness, s.id) != own]
     scans = {
         harness: catalog.scan(harness) if catalog.provider(harness) else catalog.Scan([], [])
         for harness in {each.harness for each in live}
     }
     with Reader(line.cwd) as reader:
-        roles = [reader.latest("role", presence.topic(each.harness, each.id)) for each in live]
+        roles = [reader.latest("role", sessions.topic(each.harness, each.id)) for each in live]
     works = []
     for each, role in zip(live, roles):
         logs, problems = scans[each.harness]
@@ -64,7 +71,7 @@ def _branches(line: Line, gaps: list[BuilderError]) -> list[Work]:
 
 
 def works(line: Line) -> tuple[list[Work], BuilderError | None]:
-    """What could be read, and why some can be missing."""
+    """The live sessions and the branches on this machine, and why some can be missing."""
     found: list[Work] = []
     gaps: list[BuilderError] = []
     for source in (_sessions, _branches):
@@ -73,18 +80,6 @@ def works(line: Line) -> tuple[list[Work], BuilderError | None]:
         except BuilderError as error:
             gaps.append(error)
     return found, next(iter(gaps), None)
-
-
-RAW, UNKNOWN, IN_MOTION, SEEN = STATES = ("raw", "unknown", "in_motion", "seen")
-_MAX_SIGNS = 5
-
-
-class Sorted(NamedTuple):
-    task: Task
-    state: str
-    signs: list[Sign]
-    #: Why the state is unknown.
-    gap: BuilderError | None = None
 
 
 def sort(tasks: list[Task], line: Line, repo: str | None, seconds: float) -> list[Sorted]:
@@ -103,12 +98,9 @@ def sort(tasks: list[Task], line: Line, repo: str | None, seconds: float) -> lis
         if task.id not in signs:
             return Sorted(task, SEEN, [])
         if signs[task.id]:
-            return Sorted(task, IN_MOTION, sorted(signs[task.id], key=_weakness)[:_MAX_SIGNS])
+            strong_first = sorted(signs[task.id], key=lambda sign: sign.is_weak)
+            return Sorted(task, IN_MOTION, strong_first[:_MAX_SIGNS])
         gap = next((each.gaps[task.id] for each in listings if task.id in each.gaps), local_gap)
         return Sorted(task, UNKNOWN if gap else RAW, [], gap)
 
     return [verdict(task) for task in tasks]
-
-
-def _weakness(sign: Sign) -> bool:
-    return sign.is_weak

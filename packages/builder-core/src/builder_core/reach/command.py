@@ -1,7 +1,4 @@
-"""MERGED
-Whether a message to a teammate or a room can go: send, draft, deny or skip.
-`builder reach`
-"""
+"""`builder reach`: notify the person, or say whether a message to a teammate or a room can go."""
 
 from __future__ import annotations
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from builder_core.errors import BuilderError
-from builder_core.system import matchblox, process, programs
+from builder_core.system import matchblox, process
 
 _TITLE = "builder"
 # The text is an argument, never a part of the script.
@@ -27,19 +27,16 @@ def _failure(command: list[str]) -> str | None:
     if not process.which(command[0]):
         return f"{command[0]} is not on PATH"
     try:
-        programs.output(command, timeout=5)
+        process.output(command, seconds=5)
     except BuilderError:
         return f"{command[0]} failed"
     return None
 
 
 def _by_matchblox(text: str) -> str | None:
-    result = process.together({"": matchblox.has_verb("notify")}, seconds=2)[""]
-    return (
-        _failure(["matchblox", "notify", text])
-        if result
-        else "matchblox has no notify command here"
-    )
+    if not process.together({"": matchblox.has_verb("notify")}, seconds=2)[""]:
+        return "matchblox has no notify command here"
+    return _failure(["matchblox", "notify", text])
 
 
 def _by_the_os(text: str) -> str | None:

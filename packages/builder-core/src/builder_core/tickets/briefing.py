@@ -52,11 +52,13 @@ def _percent(event: Event, noted: dict[str, object]) -> float | None:
     """Reads only what is new in the transcript, and leaves its place in `noted`."""
     from builder_core.harness.transcripts import Log, Summary, Tokens
 
+    provider = registry.transcript(event.harness)
+    if provider is None:
+        return None
     stored = payload.table(noted, "summary")
     tokens = stored.get("tokens")
     earlier = Summary(**{**stored, "tokens": tokens and Tokens(*tokens)}) if stored else None
     log = Log(event.session, event.transcript, "", os.path.getmtime(event.transcript))
-    provider = registry.part(event.harness, "transcript")
     summary = provider.summarize(log, earlier)
     while summary.requests and summary.requests.has_more:
         summary = provider.summarize(log, summary)
@@ -77,16 +79,16 @@ def handback_call(event: Event) -> str:
         or ticket.writer() != (event.harness, event.session)
     ):
         return ""
-    noted = payload.loads(cache.read("context", event.session_key()) or "{}")
+    noted = cache.load("context", event.session_key())
     size = os.path.getsize(event.transcript)
     is_due = (
         not noted.get("told") and abs(size - noted.get("size", -_GROWTH_BYTES)) >= _GROWTH_BYTES
     )
-    if not is_due or not registry.has_part(event.harness, "transcript"):
+    if not is_due:
         return ""
     percent = _percent(event, noted) or 0
     told = percent >= _HANDBACK_PERCENT
-    cache.put("context", event.session_key(), payload.dumps({**noted, "size": size, "told": told}))
+    cache.save("context", event.session_key(), {**noted, "size": size, "told": told})
     if not told:
         return ""
     return (

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from builder_core.errors import BuilderError
 from builder_core.sessions.safe_text import plain
+from builder_core.system import gh
 from builder_core.text.quoting import one_line
-from builder_core.tickets import gh
 
 _WANTED = re.compile(r"\b(acceptance|done when|definition of done|success criteria)\b", re.I)
 _ITEM = re.compile(r"(?:[-*+\u2013\u2014]\s+|[•◦▪‣·]\s*|\(?\d{1,3}[.)]\s+|(?=\[[ xX]\]\s))(.*)")

@@ -1,12 +1,10 @@
-"""MERGED
-What must hold before a ticket is handed back.
-`builder ticket handback`
-"""
+"""`builder ticket handback`: check what must hold for a finished ticket, then push its branch."""
 
 from __future__ import annotations
 
 import argparse
 import os
+import re
 from typing import Any, NamedTuple
 
 from builder_core.commands import keeping, output
@@ -17,44 +15,19 @@ from builder_core.record import commands, report
 from builder_core.record.line import Line
 from builder_core.record.proof import Proof
 from builder_core.record.tree import Tree
-from builder_core.system import git, programs
+from builder_core.system import git
+from builder_core.text import masking
 from builder_core.text.quoting import one_line
 from builder_core.tickets import claims, moved_base, push
 from builder_core.tickets.claims import Ticket
-from builder_core.tickets.markers import check as marker_check
+from builder_core.tickets.markers import check
 
 MARKERS = ["simplify", "arm"]
-_SEEN_IN_A_BROWSER = tuple(
-    f".{ending}"
-    for ending in [
-        "html",
-        "htm",
-        "css",
-        "scss",
-        "sass",
-        "less",
-        "jsx",
-        "tsx",
-        "vue",
-        "svelte",
-        "astro",
-        "erb",
-        "haml",
-        "slim",
-        "hbs",
-        "ejs",
-        "pug",
-        "njk",
-        "jinja",
-        "jinja2",
-        "twig",
-        "liquid",
-        "heex",
-        "cshtml",
-        "razor",
-        "blade.php",
-    ]
+_SEEN_IN_A_BROWSER = re.compile(
+    r"\.(html?|s?css|sass|less|[jt]sx|vue|svelte|astro|erb|haml|slim|hbs|ejs|pug|njk|jinja2?|twig"
+    r"|liquid|heex|cshtml|razor|blade\.php)\Z"
 )
+_PUSH_SECONDS = 1800  # a pre-push hook can run the tests
 
 
 class Claims(NamedTuple):
@@ -68,9 +41,8 @@ class Claims(NamedTuple):
 
 
 def _listed(names: list[str]) -> str:
-    return one_line(
-        ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")
-    )
+    more = f" and {len(names) - 8} more" if len(names) > 8 else ""
+    return one_line(", ".join(names[:8]) + more)
 
 
 def reasons(ticket: Ticket, line: Line, said: Claims) -> list[str]:
@@ -88,10 +60,10 @@ def reasons(ticket: Ticket, line: Line, said: Claims) -> list[str]:
     changed = [name for name in diff.split("\0") if name]
     if not changed:
         found.append("No file differs from the base. Commit the work first.")
-    found += marker_check.reasons(ticket.worktree, ticket.base, tree.head, MARKERS)
+    found += check.reasons(ticket.worktree, ticket.base, tree.head, MARKERS)
     proof = Proof(line, report.TREE_SECONDS, tree)
     if not proof.is_proved:
-        lacking = "; ".join(f"{check.name}: {check.cause}" for check in proof.lacking)
+        lacking = "; ".join(f"{each.name}: {each.cause}" for each in proof.lacking)
         fix = "builder prove" if proof.required else "builder prove -- COMMAND"
         found.append(
             one_line(f"The proof is not fresh ({lacking or 'no pass on this tree'}). Run `{fix}`.")
@@ -101,16 +73,13 @@ def reasons(ticket: Ticket, line: Line, said: Claims) -> list[str]:
         for n, text in enumerate(ticket.criteria, 1)
         if n not in said.criteria
     ]
-    visible = [name for name in changed if name.lower().endswith(_SEEN_IN_A_BROWSER)]
+    visible = [name for name in changed if _SEEN_IN_A_BROWSER.search(name.lower())]
     if visible and not said.browser and not said.browser_skip:
         found.append(
             f"Users can see this change: {_listed(visible)}. Add --browser WHAT VIEWPORT SEEN, "
             "or name the reason with --skip-browser."
         )
     return found
-
-
-_PUSH_SECONDS = 1800  # a pre-push hook can run the tests
 
 
 def _evidence(text: str) -> tuple[int, str]:
@@ -162,7 +131,10 @@ def _push(ticket: Ticket, options: argparse.Namespace) -> str:
             raise BuilderError(cause, "`git remote` lists them.", wrong_call=True)
         return "Not pushed: the repository has no remote."
     permit.require(classify.of_command(command), ticket.worktree, said_yes=options.yes)
-    programs.output(command.words, cwd=ticket.worktree, timeout=_PUSH_SECONDS)
+    pushed = git.run(ticket.worktree, *command.words[1:], seconds=_PUSH_SECONDS, asks=True)
+    if pushed.code != 0:
+        said = one_line(masking.mask(pushed.err.strip() or pushed.out)[-400:], 400)
+        raise BuilderError(f"`git push` failed: {said}", "Correct that, then try again.")
     return f"Pushed {ticket.branch} to {command.words[-2]}."
 
 
@@ -206,12 +178,7 @@ def run(options: argparse.Namespace) -> int:
         "browser_skip": said.browser_skip,
     }
     ticket.save(state=claims.HANDED_BACK, handback=given)
-    fields = {
-        "ready": True,
-        "reasons": [],
-        "id": ticket.id,
-        **given,
-        "report": report.build(ticket.worktree),
-    }
+    fields: dict[str, Any] = {"ready": True, "reasons": [], "id": ticket.id, **given}
+    fields["report"] = report.build(ticket.worktree)
     output.report(options, fields, _text(fields))
     return 0

@@ -1,7 +1,4 @@
-"""MERGED
-Each ticket's owner, state and pull request, and what has changed since the last look.
-`builder ticket list`.
-"""
+"""`builder ticket list`: each ticket's owner, state and pull request, and each change to them."""
 
 from __future__ import annotations
 
@@ -16,9 +13,10 @@ from typing import Any
 from builder_core.commands import output
 from builder_core.errors import BuilderError
 from builder_core.reach import notify
+from builder_core.system import gh
 from builder_core.system.repository import Repository
 from builder_core.text.quoting import one_line
-from builder_core.tickets import claims, gh, owners, remote_claim
+from builder_core.tickets import claims, owners, remote_claim
 from builder_core.tickets.claims import Ticket
 
 _FIELDS = "number,url,state,statusCheckRollup,isCrossRepository"

@@ -7,10 +7,9 @@ import copy
 from builder_core.errors import BuilderError
 from builder_core.system import git
 from builder_core.text import payload
-from builder_core.tickets import worktree
 from builder_core.tickets.claims import Ticket
+from builder_core.tickets.commits import SECONDS, commit_of, is_ancestor
 
-_SECONDS = 60
 _DEFAULT_BRANCHES = ("main", "master", "HEAD")
 
 
@@ -22,22 +21,17 @@ def _shared_tips(ticket: Ticket) -> list[str]:
     """The base branch and the default branches, here and on each remote, and their upstreams."""
     names = (_branch_name(payload.text(ticket.fields, "base_full_name")), *_DEFAULT_BRANCHES)
     words = ("for-each-ref", "--format=%(refname) %(upstream)", "refs/heads", "refs/remotes")
-    listing = git.output(ticket.worktree, *words, seconds=_SECONDS)
+    listing = git.output(ticket.worktree, *words, seconds=SECONDS)
     upstreams = dict(row.split(" ") for row in listing.splitlines())
     named = [ref for ref in upstreams if _branch_name(ref) in names]
     return named + [upstreams[ref] for ref in named if upstreams[ref] in upstreams]
 
 
-def _is_ancestor(ticket: Ticket, old: str, new: str) -> bool:
-    words = ("merge-base", "--is-ancestor", old, new)
-    return git.run(ticket.worktree, *words, seconds=_SECONDS).code == 0
-
-
 def named(ticket: Ticket, name: str) -> Ticket:
     """Note the commit that the branch is on now. The ticket that this returns is not saved."""
-    commit = worktree.commit(ticket.worktree, name)
+    commit = commit_of(ticket.worktree, name)
     words = ("merge-base", commit or "", "HEAD")
-    fork = git.run(ticket.worktree, *words, seconds=_SECONDS).out.strip()
+    fork = git.run(ticket.worktree, *words, seconds=SECONDS).out.strip()
     if not fork:
         raise BuilderError(
             f"The base {name!r} is no commit that shares history with this branch.",
@@ -52,12 +46,12 @@ def followed(ticket: Ticket) -> Ticket:
 
     A save keeps the recorded base, because a clean takes all below that as safe to drop.
     """
-    given = payload.text(ticket.fields, "rebased_on")
-    held = (base for base in (given, ticket.base) if base and _is_ancestor(ticket, base, "HEAD"))
+    root, given = ticket.worktree, payload.text(ticket.fields, "rebased_on")
+    held = (base for base in (given, ticket.base) if base and is_ancestor(root, base, "HEAD"))
     known = next(held, None)
     words = ("merge-base", "--all", "HEAD", *_shared_tips(ticket))
-    forks = git.run(ticket.worktree, *words, seconds=_SECONDS).out.split()
-    newer = (fork for fork in forks if known is None or _is_ancestor(ticket, known, fork))
+    forks = git.run(ticket.worktree, *words, seconds=SECONDS).out.split()
+    newer = (fork for fork in forks if known is None or is_ancestor(root, known, fork))
     moved = copy.copy(ticket)
     moved.base = next(newer, known or ticket.base)
     return moved

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from builder_core.presence import sessions as presence
+from builder_core.presence import sessions
 from builder_core.text import payload
 from builder_core.tickets.claims import Ticket
 
@@ -29,7 +29,7 @@ def of(ticket: Ticket) -> list[Owner]:
     """The writer and the session that made the claim. One that can be live comes first."""
     field = payload.table(ticket.fields, "claimed_by")
     claimer = (payload.text(field, "harness"), payload.text(field, "session"))
-    sessions = [each for each in dict.fromkeys([ticket.writer(), claimer]) if each and each[1]]
-    known = {(s.harness, s.id): (s.is_live, s.doubt) for s in presence.known()} if sessions else {}
-    owners = [Owner(*each, *known.get(each, (False, None))) for each in sessions]
+    named = [each for each in dict.fromkeys([ticket.writer(), claimer]) if each and each[1]]
+    known = {(s.harness, s.id): (s.is_live, s.doubt) for s in sessions.known()} if named else {}
+    owners = [Owner(*each, *known.get(each, (False, None))) for each in named]
     return sorted(owners, key=lambda owner: owner.live is False)

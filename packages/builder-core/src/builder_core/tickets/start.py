@@ -1,7 +1,4 @@
-"""MERGED
-Claim a ticket, and give it a branch and a worktree.
-`builder ticket start`.
-"""
+"""`builder ticket start`: claim a ticket, and give it a branch and a worktree."""
 
 from __future__ import annotations
 
@@ -13,13 +10,13 @@ from typing import NamedTuple
 from builder_core.commands import output
 from builder_core.errors import BuilderError
 from builder_core.guards import permit
-from builder_core.presence import sessions as presence
+from builder_core.presence import sessions
 from builder_core.system import files, git
 from builder_core.system.repository import Repository
 from builder_core.text import times
-from builder_core.tickets import claims, criteria, owners, remote_claim, worktree
-from builder_core.tickets import names as start_names
+from builder_core.tickets import claims, criteria, names, owners, remote_claim, worktree
 from builder_core.tickets.claims import Ticket
+from builder_core.tickets.commits import commit_of
 
 
 class Request(NamedTuple):
@@ -33,7 +30,7 @@ class Request(NamedTuple):
 
 
 def _base(repo: Repository, name: str) -> dict[str, object]:
-    commit = worktree.commit(repo.root, name)
+    commit = commit_of(repo.root, name)
     if commit is None:
         is_shallow = os.path.exists(os.path.join(repo.common_folder, "shallow"))
         raise BuilderError(
@@ -61,16 +58,16 @@ def _criteria(request: Request, cwd: str) -> dict[str, object]:
 def _new(repo: Repository, id: str, base: dict[str, object]) -> Ticket:
     fields = {
         "id": id,
-        "branch": start_names.branch(id),
-        "worktree": start_names.worktree(repo, id),
+        "branch": names.branch(id),
+        "worktree": names.worktree(repo, id),
         **base,
         "criteria": [],
         "state": claims.STARTING,
         "started": times.to_rfc3339(time.time()),
     }
-    ticket = Ticket(repo, start_names.claim_path(repo, id), fields)
+    ticket = Ticket(repo, names.claim_path(repo, id), fields)
     for branch in (ticket.branch, "ticket"):  # git cannot have both `ticket` and `ticket/NAME`
-        if worktree.commit(repo.root, f"refs/heads/{branch}"):
+        if commit_of(repo.root, f"refs/heads/{branch}"):
             raise BuilderError(
                 f"The branch {branch} is in the way, and no ticket claims it.",
                 f"Rename it with `git branch -m {branch} NEW`, then try again.",
@@ -127,18 +124,18 @@ def _claim_remotely(ticket: Ticket, remote: str, before: Ticket | None) -> Ticke
 
 def start(request: Request, cwd: str) -> tuple[Ticket, bool]:
     """The open ticket, and whether its claim was there before."""
-    id, repo = start_names.checked(request.id), claims.repository_at(cwd)
+    id, repo = names.checked(request.id), claims.repository_at(cwd)
     base = _base(repo, request.base)
     if request.remote is not None and not remote_claim.is_known(repo.root, request.remote):
         cause = f"This repository has no remote {request.remote!r}."
         raise BuilderError(cause, "`git remote` lists them.", wrong_call=True)
     claims.need_git_write(repo, "ticket start")
-    wanted, own = _criteria(request, cwd), presence.own()
+    wanted, own = _criteria(request, cwd), sessions.own()
     if request.remote:
         sends = remote_claim.sends_of_claim(id, request.remote, cwd)
         permit.require(sends, cwd, said_yes=request.said_yes)
     with worktree.held(repo):
-        before = start_names.claimed(repo, id)
+        before = names.claimed(repo, id)
         if before:
             _need_free(before, request, own)
         ticket = before or _new(repo, id, base).save(**wanted)

@@ -1,36 +1,49 @@
-"""MERGED
-Make a ticket's branch and worktree, from wherever a killed command left them.
-One start or clean at a time in a repository.
-"""
+"""Make a ticket's branch and worktree, from wherever a killed command left them."""
 
 from __future__ import annotations
 
-import fcntl
 import os
 import sys
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from builder_core.errors import BuilderError
-from builder_core.system import files, git, repository
+from builder_core.system import files, git, locks, repository
 from builder_core.system.repository import Repository
 from builder_core.tickets import claims
 from builder_core.tickets.claims import Ticket
+from builder_core.tickets.commits import commit_of
 
 #: A checkout or a removal of a large tree takes minutes.
 SECONDS = 900
+_HOLDER = "another ticket start or clean, or the git process of a killed one"
 
 
-def commit(folder: str, name: str) -> str | None:
-    words = ("rev-parse", "--quiet", "--verify", "--end-of-options", f"{name}^{{commit}}")
-    result = git.run(folder, *words, seconds=30)
-    # For ^NAME, git prints ^ID.
-    return result.out.strip() if result.code == 0 and result.out.strip().isalnum() else None
+@contextmanager
+def held(repo: Repository) -> Iterator[None]:
+    """One start or clean at a time. git inherits the lock, since it outlives a killed command."""
+    # The guard locks the folder of the claims itself, and must never wait for a checkout.
+    place = os.path.dirname(claims.folder(repo)), "tickets.lock"
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(locks.held(*place, seconds=1, shared_with_children=True))
+        except TimeoutError:
+            fix = f"If none runs, delete {os.path.join(*place)} and try again."
+            print(f"Waiting for {_HOLDER}. {fix}", file=sys.stderr)
+            try:
+                stack.enter_context(locks.held(*place, seconds=SECONDS, shared_with_children=True))
+            except TimeoutError:
+                raise BuilderError(f"The wait for {_HOLDER} took over {SECONDS} s.", fix) from None
+        yield
+
+
+def change(folder: str, *words: str) -> None:
+    """A change to a ref runs hooks, and a checkout runs filters. Each can need a password."""
+    git.output(folder, *words, seconds=SECONDS, asks=True)
 
 
 def tip(ticket: Ticket) -> str | None:
-    return commit(ticket.repo.id, f"refs/heads/{ticket.branch}")
+    return commit_of(ticket.repo.id, f"refs/heads/{ticket.branch}")
 
 
 def registration(ticket: Ticket) -> str | None:
@@ -71,17 +84,17 @@ def finish_checkout(ticket: Ticket, place: str) -> None:
     """git writes the index last. Add the files that are missing, and overwrite none."""
     if not os.path.exists(os.path.join(place, "index")):
         files.remove(os.path.join(place, "index.lock"))
-        git.output(ticket.worktree, "symbolic-ref", "HEAD", f"refs/heads/{ticket.branch}")
-        git.output(ticket.worktree, "read-tree", "HEAD", seconds=SECONDS)
+        change(ticket.worktree, "symbolic-ref", "HEAD", f"refs/heads/{ticket.branch}")
+        change(ticket.worktree, "read-tree", "HEAD")
         # It fails for each file that is there already.
-        git.run(ticket.worktree, "checkout-index", "--all", "--quiet", "-u", seconds=SECONDS)
+        git.run(ticket.worktree, "checkout-index", "-aqu", seconds=SECONDS, asks=True)
         files.remove(os.path.join(place, "locked"))
 
 
 def ensure(ticket: Ticket) -> None:
     shared = ticket.repo.id
     if tip(ticket) is None:
-        git.output(shared, "branch", "--no-track", ticket.branch, ticket.base, seconds=30)
+        change(shared, "branch", "--no-track", ticket.branch, ticket.base)
     place = registration(ticket)
     if place and os.path.isfile(os.path.join(ticket.worktree, ".git")):
         finish_checkout(ticket, place)
@@ -94,50 +107,7 @@ def ensure(ticket: Ticket) -> None:
     if place and os.path.exists(os.path.join(place, "index")):
         # Its folder was deleted by hand. The registration still has the head and the staged work.
         files.write(os.path.join(ticket.worktree, ".git"), f"gitdir: {place}\n", 0o644)
-        git.output(ticket.worktree, "checkout-index", "--all", "-u", seconds=SECONDS)
+        change(ticket.worktree, "checkout-index", "--all", "-u")
         return
     again = ["--force", "--force"] if place else []
-    words = ("worktree", "add", "--quiet", *again, ticket.worktree, ticket.branch)
-    git.output(shared, *words, seconds=SECONDS)
-
-
-_QUIET_SECONDS = 1
-_HOLDER = "another ticket start or clean, or the git process of a killed one"
-
-
-def _got(lock: int, seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            time.sleep(0.02)
-        else:
-            return True
-    return False
-
-
-@contextmanager
-def held(repo: Repository) -> Iterator[None]:
-    """git outlives a killed command. It inherits the lock, so the next command waits for it."""
-    # The guard locks the folder of the claims itself, and must never wait for a checkout.
-    place = os.path.dirname(claims.folder(repo))
-    files.make_private_folder(place)
-    path = os.path.join(place, "tickets.lock")
-    lock = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
-    os.set_inheritable(lock, True)
-    git_has_ended = True
-    try:
-        if not _got(lock, _QUIET_SECONDS):
-            fix = f"If none runs, delete {path} and try again."
-            print(f"Waiting for {_HOLDER}. {fix}", file=sys.stderr)
-            if not _got(lock, SECONDS):
-                raise BuilderError(f"The wait for {_HOLDER} took over {SECONDS} s.", fix)
-        yield
-    except KeyboardInterrupt:
-        git_has_ended = False
-        raise
-    finally:
-        if git_has_ended:  # a service that a git hook started has inherited the lock too
-            fcntl.flock(lock, fcntl.LOCK_UN)
-        os.close(lock)
+    change(shared, "worktree", "add", "--quiet", *again, ticket.worktree, ticket.branch)

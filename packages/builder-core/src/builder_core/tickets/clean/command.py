@@ -1,7 +1,4 @@
-"""MERGED
-Remove a ticket's worktree, branch and claim, but only when that loses nothing.
-`builder ticket clean`.
-"""
+"""`builder ticket clean`: remove a ticket's worktree, branch and claim, if that loses nothing."""
 
 from __future__ import annotations
 
@@ -15,18 +12,29 @@ from builder_core.commands import output
 from builder_core.errors import BuilderError
 from builder_core.guards import permit
 from builder_core.ledger import records, store
-from builder_core.system import files, git, process_table
+from builder_core.system import files, process_table
 from builder_core.text.quoting import one_line, shell_word
-from builder_core.tickets import claims, remote_claim, worktree
-from builder_core.tickets import names as start_names
+from builder_core.tickets import claims, names, remote_claim, worktree
 from builder_core.tickets.claims import Ticket
-from builder_core.tickets.clean import files as clean_files
-from builder_core.tickets.clean import history as clean_history
-from builder_core.tickets.clean import merged
+from builder_core.tickets.clean import history, merged
+from builder_core.tickets.clean.files import losses
 from builder_core.tickets.clean.history import Checkout, Loss
 
 #: The state from the last check until the claim is gone.
 CLEANING = "cleaning"
+_KEEP_FILES = "Commit and merge each file that you need, or move it out. Delete the others."
+_FIXES = {
+    **dict.fromkeys(("staged", "modified", "untracked", "ignored"), _KEEP_FILES),
+    "record": "Run this command outside the sandbox, so that the records reach the ledger.",
+    "unpushed": "Push the commits of each submodule or nested repository.",
+    "detached": "Keep a detached commit with `git branch NAME COMMIT`.",
+    "in progress": "Finish the git operation, or abort it.",
+    "checked out": "Switch that checkout to another branch. If it is the ticket's worktree, "
+    "moved, run `builder ticket start` with `--take-over`.",
+    "locked": "If the lock has done its job, run `git worktree unlock` on the worktree.",
+    "unregistered": "git does not know this folder. Run `git worktree repair` in it, or move it.",
+    "process": "End each process, or `cd` out of the worktree. builder ends none.",
+}
 
 
 class Outcome(NamedTuple):
@@ -63,8 +71,8 @@ def _in_worktree(ticket: Ticket, onto: list[str]) -> Iterator[Loss]:
     if os.path.exists(os.path.join(place, "locked")) and ticket.state != claims.STARTING:
         yield Loss("locked", ticket.worktree)
     checkout = Checkout(ticket.worktree, place)
-    yield from clean_files.losses(checkout, was_begun=ticket.state == CLEANING)
-    yield from clean_history.of_worktree(ticket, checkout, onto)
+    yield from losses(checkout, was_begun=ticket.state == CLEANING)
+    yield from history.of_worktree(ticket, checkout, onto)
 
 
 def _remove_worktree(ticket: Ticket) -> None:
@@ -73,8 +81,7 @@ def _remove_worktree(ticket: Ticket) -> None:
         if os.path.isdir(ticket.worktree) and not os.path.lexists(mark):
             files.write(mark, f"gitdir: {place}\n")  # git removes no folder without it
         # builder's check is the stricter one, and git's own refuses each submodule.
-        words = ("worktree", "remove", "--force", "--force", ticket.worktree)
-        git.output(ticket.repo.id, *words, seconds=worktree.SECONDS)
+        worktree.change(ticket.repo.id, "worktree", "remove", "--force", "--force", ticket.worktree)
     for folder in (ticket.worktree, os.path.dirname(ticket.worktree)):
         with suppress(OSError):  # it is gone, or is not empty
             os.rmdir(folder)
@@ -83,7 +90,7 @@ def _remove_worktree(ticket: Ticket) -> None:
 def _remove(ticket: Ticket, tip: str | None) -> None:
     _remove_worktree(ticket)
     if tip and worktree.tip(ticket) == tip:  # else a commit has come since the check
-        git.output(ticket.repo.id, "branch", "-D", ticket.branch, seconds=60)
+        worktree.change(ticket.repo.id, "branch", "-D", ticket.branch)
     has_worktree = os.path.lexists(ticket.worktree) or worktree.registration(ticket)
     if has_worktree or worktree.tip(ticket):
         raise BuilderError(
@@ -99,33 +106,18 @@ def clean(id: str, cwd: str, *, said_yes: bool) -> Outcome:
     repo = claims.repository_at(cwd)
     claims.need_git_write(repo, "ticket clean")
     with worktree.held(repo):
-        ticket = start_names.claimed(repo, id) or claims.find(cwd, start_names.checked(id))
+        ticket = names.claimed(repo, id) or claims.find(cwd, names.checked(id))
         os.chdir(repo.id)  # this command can itself run in the worktree
         tip, onto = worktree.tip(ticket), merged.targets(ticket)
-        losses = [
+        lost = [
             *_in_worktree(ticket, onto),
-            *(clean_history.of_branch(ticket, tip, onto) if tip else ()),
+            *(history.of_branch(ticket, tip, onto) if tip else ()),
             *_workers(ticket.worktree),
         ]
-        if not losses:
+        if not lost:
             permit.require(remote_claim.sends_of_release(ticket), cwd, said_yes=said_yes)
             _remove(ticket.save(state=CLEANING), tip)
-    return Outcome(ticket, tip, onto, list(dict.fromkeys(losses)))
-
-
-_KEEP_FILES = "Commit and merge each file that you need, or move it out. Delete the others."
-_FIXES = {
-    **dict.fromkeys(("staged", "modified", "untracked", "ignored"), _KEEP_FILES),
-    "record": "Run this command outside the sandbox, so that the records reach the ledger.",
-    "unpushed": "Push the commits of each submodule or nested repository.",
-    "detached": "Keep a detached commit with `git branch NAME COMMIT`.",
-    "in progress": "Finish the git operation, or abort it.",
-    "checked out": "Switch that checkout to another branch. If it is the ticket's worktree, "
-    "moved, run `builder ticket start` with `--take-over`.",
-    "locked": "If the lock has done its job, run `git worktree unlock` on the worktree.",
-    "unregistered": "git does not know this folder. Run `git worktree repair` in it, or move it.",
-    "process": "End each process, or `cd` out of the worktree. builder ends none.",
-}
+    return Outcome(ticket, tip, onto, list(dict.fromkeys(lost)))
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -1,7 +1,4 @@
-"""MERGED
-The ignored files that a tool makes again, so that their removal loses nothing.
-The files that exist only in a ticket's worktree, or in a repository inside it.
-"""
+"""The files that exist only in a ticket's worktree, or in a repository inside it."""
 
 from __future__ import annotations
 
@@ -22,6 +19,11 @@ _ENDINGS = (".pyc", ".pyo", ".tsbuildinfo")
 #: A tool puts one of these in a folder that it can make again.
 _SIGNS = ("CACHEDIR.TAG", "pyvenv.cfg")
 _OWN = os.path.join(".builder", "outbox", ".gitignore")
+#: Each option overrides a setting that can hide work. A submodule's files get their own pass.
+_STATUS = "--porcelain --untracked-files=all --ignored=matching --ignore-submodules=dirty"
+_LINK, _SUBMODULE = "120000", "160000"
+_OUTBOX = ".builder/outbox/"
+_BATCH = 200
 
 
 def _is_cache_folder(path: str) -> bool:
@@ -40,17 +42,10 @@ def _holds_only_caches(path: str) -> bool:
 
 
 def covers(root: str, name: str) -> bool:
-    """`name` is a file or a folder below `root`."""
+    """Whether a tool makes this file or folder again, so that its removal loses nothing."""
     parts = name.rstrip("/").split("/")
     above = (os.path.join(root, *parts[:length]) for length in range(1, len(parts)))
     return any(map(_is_cache_folder, above)) or _holds_only_caches(os.path.join(root, *parts))
-
-
-#: Each option overrides a setting that can hide work. A submodule's files get their own pass.
-_STATUS = "--porcelain --untracked-files=all --ignored=matching --ignore-submodules=dirty"
-_LINK, _SUBMODULE = "120000", "160000"
-_OUTBOX = ".builder/outbox/"
-_BATCH = 200
 
 
 def _shown(checkout: Checkout, was_begun: bool) -> Iterator[Loss]:

@@ -1,7 +1,4 @@
-"""MERGED
-One checkout as a clean reads it, and one thing in it that a removal would lose.
-The commits and the unfinished git operations that go with a ticket's branch and worktree.
-"""
+"""What a clean would lose in git's own folder: commits, and operations that are not finished."""
 
 from __future__ import annotations
 
@@ -16,6 +13,17 @@ from builder_core.tickets import worktree
 from builder_core.tickets.claims import Ticket
 from builder_core.tickets.clean import merged
 from builder_core.tickets.worktree import SECONDS
+
+_OPERATIONS = {
+    "rebase-merge": "a rebase",
+    "rebase-apply": "a rebase or `git am`",
+    "MERGE_HEAD": "a merge",
+    "CHERRY_PICK_HEAD": "a cherry-pick",
+    "REVERT_HEAD": "a revert",
+    "sequencer": "a series of picks or reverts",
+    "BISECT_LOG": "a bisect",
+}
+_LEFT = "checkout: moving from "
 
 
 class Loss(NamedTuple):
@@ -43,18 +51,6 @@ class Checkout(NamedTuple):
 
     def rows(self, command: str, *words: str) -> list[str]:
         return [row for row in self.ask(command, "-z", *words).split("\0") if row]
-
-
-_OPERATIONS = {
-    "rebase-merge": "a rebase",
-    "rebase-apply": "a rebase or `git am`",
-    "MERGE_HEAD": "a merge",
-    "CHERRY_PICK_HEAD": "a cherry-pick",
-    "REVERT_HEAD": "a revert",
-    "sequencer": "a series of picks or reverts",
-    "BISECT_LOG": "a bisect",
-}
-_LEFT = "checkout: moving from "
 
 
 def _heads(checkout: Checkout) -> Iterator[str]:

@@ -1,8 +1,4 @@
-"""MERGED
-`Supersedes:`. A marker is live until a later one names it.
-Judge the markers in base..head. It needs only git.
-`builder ticket check`
-"""
+"""`builder ticket check`: judge the markers in base..head. It needs only git."""
 
 from __future__ import annotations
 
@@ -17,10 +13,12 @@ from builder_core.config import Project
 from builder_core.system import git
 from builder_core.text.marker_kinds import DELTA, EVERY, NONE, SUPERSEDES, Kind
 from builder_core.text.quoting import one_line, quoted
+from builder_core.tickets.commits import SECONDS
 from builder_core.tickets.markers.fields import Fields
-from builder_core.tickets.markers.history import HEX, SECONDS, Commit, History, log
+from builder_core.tickets.markers.history import HEX, Commit, History, log
 
 _TICKET_ID = re.compile(r"\b[A-Z][A-Z0-9]*-\d+\b|(?<=#)\d+\b|(?<=\bticket )[\w.-]*\d[\w-]*")
+_PAIR = re.compile(rf"({HEX.pattern})\.\.\.?({HEX.pattern})")
 
 
 class Marker:
@@ -32,7 +30,7 @@ class Marker:
 
 
 def live(history: History, kind: Kind) -> list[Marker]:
-    """The live markers of a kind, oldest first, each with the problems of its own message."""
+    """The markers of a kind that no later one supersedes, oldest first."""
     earlier: dict[str, Marker] = {}
     for commit in reversed(history.commits):
         if commit.is_marker(kind.name):
@@ -90,9 +88,6 @@ def _is_waived(marker: Marker, named: Commit) -> bool:
         return True
     ticket = _TICKET_ID.search(marker.commit.subject)
     return ticket is not None and ticket[0] in _TICKET_ID.findall(named.subject)
-
-
-_PAIR = re.compile(rf"({HEX.pattern})\.\.\.?({HEX.pattern})")
 
 
 def _command(kind: Kind) -> str:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from builder_core.errors import BuilderError
 from builder_core.system import git
 from builder_core.text.quoting import one_line, quoted
+from builder_core.tickets.commits import SECONDS, commit_of, is_ancestor
 
-SECONDS = 60
 #: A commit's id in a field. The last form is a full id in a SHA-256 repository.
 HEX = re.compile(r"\b(?:[0-9a-f]{7,40}|[0-9a-f]{64})\b")
 _FORMAT = "--format=%H%x00%T%x00%P%x00%s%x00%b"
@@ -25,14 +25,6 @@ class Commit(NamedTuple):
 
     def is_marker(self, kind: str) -> bool:
         return self.subject.startswith(f"{kind}:")
-
-
-def commit_of(root: str, name: str) -> str | None:
-    """The full id of the one commit that a name means."""
-    if name.startswith(("-", "^")):
-        return None
-    found = git.run(root, "rev-parse", "--verify", "--quiet", f"{name}^{{commit}}", seconds=SECONDS)
-    return found.out.strip() if found.code == 0 else None
 
 
 def log(root: str, *words: str) -> list[Commit]:
@@ -96,8 +88,7 @@ class History:
                 if parent in self._by_id and parent not in seen:
                     seen.add(parent)
                     waiting.append(self._by_id[parent])
-        asked = ("merge-base", "--is-ancestor", older.id, newer.id)
-        return git.run(self.root, *asked, seconds=SECONDS).code == 0
+        return is_ancestor(self.root, older.id, newer.id)
 
     def changed_since(self, commit: Commit) -> list[str]:
         """The paths that differ at the head. A rename gives both of its paths."""

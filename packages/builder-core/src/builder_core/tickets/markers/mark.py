@@ -1,8 +1,4 @@
-"""MERGED
-Write a marker: an empty commit whose subject and fields say that a step ran.
-A marker that the writer asks for, and what must hold first.
-`builder ticket mark`
-"""
+"""`builder ticket mark`: write an empty commit whose subject and fields say that a step ran."""
 
 from __future__ import annotations
 
@@ -12,13 +8,14 @@ import os
 from builder_core.commands import output
 from builder_core.config import Project
 from builder_core.errors import BuilderError
-from builder_core.system import git, programs
+from builder_core.system import git
 from builder_core.system.repository import Repository
 from builder_core.text.marker_kinds import EVERY, SUPERSEDES, Kind
 from builder_core.text.quoting import one_line, quoted
 from builder_core.tickets import claims
-from builder_core.tickets.markers import fields as marker_fields
-from builder_core.tickets.markers.history import SECONDS, commit_of, log
+from builder_core.tickets.commits import commit_of, is_ancestor, uncommitted
+from builder_core.tickets.markers.fields import Fields, compose
+from builder_core.tickets.markers.history import log
 
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
@@ -43,8 +40,8 @@ def write(
     rules = Project(root).markers()
     found = rules.kind(kind)
     claims.need_git_write(repo, "ticket review" if found.is_receipt else "ticket mark")
-    text = marker_fields.compose(found, fields, body)
-    if problems := list(marker_fields.Fields(found, text).problems()):
+    text = compose(found, fields, body)
+    if problems := list(Fields(found, text).problems()):
         raise BuilderError(
             f"The {found.name} marker would not be valid: {'; '.join(problems)}.",
             f'Correct the fields. "markers" in {rules.source} can add accepted words.',
@@ -71,22 +68,19 @@ def _settled_head(repo: Repository) -> str:
 
 def _commit(repo: Repository, head: str, subject: str, body: str) -> str:
     # `git commit` would take the index, which a hook or another process can change.
-    start = ["git", f"--git-dir={repo.git_folder}", "-c", "i18n.commitEncoding=UTF-8"]
     signs = git.output(repo.root, "config", "--type=bool", "--default=false", "commit.gpgSign")
     sign = ["-S"] if signs.strip() == "true" else []
-    made = programs.run(
-        [*start, "commit-tree", *sign, "-p", head, f"{head}^{{tree}}"],
-        stdin=f"{subject}\n\n{body}".rstrip() + "\n",
-        cwd=repo.root,
-    )
-    commit = made.stdout.strip()
-    if made.returncode == 0:
+    words = ("-c", "i18n.commitEncoding=UTF-8", "commit-tree", *sign, "-p", head)
+    message = f"{subject}\n\n{body}".rstrip() + "\n"
+    made = git.run(repo.root, *words, f"{head}^{{tree}}", stdin=message, seconds=120, asks=True)
+    commit = made.out.strip()
+    if made.code == 0:
         # With the old value, git refuses if HEAD has moved since. This is the only visible change.
         move = ["update-ref", "-m", f"commit: {subject}", "HEAD", commit, head]
-        made = programs.run([*start, *move], cwd=repo.root)
-    if made.returncode:
+        made = git.run(repo.root, *move, seconds=120, asks=True)
+    if made.code != 0:
         raise BuilderError(
-            f"git could not make the marker: {one_line(made.stderr[-300:]).rstrip('.')}.",
+            f"git could not make the marker: {one_line(made.err[-300:]).rstrip('.')}.",
             "The branch has not changed. Correct that, then try again.",
         )
     return commit
@@ -115,7 +109,11 @@ def mark(
         cause = f"The worktree of ticket {ticket.id} is not on its branch."
         raise BuilderError(cause, f"Run `git switch {ticket.branch}`.")
     head = commit_of(repo.root, "HEAD")
-    _need_clean_tree(repo.root)
+    if paths := uncommitted(repo.root):
+        raise BuilderError(
+            f"The tree is not clean: {one_line(', '.join(paths))}.",
+            "A marker covers only what is committed. Commit or remove those first.",
+        )
     if supersedes:
         if kind.checked == EVERY and len(supersedes) > 1:
             cause = f"One {kind.name} marker can supersede only one other."
@@ -126,23 +124,9 @@ def mark(
     return kind, write(repo.root, kind.name, summary, fields, body, parent=head)
 
 
-def _need_clean_tree(root: str) -> None:
-    status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal")
-    paths = [row[3:] for row in git.output(root, *status, seconds=SECONDS).split("\0") if row]
-    if paths:
-        raise BuilderError(
-            f"The tree is not clean: {one_line(', '.join(paths))}.",
-            "A marker covers only what is committed. Commit or remove those first.",
-        )
-
-
 def _target(root: str, kind: Kind, name: str) -> str:
     id = commit_of(root, name)
-    if (
-        id
-        and log(root, "-1", id)[0].is_marker(kind.name)
-        and git.run(root, "merge-base", "--is-ancestor", id, "HEAD", seconds=SECONDS).code == 0
-    ):
+    if id and log(root, "-1", id)[0].is_marker(kind.name) and is_ancestor(root, id, "HEAD"):
         return id
     raise BuilderError(
         f"{quoted(name)} is no {kind.name} marker on this branch.",
@@ -188,13 +172,7 @@ def run(options: argparse.Namespace) -> int:
     given = options.fields or []
     if len(dict(given)) < len(given):
         raise BuilderError("A field is given twice.", "Give each one once.", wrong_call=True)
-    kind, commit = mark(
-        os.getcwd(),
-        options.kind,
-        options.summary,
-        dict(given),
-        options.body,
-        options.supersedes or [],
-    )
+    said = (options.kind, options.summary, dict(given), options.body, options.supersedes or [])
+    kind, commit = mark(os.getcwd(), *said)
     output.report(options, {"kind": kind.name, "commit": commit}, f"{kind.name} {commit[:12]}")
     return 0

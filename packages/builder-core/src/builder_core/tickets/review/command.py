@@ -1,7 +1,4 @@
-"""MERGED
-One review of a ticket by another vendor, and its receipt.
-`builder ticket review`: have another vendor's harness review the ticket's commits.
-"""
+"""`builder ticket review`: have another vendor's harness review the commits, for a receipt."""
 
 from __future__ import annotations
 
@@ -24,14 +21,13 @@ from builder_core.text import masking
 from builder_core.text.quoting import one_line, printable
 from builder_core.tickets import claims, moved_base
 from builder_core.tickets.claims import Ticket
+from builder_core.tickets.commits import SECONDS, is_ancestor, uncommitted
 from builder_core.tickets.markers import mark
-from builder_core.tickets.review import choice as review_choice
-from builder_core.tickets.review import keeper
-from builder_core.tickets.review import prompt as review_prompt
-from builder_core.tickets.review.choice import Choice
+from builder_core.tickets.markers.history import log
+from builder_core.tickets.review import keeper, prompt
+from builder_core.tickets.review.choice import Choice, choose
 
 KIND = "arm(ticket)"
-_GIT_SECONDS = 60
 
 
 class Review(NamedTuple):
@@ -43,15 +39,14 @@ class Review(NamedTuple):
     tests: str
     findings: str
     findings_file: str
-    standards: review_prompt.Standards
+    standards: prompt.Standards
 
 
 def _state(ticket: Ticket) -> tuple[str, str, list[str]]:
     """The head, the branch, and each path that differs from the head."""
-    status = ["status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none"]
-    calls = [["rev-parse", "HEAD"], ["branch", "--show-current"], status]
-    head, branch, dirty = git.outputs(ticket.worktree, calls, _GIT_SECONDS)
-    return head.strip(), branch.strip(), [row[3:] for row in dirty.splitlines()]
+    calls = [["rev-parse", "HEAD"], ["branch", "--show-current"]]
+    head, branch = git.outputs(ticket.worktree, calls, SECONDS)
+    return head.strip(), branch.strip(), uncommitted(ticket.worktree)
 
 
 def head_to_read(ticket: Ticket) -> str:
@@ -68,7 +63,7 @@ def head_to_read(ticket: Ticket) -> str:
             f"The tree is not clean: {one_line(', '.join(dirty))}.",
             "Commit or remove those. A receipt covers only what is committed.",
         )
-    if git.run(root, "merge-base", "--is-ancestor", base, head, seconds=_GIT_SECONDS).code:
+    if not is_ancestor(root, base, head):
         is_shallow = git.output(root, "rev-parse", "--is-shallow-repository").strip() == "true"
         raise BuilderError(
             f"The ticket's base, {base[:12]}, is not in the history of this branch.",
@@ -76,25 +71,25 @@ def head_to_read(ticket: Ticket) -> str:
             if is_shallow
             else "Name the commit that the work now starts from, with `--base REF`.",
         )
-    if git.run(root, "diff", "--quiet", base, head, seconds=_GIT_SECONDS).code == 0:
+    if git.run(root, "diff", "--quiet", base, head, seconds=SECONDS).code == 0:
         raise BuilderError("No file differs from the ticket's base.", "Commit the work first.")
     return head
 
 
 def _environment(worktree: str) -> dict[str, str]:
     """The reviewer is no part of the agent session that calls it."""
-    dropped = {"BUILDER_HARNESS", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}
+    dropped = {"BUILDER_HARNESS"}
     for adapter in registry.adapters():
         dropped.update(adapter.MARKERS, [getattr(adapter, "SESSION_VARIABLE", None) or ""])
     for each in reviewer.every().values():
         dropped.update(each.SESSION_VARIABLES)
-    return {**{k: v for k, v in os.environ.items() if k not in dropped}, "PWD": worktree}
+    return {**{k: v for k, v in git.environment().items() if k not in dropped}, "PWD": worktree}
 
 
-def _ask(choice: Choice, place: reviewer.Place, prompt: str, seconds: float) -> str:
+def _ask(choice: Choice, place: reviewer.Place, task: str, seconds: float) -> str:
     launch, name = choice.reviewer.launch(place), choice.harness
     command, env = [place.program, *launch.arguments], {**place.env, **launch.env}
-    ended = keeper.run(command, place.worktree, env, prompt, seconds)
+    ended = keeper.run(command, place.worktree, env, task, seconds)
     if ended.code is None:
         raise BuilderError(
             f"{name} did not end its review in {seconds:g} s, so there is no receipt.",
@@ -120,12 +115,6 @@ def _tests(root: str) -> str:
     return f"NOT RUN ({one_line(lacking, 200) or '`builder prove` has no pass on this tree'})"
 
 
-def _reviews_so_far(ticket: Ticket, head: str) -> int:
-    words = ("log", "--no-show-signature", "--format=%s", f"{ticket.base}..{head}")
-    subjects = git.output(ticket.worktree, *words, seconds=_GIT_SECONDS).split("\n")
-    return sum(subject.startswith(f"{KIND}:") for subject in subjects)
-
-
 def _keep(ticket: Ticket, head: str, number: int, findings: str) -> str:
     """In the shared git folder, so that no status shows the file and it outlasts the worktree."""
     name = os.path.basename(ticket.path).removesuffix(".json")
@@ -135,21 +124,21 @@ def _keep(ticket: Ticket, head: str, number: int, findings: str) -> str:
     return path
 
 
-def run_review(ticket: Ticket, head: str, choice: Choice, seconds: float) -> Review:
+def review(ticket: Ticket, head: str, choice: Choice, seconds: float) -> Review:
     root = ticket.worktree
-    standards, tests = review_prompt.Standards(root, head), _tests(root)
-    number = _reviews_so_far(ticket, head) + 1
+    standards, tests = prompt.Standards(root, head), _tests(root)
+    number = 1 + sum(commit.is_marker(KIND) for commit in log(root, f"{ticket.base}..{head}"))
     with tempfile.TemporaryDirectory(prefix="builder-review-") as folder:
         place = reviewer.Place(choice.program, root, os.path.realpath(folder), _environment(root))
-        prompt = review_prompt.write(ticket, head, standards, place.folder)
-        findings = _ask(choice, place, prompt, seconds)
+        task = prompt.write(ticket, head, standards, place.folder)
+        findings = _ask(choice, place, task, seconds)
     path = _keep(ticket, head, number, findings)
     if _state(ticket) != (head, ticket.branch, []):
         raise BuilderError(
             "The worktree changed during the review, so there is no receipt.",
             f"The findings are in {path}. Commit the work, then run the review again.",
         )
-    verdict = review_prompt.verdict(findings)
+    verdict = prompt.verdict(findings)
     fields = {
         "Range": f"{ticket.base}..{head}",
         "Reviewed": head,
@@ -186,7 +175,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     output.add_json(parser)
 
 
-def _text(done: Review, choice: review_choice.Choice) -> str:
+def _text(done: Review, choice: Choice) -> str:
     lines = [
         done.findings,
         "",
@@ -205,7 +194,7 @@ def run(options: argparse.Namespace) -> int:
     cwd, caller = os.getcwd(), registry.detect()
     ticket = claims.find(cwd)
     claims.need_git_write(ticket.repo, "ticket review")
-    choice = review_choice.choose(ticket, caller.NAME if caller else "", options.harness)
+    choice = choose(ticket, caller.NAME if caller else "", options.harness)
     if options.base is not None:
         ticket = moved_base.named(ticket, options.base)
     ticket = moved_base.followed(ticket)
@@ -218,7 +207,7 @@ def run(options: argparse.Namespace) -> int:
     span = f"{ticket.base[:12]}..{head[:12]}"
     print(f"{choice.harness} reviews {span}, for at most {options.timeout} s.", file=sys.stderr)
     try:
-        done = run_review(ticket, head, choice, options.timeout)
+        done = review(ticket, head, choice, options.timeout)
     except KeyboardInterrupt:
         print("builder: The review was stopped. The work is as it was.", file=sys.stderr)
         raise

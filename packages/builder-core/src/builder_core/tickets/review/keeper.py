@@ -9,7 +9,6 @@ from __future__ import annotations
 import os
 import select
 import signal
-import subprocess
 import sys
 import tempfile
 import time
@@ -17,7 +16,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from builder_core.system import process_table
+from builder_core.system import process, process_table
 
 _SET_CHILD_SUBREAPER = 36
 _TIMED_OUT, _CANNOT_RUN = 124, 126
@@ -45,9 +44,8 @@ def _adopt_orphans() -> bool:
 
 def _note(seen: dict[int, str]) -> None:
     for pid in process_table.descendants(os.getpid()):
-        process = None if pid in seen else process_table.one(pid)
-        if process:
-            seen[pid] = process.born
+        if pid not in seen and (found := process_table.one(pid)):
+            seen[pid] = found.born
 
 
 def _end_all(seen: dict[int, str]) -> None:
@@ -58,32 +56,29 @@ def _end_all(seen: dict[int, str]) -> None:
             return
         while seen:
             pid, born = seen.popitem()
-            process = process_table.one(pid)
-            if process and process.born == born:
+            if (found := process_table.one(pid)) and found.born == born:
                 with suppress(OSError):
                     os.kill(pid, signal.SIGKILL)
         time.sleep(0.02)
 
 
-def _keep(start: Callable[[], subprocess.Popen[bytes]], pipe: int, seconds: float) -> int:
+def _keep(start: Callable[[], process.Child], pipe: int, seconds: float) -> int:
     os.setsid()  # a signal to the command's group must not end the keeper
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     adopts, deadline = _adopt_orphans(), time.monotonic() + seconds
     seen: dict[int, str] = {}
-    process = start()
+    child = start()
     try:
-        while process.poll() is None:
+        while (code := child.wait(0)) is None:
             if not adopts:
                 _note(seen)
             if select.select([pipe], [], [], _LOOK_SECONDS)[0] or time.monotonic() > deadline:
                 return _TIMED_OUT
-        code = process.returncode
         return 128 - code if code < 0 else 1 if code == _TIMED_OUT else code
     finally:
         _note(seen)
-        with suppress(OSError):
-            os.killpg(process.pid, signal.SIGKILL)
+        child.end()
         _end_all(seen)
 
 
@@ -93,25 +88,16 @@ def run(command: list[str], cwd: str, env: dict[str, str], prompt: str, seconds:
     with new() as given, new() as out, new() as err:
         given.write(prompt.encode("utf-8", "replace"))
         given.seek(0)
-
-        def start() -> subprocess.Popen[bytes]:
-            return subprocess.Popen(
-                command,
-                cwd=cwd,
-                env=env,
-                stdin=given,
-                stdout=out,
-                stderr=err,
-                start_new_session=True,
-            )
-
+        streams = [file.fileno() for file in (given, out, err)]
         watched, held = os.pipe()
         keeper = os.fork()
         if keeper == 0:
             code = _CANNOT_RUN
             try:
                 os.close(held)
-                code = _keep(start, watched, seconds)
+                code = _keep(
+                    lambda: process.Child(command, streams, env=env, cwd=cwd), watched, seconds
+                )
             except OSError as error:
                 os.write(err.fileno(), str(error).encode("utf-8", "replace"))
             finally:
