@@ -224,3 +224,11 @@ def test_secrets_and_escapes_are_not_stored(machine):
     )
     assert receipt(machine)["tail"] == "red ***\npassword: ***\n"
     assert not any(s in machine.ledger.read_bytes() for s in (b"hunter2", b"t0ps3cr3t", b"k3yk3y"))
+
+
+@pytest.mark.parametrize(("word", "entry"), [("./tools/check", "/none"), ("check", "tools")])
+def test_a_script_of_the_repository_runs_by_its_path_or_from_a_relative_entry(machine, word, entry):
+    machine.write("tools/check", "#!/bin/sh\necho checked\n")
+    (machine.repo / "tools/check").chmod(0o755)
+    path = {"PATH": f"{entry}:{machine.env['PATH']}"}
+    assert machine.builder("prove", "--", word, env=path).stdout == "checked\n"

@@ -1,29 +1,14 @@
-"""The light records, and the imports that they spare `builder sessions`."""
+"""The record that can change, and the imports that `builder sessions` must do without."""
 
 from __future__ import annotations
 
-import pickle
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from builder_core.harness.transcripts import Log, Position, Summary, Tokens
-from builder_core.system.records import NamedTuple
-
-
-def test_a_named_tuple_keeps_its_defaults_and_survives_a_pipe():
-    log = Log("id", "path", "stamp", 1.0)
-    assert log.size == 0 and pickle.loads(pickle.dumps(log)) == log
-
-
-def test_a_default_must_come_last():
-    with pytest.raises(TypeError, match="must come last"):
-
-        class Wrong(NamedTuple):
-            first: int = 0
-            second: int
+from builder_core.harness.transcripts import Position, Summary, Tokens
 
 
 def test_a_record_is_compared_and_copied_by_its_fields():
@@ -41,4 +26,6 @@ def test_sessions_imports_nothing_slow(tmp_path, words):
     )
     command = [sys.executable, "-I", "-S", "-c", code, "sessions", *words]
     loaded = subprocess.check_output(command, env={"HOME": str(tmp_path)}, text=True).split()
-    assert not {"typing", "dataclasses", "shutil", "urllib.parse", "subprocess"} & set(loaded)
+    assert not {"multiprocessing", "dataclasses", "shutil", "urllib.parse", "subprocess"} & set(
+        loaded
+    )

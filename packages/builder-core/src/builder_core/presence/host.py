@@ -22,7 +22,7 @@ _RECENT_SECONDS = 15 * 60
 
 
 def _is_service(process: process_table.Process, harness: str) -> bool:
-    words = registry.setup(harness).SERVICE_WORDS if registry.has_part(harness, "setup") else ()
+    words = registry.setup(harness).SERVICE_WORDS
     return any(word in words for word in process.words()[1:3])
 
 

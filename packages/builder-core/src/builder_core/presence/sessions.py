@@ -9,9 +9,8 @@ import os
 import time
 
 from builder_core.harness import registry
-from builder_core.presence import state as presence_state
-from builder_core.presence.state import ENDED, IDLE, WAITS, WORKING
-from builder_core.system import files, paths, repository
+from builder_core.presence.state import ENDED, IDLE, WAITS, WORKING, advance
+from builder_core.system import cache, paths, repository
 from builder_core.text import payload
 
 TYPE_CHECKING = False
@@ -62,22 +61,12 @@ class Presence:
         return self.is_live is False and (self.is_mid_turn or self.state == WORKING)
 
 
-def _read(path: str) -> dict[str, Any]:
-    try:
-        fields = payload.loads(files.read(path))
-    except (OSError, ValueError):
-        return {}
-    return fields if isinstance(fields, dict) else {}
-
-
 def _stored() -> list[Presence]:
-    found = []
-    for name in files.names(paths.cache(_FOLDER)):
-        path = paths.cache(_FOLDER, name)
-        try:
-            found.append(Presence(path, _read(path), os.path.getmtime(path)))
-        except OSError:  # another hook has removed it
-            continue
+    found = [
+        Presence(paths.cache(_FOLDER, key), cache.load(_FOLDER, key), made)
+        for key in cache.keys(_FOLDER)
+        if (made := cache.made(_FOLDER, key)) is not None  # else another hook has removed it
+    ]
     return sorted(found, key=lambda each: each.updated, reverse=True)
 
 
@@ -118,11 +107,15 @@ def _sweep() -> None:
     """Drop old files. Mark the dead, as a command in a sandbox cannot see that for itself."""
     for session in _judged(_stored()):
         has_died = session.is_live is False and not session.host.get("gone")
+        key = os.path.basename(session.path)
         if _is_stale(session):
-            files.remove(session.path)
-        elif has_died and _read(session.path) == session.fields:  # else it has just been resumed
-            files.write(session.path, payload.dumps({**session.fields, "host": {"gone": True}}))
-            os.utime(session.path, (session.updated, session.updated))
+            cache.take(_FOLDER, key)
+        elif has_died and cache.load(_FOLDER, key) == session.fields:  # else it was just resumed
+            cache.save(_FOLDER, key, {**session.fields, "host": {"gone": True}}, keep=None)
+            try:
+                os.utime(session.path, (session.updated, session.updated))
+            except OSError:  # a read-only cache
+                return
 
 
 def _describe(event: Event, fields: dict[str, Any]) -> None:
@@ -172,11 +165,11 @@ def note(event: Event, verdict: Verdict) -> None:
     """Keep what a hook's event, and builder's answer to it, show about the session."""
     if not event.session:
         return
-    path = paths.cache(_FOLDER, f"{event.session_key()}.json")
-    before = _read(path)
+    key = f"{event.session_key()}.json"
+    before = cache.load(_FOLDER, key)
     fields = dict(before)
     _describe(event, fields)
-    presence_state.advance(fields, event, verdict)
+    advance(fields, event, verdict)
     if event.kind in ("session-start", "prompt", "stop") and not event.subagent:
         from builder_core.presence import host
 
@@ -184,12 +177,9 @@ def note(event: Event, verdict: Verdict) -> None:
         _record(event, fields)
     elif fields["state"] != ENDED and payload.table(fields, "host").get("gone"):
         del fields["host"]  # it acts, so another process has it now
-    try:
-        if fields == before:
-            os.utime(path)
-        else:
-            files.write(path, payload.dumps(fields))
-        if event.kind == "prompt":
-            _sweep()
-    except OSError:  # a read-only cache
-        pass
+    if fields == before:
+        cache.touch(_FOLDER, key)
+    else:
+        cache.save(_FOLDER, key, fields, keep=None)
+    if event.kind == "prompt":
+        _sweep()

@@ -1,9 +1,4 @@
-"""MERGED
-`builder goal`
-`builder decide`
-`builder decisions`
-`builder report`
-"""
+"""`builder goal`, `decide`, `decisions` and `report`: write and read the record of the work."""
 
 from __future__ import annotations
 
@@ -24,6 +19,8 @@ from builder_core.text.quoting import markdown, one_line, printable
 
 _EXAMPLE = 'builder goal --for "WHO" --outcome "WHAT THEY CAN DO"'
 _MAX_NON_GOALS = 30
+_WHOLE = 10_000
+_STATES = {"held": "waits for a yes", "denied": "refused by a rule", "run": "sent"}
 
 
 def configure_goal(parser: argparse.ArgumentParser) -> None:
@@ -143,9 +140,6 @@ def run_decide(options: argparse.Namespace) -> int:
     return 0
 
 
-_WHOLE = 10_000
-
-
 def configure_decisions(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "words",
@@ -213,9 +207,6 @@ def run_decisions(options: argparse.Namespace) -> int:
     return 0
 
 
-_STATES = {"held": "waits for a yes", "denied": "refused by a rule", "run": "sent"}
-
-
 def configure_report(parser: argparse.ArgumentParser) -> None:
     formats = parser.add_mutually_exclusive_group()
     formats.add_argument("--markdown", action="store_true", help="print Markdown")
@@ -268,7 +259,7 @@ def _render(parts: dict[str, list[str]], title: str, clean: Callable[[str], str]
 
 
 def as_text(data: dict[str, Any]) -> str:
-    return _render(_parts(data), "{}:", lambda line: one_line(line, 10_000), "\n")
+    return _render(_parts(data), "{}:", lambda line: one_line(line, _WHOLE), "\n")
 
 
 def _as_markdown(data: dict[str, Any]) -> str:

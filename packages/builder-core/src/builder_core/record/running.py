@@ -5,13 +5,12 @@ from __future__ import annotations
 import os
 import select
 import signal
-import subprocess
 import time
 from contextlib import suppress
 from typing import NamedTuple
 
 from builder_core.record.receipt import READ_BEHIND
-from builder_core.system import process_table
+from builder_core.system import process, process_table
 
 _PASSED_ON = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 _GRACE_SECONDS = 5
@@ -27,15 +26,25 @@ class Run(NamedTuple):
     cause: str | None = None
 
 
+def _located(name: str, cwd: str) -> str:
+    """The person chose this command, so a relative entry of PATH counts, as in a shell."""
+    folders = (os.path.abspath(os.path.join(cwd, folder)) for folder in os.get_exec_path())
+    found = process.which(name, {"PATH": os.pathsep.join(folders)})
+    return found if found and found != process.which(name) else name
+
+
 class _Check:
     """It stays in builder's process group, so a harness that ends the group ends it too."""
 
     def __init__(self, command: list[str], cwd: str) -> None:
-        self.child = subprocess.Popen(
-            command, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.PIPE
-        )
-        assert self.child.stdout and self.child.stderr
-        self.pipes = {self.child.stdout.fileno(): 1, self.child.stderr.fileno(): 2}
+        (out, out_end), (err, err_end) = os.pipe(), os.pipe()
+        self.pipes = {out: 1, err: 2}
+        words = [_located(command[0], cwd), *command[1:]]
+        try:
+            self.child = process.Child(words, (0, out_end, err_end), cwd=cwd, mode=process.TERMINAL)
+        finally:
+            os.close(out_end)
+            os.close(err_end)
         self.tail = b""
         self.stopped_by: int | None = None
 
@@ -60,11 +69,12 @@ class _Check:
                 stream.write(chunk)
             if not chunk:
                 del self.pipes[pipe]
+                os.close(pipe)
         return bool(ready)
 
     def follow(self, deadline: float) -> bool:
         """True if the check ended in time."""
-        while self.child.poll() is None:
+        while self.child.wait(0) is None:
             if time.monotonic() > deadline:
                 return False
             self.copy(0.05 if self.pipes else 0.002)
@@ -90,7 +100,7 @@ def run(command: list[str], cwd: str, timeout: float) -> Run:
             check.send(signal.SIGKILL)
     for number, handler in earlier.items():
         signal.signal(number, handler)
-    code, cause = check.child.wait(), None
+    code, cause = check.child.wait() or 0, None
     if not in_time:
         code, cause = TIMED_OUT, f"it did not end in {timeout:g} s (--timeout sets that)"
     elif check.stopped_by:

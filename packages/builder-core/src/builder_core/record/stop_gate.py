@@ -7,7 +7,6 @@ import os
 from builder_core.harness.events import Event, Verdict
 from builder_core.system import cache, repository
 from builder_core.system.repository import Repository
-from builder_core.text import payload
 from builder_core.text.quoting import one_line
 
 TYPE_CHECKING = False
@@ -48,9 +47,8 @@ def _has_authored(repo: Repository, offset: int) -> bool:
     return any(word in added for word in _AUTHORING)
 
 
-def _state(event: Event) -> dict[str, Any] | None:
-    text = cache.read("turns", event.session_key())
-    return payload.loads(text) if text else None
+def _state(event: Event) -> dict[str, Any]:
+    return cache.load("turns", event.session_key())
 
 
 def begin(event: Event) -> None:
@@ -65,7 +63,7 @@ def begin(event: Event) -> None:
         tree = Tree(repo, _SECONDS, whole=False)
         offset = os.path.getsize(_reflog(repo)) if os.path.isfile(_reflog(repo)) else 0
         state = {"root": repo.root, "head": tree.head, "dirty": tree.dirty, "reflog": offset}
-        cache.put("turns", event.session_key(), payload.dumps(state))
+        cache.save("turns", event.session_key(), state)
 
 
 def _lack(state: dict[str, Any]) -> tuple[str, str, str] | None:
@@ -95,7 +93,7 @@ def _lack(state: dict[str, Any]) -> tuple[str, str, str] | None:
 def end(event: Event, builder: str) -> Verdict:
     """`builder` is the agent's command for builder."""
     state = None if event.subagent or event.is_paused else _state(event)
-    if state is None:
+    if not state:
         return Verdict()
     cache.take("turns", event.session_key())
     lack = _lack(state)
@@ -103,7 +101,7 @@ def end(event: Event, builder: str) -> Verdict:
         return Verdict()
     if state.get("nudged") or event.stop_was_blocked:
         return Verdict(notice=f"builder: not proved ({lack[0]}).")
-    cache.put("turns", event.session_key(), payload.dumps({**state, "nudged": True}))
+    cache.save("turns", event.session_key(), {**state, "nudged": True})
     choose = ", with a test or a run that covers the change" if "COMMAND" in lack[1] else ""
     return Verdict(
         block=f"{_NUDGE}, such as {one_line(lack[2], 100)}, and it has no fresh proof ({lack[0]}). "

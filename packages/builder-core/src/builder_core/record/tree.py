@@ -1,10 +1,7 @@
-"""MERGED
-git's id for the content of each changed file, cached so that a hook reads no file twice.
-The content of a working tree, untracked files included. It needs no write to .git.
+"""The content of a working tree, untracked files included. It needs no write to .git.
 
 An entry is a file's mode and git's id for its content, such as "100644 e69d...". A file that is
-not there has an empty entry.
-
+not there has an empty entry. The ids are cached, so that a hook reads no file twice.
 """
 
 from __future__ import annotations
@@ -14,13 +11,24 @@ import os
 import stat
 import time
 
-from builder_core.system import files, git, paths, repository
+from builder_core.system import cache, files, git, repository
 from builder_core.system.repository import Repository
-from builder_core.text import payload
 
 _BATCH = 500
 #: A file can change again within one tick of its clock, so a newer one is not cached.
 _SETTLE_SECONDS = 2
+_SUBMODULE = "160000"
+_STATUS = (
+    "status",
+    "--porcelain=v2",
+    "-z",
+    "--branch",
+    "--no-ahead-behind",
+    "--no-renames",
+    "--untracked-files=all",
+    "--ignore-submodules=none",
+)
+_INDEX = ("ls-files", "--stage", "-v", "-z")
 
 
 def _link_id(repo: Repository, path: str) -> str:
@@ -30,19 +38,12 @@ def _link_id(repo: Repository, path: str) -> str:
     return hashlib.new(algorithm, b"blob %d\0%s" % (len(target), target)).hexdigest()
 
 
-def _load(path: str) -> dict[str, list[str]]:
-    try:
-        return payload.decode(os.fsencode(files.read(path)))
-    except (OSError, ValueError):
-        return {}
-
-
-def ids(repo: Repository, stats: dict[str, os.stat_result], deadline: float) -> dict[str, str]:
+def blob_ids(repo: Repository, stats: dict[str, os.stat_result], deadline: float) -> dict[str, str]:
     """git hashes the files, so line-end rules and filters give the id that a commit would store."""
     if not stats:
         return {}
-    store = paths.cache("blobs", hashlib.sha256(os.fsencode(repo.root)).hexdigest()[:24])
-    cached = _load(store)
+    key = hashlib.sha256(os.fsencode(repo.root)).hexdigest()[:24]
+    cached = cache.load("blobs", key)
     marks = {n: f"{s.st_ino} {s.st_size} {s.st_mtime_ns} {s.st_ctime_ns}" for n, s in stats.items()}
     found = {
         name: cached[name][1] for name, mark in marks.items() if cached.get(name, [0])[0] == mark
@@ -57,34 +58,13 @@ def ids(repo: Repository, stats: dict[str, os.stat_result], deadline: float) -> 
     try:
         for start in range(0, len(todo), _BATCH):
             batch, seconds = todo[start : start + _BATCH], deadline - time.monotonic()
-            found.update(
-                zip(
-                    batch,
-                    git.output(repo.root, "hash-object", "--", *batch, seconds=seconds).split(),
-                )
-            )
+            listed = git.output(repo.root, "hash-object", "--", *batch, seconds=seconds)
+            found.update(zip(batch, listed.split()))
     finally:  # after a timeout, the next call goes on from here
         kept = {n: [marks[n], id] for n, id in found.items() if stats[n].st_ctime < settled}
-        try:
-            if kept != cached:
-                files.write(store, payload.dumps(kept))
-        except OSError:  # a sandbox, or a read-only home
-            pass
+        if kept != cached:
+            cache.save("blobs", key, kept, keep=30 * cache.DAY)
     return found
-
-
-_SUBMODULE = "160000"
-_STATUS = (
-    "status",
-    "--porcelain=v2",
-    "-z",
-    "--branch",
-    "--no-ahead-behind",
-    "--no-renames",
-    "--untracked-files=all",
-    "--ignore-submodules=none",
-)
-_INDEX = ("ls-files", "--stage", "-v", "-z")
 
 
 def entry(mode: str, id: str) -> str:
@@ -152,7 +132,7 @@ class Tree:
                 if inner and inner.common_folder != self.repo.common_folder:
                     seconds = self._deadline - time.monotonic()
                     found[name] = entry(_SUBMODULE, Tree(inner, seconds).fingerprint())
-        for name, id in ids(self.repo, stats, self._deadline).items():
+        for name, id in blob_ids(self.repo, stats, self._deadline).items():
             bits = stats[name].st_mode
             own = "120000" if stat.S_ISLNK(bits) else "100755" if bits & stat.S_IXUSR else "100644"
             # git's own mode respects core.fileMode.

@@ -1,7 +1,4 @@
-"""MERGED
-The goal and the decisions of one piece of work.
-The part of the start text that carries this work's goal, decisions and proof.
-"""
+"""The goal and the decisions of one piece of work, and what a new session is told of them."""
 
 from __future__ import annotations
 
@@ -12,6 +9,12 @@ from builder_core.ledger.record import Record
 from builder_core.ledger.records import Reader
 from builder_core.record.line import Line
 from builder_core.text.quoting import one_line, quoted
+
+_OLD_SECONDS = 14 * 24 * 3600
+_MAX_BYTES = 3600
+_MAX_DECISIONS = 10
+_READ_DECISIONS = 200
+_TREE_SECONDS = 0.25
 
 
 def short_id(record: Record) -> str:
@@ -63,15 +66,8 @@ class Work:
         self.has_proof = any(proof.at > self.start for proof in proofs)
 
 
-_OLD_SECONDS = 14 * 24 * 3600
-_MAX_BYTES = 3600
-_MAX_DECISIONS = 10
-_READ_DECISIONS = 200
-_TREE_SECONDS = 0.25
-
-
 def _proof(work: Work) -> str:
-    from builder_core.record.proof import Proof
+    from builder_core.record.proof import Proof  # most session starts have no proof to judge
 
     try:
         proof = Proof(work.line, _TREE_SECONDS, since=work.start)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -12,30 +13,20 @@ from builder_core.harness.transcripts import Log, Provider, Summary, Tokens
 from builder_core.sessions import refresh
 from builder_core.sessions.refresh import Problem, Progress, Reading, Source
 from builder_core.system import paths
-from builder_core.system import repository as repositories
-from builder_core.system.records import Record
+from builder_core.system.repository import project_root
 from builder_core.text.quoting import one_line
 
 
-class Session(Record):
-    def __init__(
-        self,
-        harness: str,
-        log: Log,
-        summary: Summary,
-        subagents: list[Log] | None = None,
-        problem: str | None = None,
-        repository: str | None = None,
-    ) -> None:
-        self.harness = harness
-        self.log = log
-        #: Its tokens and its skipped records include those of the subagents.
-        self.summary = summary
-        self.subagents = [] if subagents is None else subagents
-        #: Why the log could not be read. The summary is then empty, or is an older one.
-        self.problem = problem
-        #: The id of the repository that its folder was in, when the log was last read.
-        self.repository = repository
+class Session(NamedTuple):
+    harness: str
+    log: Log
+    #: Its tokens and its skipped records include those of the subagents.
+    summary: Summary
+    subagents: Sequence[Log] = ()
+    #: Why the log could not be read. The summary is then empty, or is an older one.
+    problem: str | None = None
+    #: The id of the repository that its folder was in, when the log was last read.
+    repository: str | None = None
 
     @property
     def id(self) -> str:
@@ -55,35 +46,28 @@ class Scan(NamedTuple):
 
 def provider(harness: str) -> Provider | None:
     """None for a harness that has no adapter, or whose adapter reads no transcripts."""
-    return _provider_of_adapter(harness) if harness in registry.names() else None
-
-
-def _provider_of_adapter(harness: str) -> Provider | None:
-    if not registry.has_part(harness, "transcript"):
-        return None
-    found: Provider = registry.part(harness, "transcript")
-    return found
+    return registry.transcript(harness) if harness in registry.names() else None
 
 
 def _sources(harness: str | None, problems: list[Problem]) -> dict[str, Source]:
     sources = {}
     for name in [registry.select([harness])[0].NAME] if harness else registry.names():
         try:
-            if found := _provider_of_adapter(name):
+            if found := registry.transcript(name):
                 sources[name] = Source(found, list(found.logs()))
         except Exception as error:  # one broken provider must not hide the others' sessions
             problems.append(Problem(name, None, refresh.cause(error)))
     return sources
 
 
-def _adopt(parent: Session, child: Session) -> None:
+def _adopt(parent: Session, child: Session) -> Session:
     own, added = parent.summary, child.summary
-    parent.subagents.append(child.log)
     own.skipped += added.skipped
     if added.tokens and not parent.problem:
         own.tokens = Tokens(*map(sum, zip(own.tokens or Tokens(), added.tokens)))
     if own.updated and added.updated:
         own.updated = max(own.updated, added.updated)
+    return parent._replace(subagents=[*parent.subagents, child.log])
 
 
 def _join(readings: list[Reading]) -> list[Session]:
@@ -93,13 +77,13 @@ def _join(readings: list[Reading]) -> list[Session]:
         for r in readings
     ]
     joined = [session for session in everyone if not session.summary.parent]
-    by_id = {(session.harness, session.id): session for session in joined}
+    places = {(session.harness, session.id): place for place, session in enumerate(joined)}
     for session in everyone:
         if name := session.summary.parent:
-            if (session.harness, name) in by_id:
-                _adopt(by_id[session.harness, name], session)
-            else:
+            if (place := places.get((session.harness, name))) is None:
                 joined.append(session)
+            else:
+                joined[place] = _adopt(joined[place], session)
     return joined
 
 
@@ -114,7 +98,7 @@ def _in_repository(found: list[Session], folder: str) -> list[Session]:
             return False
         if wanted:
             return wanted in (session.repository, identify(cwd))
-        return top == session.repository or paths.is_within(repositories.project_root(cwd), top)
+        return top == session.repository or paths.is_within(project_root(cwd), top)
 
     return list(filter(belongs, found))
 

@@ -1,7 +1,4 @@
-"""MERGED
-A brief with which another agent can go on, from the transcript, the ledger and git.
-`builder handoff`
-"""
+"""`builder handoff`: a brief for the next agent, from the transcript, the ledger and git."""
 
 from __future__ import annotations
 
@@ -28,6 +25,7 @@ from builder_core.text.quoting import one_line, printable
 
 _MAX_FILES = 40
 _MAX_COMMITS = 10
+_MAX_DECISIONS = 20
 _LAST_STEPS = 6
 _LATER_REQUESTS = 4
 _CHECK = re.compile(r"\b(\w*test\w*|check|lint|prove|mypy|ruff|tsc|eslint|clippy|rspec|vet)\b")
@@ -167,33 +165,6 @@ def build(session: catalog.Session) -> dict[str, Any]:
     return brief
 
 
-_MAX_DECISIONS = 20
-
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "session", nargs="?", metavar="SESSION", help="an id or its start; default: the latest here"
-    )
-    output.add_json(parser)
-
-
-def _latest() -> catalog.Session:
-    """The agent that asks has the newest session of all, so its own does not count."""
-    own, line = presence.own(), Line(os.getcwd())
-    known = catalog.sessions(repository=line.repository)
-    earlier = [s for s in known if (s.harness, s.log.id) != own and s.summary.title]
-    repo = line.found
-    if repo and repo.git_folder != repo.common_folder:  # the other worktrees hold other work
-        here = [s for s in earlier if paths.is_within(s.summary.cwd or "/", repo.root)]
-        earlier = here or earlier
-    if earlier:
-        return earlier[0]
-    raise BuilderError(
-        "This repository has no earlier agent session.",
-        "`builder sessions list` shows the others. Give one of their ids.",
-    )
-
-
 def _quote(text: str) -> str:
     return "\n".join(f"> {line}" for line in text.split("\n"))
 
@@ -235,7 +206,7 @@ def _checks(brief: dict[str, Any]) -> list[str]:
 def _text(brief: dict[str, Any]) -> str:
     ledger = brief["ledger"]
     unknown = [f"Unknown. {brief['missing'].get('ledger')}"]
-    sends = [
+    waiting = [
         f"{s['kind']} to {s['destination']}: {s['command']}"
         for s in (ledger or {}).get("pending_sends", ())
     ]
@@ -254,7 +225,7 @@ def _text(brief: dict[str, Any]) -> str:
         "Decisions": _decisions(ledger) if ledger else unknown,
         "Files changed": _files(brief),
         "Last check": _checks(brief),
-        "Sends that wait for a yes": _items(sends) if ledger else unknown,
+        "Sends that wait for a yes": _items(waiting) if ledger else unknown,
         "Where the work stopped": [ending, *_items(steps)],
     }
     branch = f", now on {brief['git']['branch']}" if brief["git"] and brief["git"]["branch"] else ""
@@ -269,6 +240,30 @@ def _text(brief: dict[str, Any]) -> str:
         if lines is not None
     ]
     return "\n\n".join([f"# Handoff: {head}\n{notes}", *blocks])
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "session", nargs="?", metavar="SESSION", help="an id or its start; default: the latest here"
+    )
+    output.add_json(parser)
+
+
+def _latest() -> catalog.Session:
+    """The agent that asks has the newest session of all, so its own does not count."""
+    own, line = presence.own(), Line(os.getcwd())
+    known = catalog.sessions(repository=line.repository)
+    earlier = [s for s in known if (s.harness, s.log.id) != own and s.summary.title]
+    repo = line.found
+    if repo and repo.git_folder != repo.common_folder:  # the other worktrees hold other work
+        here = [s for s in earlier if paths.is_within(s.summary.cwd or "/", repo.root)]
+        earlier = here or earlier
+    if earlier:
+        return earlier[0]
+    raise BuilderError(
+        "This repository has no earlier agent session.",
+        "`builder sessions list` shows the others. Give one of their ids.",
+    )
 
 
 def run(options: argparse.Namespace) -> int:

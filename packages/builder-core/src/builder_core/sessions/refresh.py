@@ -82,7 +82,7 @@ def _summarize(job: _Job, earlier: Summary | None = None) -> Summary | str:
 def _summaries(jobs: list[_Job]) -> Iterator[tuple[_Job, Summary | str]]:
     if sum(job.log.size for job in jobs if not job.old) < _SHARED_PASS_BYTES:
         return ((job, _summarize(job)) for job in jobs)
-    from builder_core.sessions import workers
+    from builder_core.sessions import workers  # a repeat `list` has no time for it
 
     return workers.each(_summarize, sorted(jobs, key=lambda job: -job.log.size))
 

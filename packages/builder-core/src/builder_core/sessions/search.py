@@ -8,8 +8,7 @@ from builder_core.errors import BuilderError
 from builder_core.harness.transcripts import Log, Position, Provider, Turn
 from builder_core.sessions import catalog, refresh
 from builder_core.sessions.catalog import Scan, Session
-from builder_core.sessions.index import store
-from builder_core.sessions.index import turns as index_search
+from builder_core.sessions.index import store, turns
 from builder_core.sessions.index.store import Database, Index
 from builder_core.sessions.index.summaries import key
 from builder_core.sessions.index.turns import Match, State
@@ -67,20 +66,20 @@ def _text(turn: Turn) -> str:
 def _update(db: Database, reader: Provider, log: Log, state: State) -> None:
     position = Position(state.notes())
     place = settled = state.settled if position.resume else 0
-    index_search.save(db, state.number, "", {}, 0)  # after a failure, it is read from the top
-    turns = iter(reader.turns(log, position))
-    turn = next(turns, None)
+    turns.save(db, state.number, "", {}, 0)  # after a failure, it is read from the top
+    unread = iter(reader.turns(log, position))
+    turn = next(unread, None)
     if position.restarted:
         place = settled = 0
-    index_search.cut(db, state.number, place)
+    turns.cut(db, state.number, place)
     while turn:
-        index_search.add(db, state.number, place, Match(turn.role, turn.at, _text(turn)))
+        turns.add(db, state.number, place, Match(turn.role, turn.at, _text(turn)))
         place += 1
         if not turn.tool or turn.tool.output is not None:
             settled = place
-        turn = next(turns, None)
+        turn = next(unread, None)
     notes = {} if holds_secret(position.resume) else position.resume
-    index_search.save(db, state.number, log.stamp, notes, settled)
+    turns.save(db, state.number, log.stamp, notes, settled)
 
 
 def _logs(sessions: list[Session]) -> dict[str, tuple[str, Log]]:
@@ -94,10 +93,10 @@ def _logs(sessions: list[Session]) -> dict[str, tuple[str, Log]]:
 def _drop_vanished(db: Database, everything: Scan, harness: str | None) -> None:
     present = _logs(everything.sessions)
     unlisted = {problem.harness for problem in everything.problems if problem.path is None}
-    for name, state in index_search.states(db).items():
+    for name, state in turns.states(db).items():
         was_listed = harness in (None, state.harness) and state.harness not in unlisted
         if was_listed and name not in present:
-            index_search.drop(db, state.number)
+            turns.drop(db, state.number)
 
 
 def _refresh(
@@ -105,7 +104,7 @@ def _refresh(
 ) -> tuple[dict[str, _Place], list[Problem]]:
     """Where each log's turns are. With a read-only cache, only the changes go to scratch."""
     db, source = opened.db, opened.kept or opened.db
-    known = index_search.states(source)
+    known = turns.states(source)
     places = {
         name: _Place(source, known[name].number)
         for name, (_, log) in logs.items()
@@ -117,7 +116,7 @@ def _refresh(
     for name, (harness, log) in stale.items():
         if progress:
             progress(done, total)
-        state = (None if opened.kept else known.get(name)) or index_search.begin(db, name, harness)
+        state = (None if opened.kept else known.get(name)) or turns.begin(db, name, harness)
         places[name], reader = _Place(db, state.number), readers[harness]
         assert reader
         try:
@@ -135,7 +134,7 @@ def _refresh(
 def _hits(
     sessions: list[Session], places: dict[str, _Place], words: list[str], limit: int
 ) -> list[Hit]:
-    counts = {db: index_search.counts(db, words) for db in {p.db for p in places.values()}}
+    counts = {db: turns.counts(db, words) for db in {p.db for p in places.values()}}
     hits: list[Hit] = []
     for session in sessions:
         matching = [
@@ -144,7 +143,7 @@ def _hits(
         first: list[Match] = []
         for db, number in matching:
             if len(hits) < limit and len(first) < _EXCERPTS:
-                first += index_search.matches(db, number, words, _EXCERPTS - len(first))
+                first += turns.matches(db, number, words, _EXCERPTS - len(first))
         if matching:
             first = [match._replace(excerpt=one_line(match.excerpt)) for match in first]
             hits.append(Hit(session, sum(counts[db][number] for db, number in matching), first))
@@ -167,4 +166,4 @@ def search(
         places, problems = _refresh(opened, _logs(among), progress)
         return Found(_hits(among, places, words, limit), problems)
 
-    return store.use(index_search.LAYOUT, job) if words else Found([], [])
+    return store.use(turns.LAYOUT, job) if words else Found([], [])

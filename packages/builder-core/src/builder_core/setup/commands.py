@@ -1,8 +1,4 @@
-"""MERGED
-`builder next`
-`builder answer`
-`builder signals`
-"""
+"""`builder next`, `answer` and `signals`: the setup steps and the facts behind them."""
 
 from __future__ import annotations
 
@@ -18,6 +14,7 @@ from builder_core.ledger.record import Record
 from builder_core.setup import agenda, signals, steps
 from builder_core.setup.signals import Place
 from builder_core.system import paths
+from builder_core.text import table
 from builder_core.text.quoting import one_line
 
 
@@ -44,10 +41,7 @@ def describe(step: dict[str, str] | None) -> str:
 
 def run_next(options: argparse.Namespace) -> int:
     step = due(options)
-    if options.json:
-        output.print_json(step)
-    else:
-        print(describe(step))
+    output.report(options, step, describe(step))
     return 0
 
 
@@ -76,10 +70,8 @@ def run_answer(options: argparse.Namespace) -> int:
     if (options.step, options.verdict, options.value) == ("channel", "yes", None):
         print('builder: `builder reach channel "#name"` records the name.', file=sys.stderr)
     step = due(options)
-    if options.json:
-        output.print_json({"id": options.step, "verdict": options.verdict, "next": step})
-    else:
-        print(f"Recorded {options.step}: {options.verdict}.\n{describe(step)}")
+    fields = {"id": options.step, "verdict": options.verdict, "next": step}
+    output.report(options, fields, f"Recorded {options.step}: {options.verdict}.\n{describe(step)}")
     return 0
 
 
@@ -88,16 +80,10 @@ configure_signals = configure_next
 
 def run_signals(options: argparse.Namespace) -> int:
     known = signals.read(place(options), signals.NAMES, use_cache=False)
-    if options.json:
-        output.print_json(
-            {
-                "signals": {name: vars(signal) for name, signal in known.items()},
-                "files": {
-                    n: {"read": older.to_read(n), "write": paths.home(n)} for n in older.FILES
-                },
-            }
-        )
-    else:
-        for name, signal in known.items():
-            print(f"{name:<17}{signal.state:<9}{signal.cause}")
+    fields = {
+        "signals": {name: vars(signal) for name, signal in known.items()},
+        "files": {n: {"read": older.to_read(n), "write": paths.home(n)} for n in older.FILES},
+    }
+    rows = ((name, signal.state, signal.cause) for name, signal in known.items())
+    output.report(options, fields, "\n".join(table.lines(rows)))
     return 0

@@ -7,8 +7,7 @@ import time
 
 from builder_core.harness import registry
 from builder_core.setup.signal import NO, UNKNOWN, YES, Signal
-from builder_core.system import files, matchblox, paths, process, process_table
-from builder_core.text import payload
+from builder_core.system import cache, git, matchblox, paths, process, process_table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
 
 _DEADLINE_SECONDS = 0.5
 _CACHE_SECONDS = 120
+_CACHE_FILE = "signals.json"
 
 
 def _unknown(program: str, result: process.Result) -> Signal:
@@ -45,7 +45,7 @@ def _gh(project: str) -> Job[Signal]:
 
 
 def _signing(project: str) -> Job[Signal]:
-    result = yield ["git", "-C", project, "config", "--type=bool", "--get", "commit.gpgsign"]
+    result = yield git.command(project, "config", "--type=bool", "--get", "commit.gpgsign")
     if (result.code, result.out.strip()) == (0, "true"):
         return Signal(YES, "commit.gpgsign is true")
     if (result.code, result.out.strip()) in ((0, "false"), (1, "")):
@@ -92,29 +92,25 @@ def _week(project: str) -> Job[Signal]:
 PROBES = {"gh": _gh, "signing": _signing, "sessions": _sessions, "week": _week}
 
 
-def _cached(path: str) -> dict[str, Any]:
+def _cached() -> dict[str, Any]:
     try:
-        entries = payload.loads(files.read(path)).items()
         return {
             key: (at, Signal(*fields))
-            for key, (at, *fields) in entries
+            for key, (at, *fields) in cache.load("", _CACHE_FILE).items()
             if 0 <= time.time() - at < _CACHE_SECONDS
         }
-    except (OSError, ValueError, TypeError, AttributeError):
+    except (ValueError, TypeError):
         return {}
 
 
 def run(names: set[str], project: str, *, use_cache: bool) -> dict[str, Signal]:
-    path = paths.cache("signals.json")
     keys = {name: f"{name} {project}" if name == "signing" else name for name in names}
-    known = _cached(path) if names else {}
+    known = _cached() if names else {}
     stale = [name for name in sorted(names) if not use_cache or keys[name] not in known]
     if stale:
-        found = process.together({name: PROBES[name](project) for name in stale}, _DEADLINE_SECONDS)
+        jobs = {name: PROBES[name](project) for name in stale}
+        found = process.together(jobs, _DEADLINE_SECONDS, git.environment())
         known.update({keys[name]: (time.time(), signal) for name, signal in found.items()})
         entries = {key: [at, s.state, s.cause, s.value] for key, (at, s) in known.items()}
-        try:
-            files.write(path, payload.dumps(entries))
-        except OSError:  # a sandbox, or a read-only home
-            pass
+        cache.save("", _CACHE_FILE, entries, keep=None)
     return {name: known[key][1] for name, key in keys.items()}

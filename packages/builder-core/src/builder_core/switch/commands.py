@@ -1,14 +1,11 @@
-"""MERGED
-`builder off`
-`builder on`
-"""
+"""`builder off` and `builder on`."""
 
 from __future__ import annotations
 
 import argparse
 import os
 
-from builder_core.switch import state as switch
+from builder_core.switch import state
 
 
 def configure_off(parser: argparse.ArgumentParser) -> None:
@@ -20,18 +17,18 @@ def configure_off(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen_scope(options: argparse.Namespace) -> str:
-    return switch.EVERYWHERE if options.everywhere else switch.scope_of(os.getcwd())
+    return state.EVERYWHERE if options.everywhere else state.scope_of(os.getcwd())
 
 
 def describe(scope: str) -> str:
-    if scope == switch.EVERYWHERE:
+    if scope == state.EVERYWHERE:
         return "builder is off everywhere. `builder on --everywhere` turns it on."
     return f"builder is off in {scope}. `builder on` in that repository turns it on."
 
 
 def run_off(options: argparse.Namespace) -> int:
     scope = chosen_scope(options)
-    switch.turn_off(scope)
+    state.turn_off(scope)
     print(describe(scope))
     return 0
 
@@ -40,7 +37,7 @@ configure_on = configure_off
 
 
 def run_on(options: argparse.Namespace) -> int:
-    switch.turn_on(chosen_scope(options))
-    still_off = switch.off_scope(os.getcwd())
+    state.turn_on(chosen_scope(options))
+    still_off = state.off_scope(os.getcwd())
     print(describe(still_off) if still_off else "builder is on.")
     return 1 if still_off else 0

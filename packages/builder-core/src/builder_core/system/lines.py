@@ -6,10 +6,7 @@ import json
 import os
 import zlib
 from collections.abc import Iterator
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from typing import Any
 
 MAX_LINE_BYTES = 4_000_000
 _MARK_BYTES = 256

@@ -1,33 +1,10 @@
-"""Records for code that must start fast. typing and dataclasses each cost about a bare start."""
+"""A record that can change, for `builder sessions`, which has no time to import dataclasses."""
 
 from __future__ import annotations
 
-from collections import namedtuple
+from typing import TypeVar
 
-__all__ = ["NamedTuple", "Record"]
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import NamedTuple, TypeVar
-
-    Same = TypeVar("Same", bound="Record")
-else:
-
-    class _TupleMaker(type):
-        def __new__(cls, name, bases, body):
-            if not bases:
-                return super().__new__(cls, name, bases, body)
-            fields = list(body["__annotations__"])
-            defaults = [body[field] for field in fields if field in body]
-            if any(field in body for field in fields[: len(fields) - len(defaults)]):
-                raise TypeError(f"In {name}, the fields with a default must come last.")
-            made = namedtuple(name, fields, defaults=defaults)
-            for key in body.keys() - fields:
-                setattr(made, key, body[key])
-            return made
-
-    class NamedTuple(metaclass=_TupleMaker):
-        """As typing's, for a module that has `from __future__ import annotations`."""
+Same = TypeVar("Same", bound="Record")
 
 
 class Record:

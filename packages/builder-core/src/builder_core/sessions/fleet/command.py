@@ -1,7 +1,4 @@
-"""MERGED
-A brief for the owner of another lane, in a file that git does not show.
-`builder fleet`
-"""
+"""`builder fleet`: list the live sessions, record a role, or write a brief for another lane."""
 
 from __future__ import annotations
 
@@ -14,13 +11,18 @@ from typing import NamedTuple
 from builder_core.commands import keeping, output
 from builder_core.errors import BuilderError
 from builder_core.presence import sessions as presence
-from builder_core.sessions.fleet import members as fleet
-from builder_core.sessions.fleet import view as fleet_view
+from builder_core.sessions.fleet import members, view
 from builder_core.system import files, matchblox, repository
 from builder_core.text.quoting import one_line, printable
 
 #: In the worktree, because a sandbox lets a command write only there.
 _FOLDER = os.path.join(".builder", "briefs")
+_BRIEF_PARTS = {
+    "--goal": "what must be true, and for whom",
+    "--context": "what you saw, the command that shows it, and what you ruled out",
+    "--done-means": "a check that the owner can run",
+    "--do-not-touch": "the paths, branches and decisions that belong to others",
+}
 
 
 class Brief(NamedTuple):
@@ -47,7 +49,7 @@ def _text(brief: Brief, origin: str) -> str:
     return printable("\n\n".join(blocks)) + "\n"
 
 
-def write(brief: Brief, cwd: str, writer: tuple[str, str] | None) -> str:
+def write_brief(brief: Brief, cwd: str, writer: tuple[str, str] | None) -> str:
     """Return the path. `writer` is the harness and the id of the session."""
     root = repository.project_root(cwd)
     place = os.path.join(root, _FOLDER)
@@ -67,14 +69,6 @@ def write(brief: Brief, cwd: str, writer: tuple[str, str] | None) -> str:
             "Run the command in a folder that you can write to.",
         ) from error
     return path
-
-
-_BRIEF_PARTS = {
-    "--goal": "what must be true, and for whom",
-    "--context": "what you saw, the command that shows it, and what you ruled out",
-    "--done-means": "a check that the owner can run",
-    "--do-not-touch": "the paths, branches and decisions that belong to others",
-}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -101,21 +95,21 @@ def _role(options: argparse.Namespace) -> None:
             "A role belongs to an agent session, and builder finds none around this command.",
             "Ask the agent to run it. If the agent did, `builder doctor` checks the hooks.",
         )
-    keeping.keep(fleet.role_record(*own, options.role, options.lane))
+    keeping.keep(members.role_record(*own, options.role, options.lane))
     fields = {"harness": own[0], "id": own[1], "role": options.role, "lane": options.lane}
     output.report(options, fields, f"Recorded the role{' and the lane' if options.lane else ''}.")
 
 
 def _brief(options: argparse.Namespace) -> None:
     brief = Brief(*(getattr(options, part) for part in Brief._fields))
-    path = write(brief, os.getcwd(), presence.own())
+    path = write_brief(brief, os.getcwd(), presence.own())
     said = f"Wrote {path}\nbuilder does not deliver it. Give that path to the person."
     output.report(options, {"path": path}, said)
 
 
 def _list(options: argparse.Namespace) -> None:
-    members, console = fleet.members(os.getcwd()), matchblox.ask("sessions")
-    output.report(options, fleet_view.fields(members, console), fleet_view.text(members, console))
+    listed, console = members.members(os.getcwd()), matchblox.ask("sessions")
+    output.report(options, view.fields(listed, console), view.text(listed, console))
 
 
 def run(options: argparse.Namespace) -> int:

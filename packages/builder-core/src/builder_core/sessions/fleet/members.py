@@ -1,22 +1,20 @@
-"""MERGED
-How full the context of a live agent session is.
-The live agent sessions of this machine, with those that wait for the person first.
-"""
+"""The live agent sessions of this machine, with those that wait for the person first."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from builder_core.errors import BuilderError
-from builder_core.harness import registry
 from builder_core.harness.transcripts import Log
 from builder_core.ledger.record import Record
 from builder_core.ledger.records import Reader
 from builder_core.presence import sessions as presence
 from builder_core.presence.sessions import Presence
 from builder_core.presence.state import WAITS, WORKING
+from builder_core.sessions import catalog
 from builder_core.system import repository
+
+_ORDER = {WAITS: 0, WORKING: 1}
 
 
 class Context(NamedTuple):
@@ -31,11 +29,22 @@ class Context(NamedTuple):
         return round(100 * self.tokens / self.window) if self.tokens and self.window else None
 
 
-def _read(session: Presence, logs: dict[str, dict[str, Log]]) -> Context:
+class Member(NamedTuple):
+    session: Presence
+    is_own: bool
+    role: str | None
+    lane: str | None
+    branch: str | None
+    context: Context
+    #: Why each missing value is missing.
+    causes: dict[str, str]
+
+
+def _context(session: Presence, logs: dict[str, dict[str, Log]]) -> Context:
     harness, window = session.harness, session.context_window
-    if harness not in registry.names() or not registry.has_part(harness, "transcript"):
+    provider = catalog.provider(harness)
+    if provider is None:
         return Context(None, window, "builder cannot read the transcripts of this harness")
-    provider = registry.part(harness, "transcript")
     if harness not in logs:
         logs[harness] = {log.id: log for log in provider.logs()}
     if session.id not in logs[harness]:
@@ -47,30 +56,15 @@ def _read(session: Presence, logs: dict[str, dict[str, Log]]) -> Context:
     return Context(tokens, window, "" if window else "the harness does not give the model's limit")
 
 
-def of(sessions: list[Presence]) -> list[Context]:
+def contexts(sessions: list[Presence]) -> list[Context]:
     logs: dict[str, dict[str, Log]] = {}
     found = []
     for session in sessions:
         try:
-            found.append(_read(session, logs))
+            found.append(_context(session, logs))
         except (BuilderError, OSError) as error:
             found.append(Context(None, None, f"the transcript cannot be read: {error}"))
     return found
-
-
-_ORDER = {WAITS: 0, WORKING: 1}
-
-
-@dataclass
-class Member:
-    session: Presence
-    is_own: bool
-    role: str | None
-    lane: str | None
-    branch: str | None
-    context: Context
-    #: Why each missing value is missing.
-    causes: dict[str, str]
 
 
 def role_record(harness: str, id: str, role: str, lane: str | None) -> Record:
@@ -103,7 +97,7 @@ def members(cwd: str) -> list[Member]:
     sessions.sort(key=lambda each: (_ORDER.get(each.state, len(_ORDER)), not each.is_live))
     own, (roles, no_role) = presence.own(), _roles(sessions, cwd)
     listed = []
-    for session, given, context in zip(sessions, roles, of(sessions)):
+    for session, given, context in zip(sessions, roles, contexts(sessions)):
         role, lane = given.get("role") or None, given.get("lane") or None
         branch, no_branch = _branch(session.root)
         values = {

@@ -6,8 +6,7 @@ import time
 from typing import Any, Union
 
 from builder_core.presence.state import WAITS, WORKING
-from builder_core.sessions.fleet import members as fleet
-from builder_core.sessions.fleet.members import Member
+from builder_core.sessions.fleet.members import Member, shared_checkouts
 from builder_core.system.matchblox import NoRows
 from builder_core.text import payload, times
 from builder_core.text.quoting import one_line
@@ -53,7 +52,7 @@ def fields(members: list[Member], console: Console) -> dict[str, object]:
         "sessions": [_member_fields(member) for member in members],
         "shared_checkouts": [
             {"checkout": root, "ids": [m.session.id for m in group], "certain": _is_certain(group)}
-            for root, group in fleet.shared_checkouts(members).items()
+            for root, group in shared_checkouts(members).items()
         ],
         "matchblox": {
             "sessions": None if isinstance(console, NoRows) else _asking_first(console),
@@ -125,5 +124,5 @@ def text(members: list[Member], console: Console) -> str:
         heading = "In matchblox (it gives no session ids, so a session can be in both lists)"
         lines = [heading if blocks else "In matchblox", *map(_console_line, _asking_first(console))]
         blocks.append("\n".join(lines))
-    blocks += [_warning(root, group) for root, group in fleet.shared_checkouts(members).items()]
+    blocks += [_warning(root, group) for root, group in shared_checkouts(members).items()]
     return "\n\n".join(blocks) or _NONE

@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
-from typing import NamedTuple
+from collections.abc import Callable
+from contextlib import closing, suppress
+from typing import NamedTuple, TypeVar
 
 from builder_core.errors import BuilderError
-from builder_core.system import files, paths
+from builder_core.system import files, locks, paths
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import TypeVar
-
-    Result = TypeVar("Result")
+Result = TypeVar("Result")
 
 Database = sqlite3.Connection
 #: A job lets these pass, so that `use` can repair the index.
@@ -68,23 +63,6 @@ def _create(db: Database, layout: Layout) -> None:
     db.executescript(f"BEGIN; {layout.tables}; PRAGMA user_version = {layout.version}; COMMIT")
 
 
-@contextmanager
-def _only_writer(path: str) -> Iterator[None]:
-    """One process at a time updates or replaces the file. The next finds the work done."""
-    files.make_private_folder(os.path.dirname(path))
-    with open(os.open(f"{path}.lock", os.O_CREAT | os.O_RDWR, 0o600), "wb") as lock:
-        deadline = time.monotonic() + _WAIT_SECONDS
-        while True:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                if time.monotonic() > deadline:
-                    raise
-                time.sleep(0.02)
-        yield
-
-
 def _in_file(path: str, layout: Layout, job: Callable[[Index], Result]) -> Result:
     if not os.path.exists(path):  # SQLite would make it readable to all
         os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
@@ -108,7 +86,9 @@ def _in_scratch(layout: Layout, job: Callable[[Index], Result], kept: Database |
 def use(layout: Layout, job: Callable[[Index], Result]) -> Result:
     """Run the job on the index. After a fault, the job runs again from its start."""
     path = paths.cache(layout.file)
-    with suppress(OSError, sqlite3.DatabaseError), _only_writer(path):
+    # One process at a time updates or replaces the file. The next finds the work done.
+    only_writer = locks.held(*os.path.split(f"{path}.lock"), seconds=_WAIT_SECONDS)
+    with suppress(OSError, sqlite3.DatabaseError), only_writer:
         try:
             return _in_file(path, layout, job)
         except (sqlite3.DatabaseError, UnicodeDecodeError) as error:

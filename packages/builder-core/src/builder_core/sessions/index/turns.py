@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 import json
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from builder_core.sessions.index.store import DamageError, Database, Layout, storable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 LAYOUT = Layout(
     "search.db",
