@@ -1,13 +1,16 @@
-"""The settings in a repository's builder.json that hooks need. The file can never allow a send."""
+"""A repository's builder.json: its keys, and the settings that hooks need. It allows no send."""
 
 from __future__ import annotations
 
 import os
+import sys
 
 from builder_core.errors import BuilderError
 from builder_core.system import files, repository
 from builder_core.text import payload
+from builder_core.text.quoting import quoted
 
+# A tool call's hook reads this file, so each slow import waits until it is needed.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -16,6 +19,29 @@ if TYPE_CHECKING:
 
 #: Where `builder sync` puts the scripts and settings of a team's pack.
 PACK = ".builder/pack"
+#: The keys of each object in the file. A `*` stands for a name that the person chooses.
+KEYS = {
+    "": "$schema harnesses experimental generated checks commits markers gates guidance reminder "
+    "skills mcp hooks team bootstrap",
+    "gates": "proof",
+    "markers": "kinds evidence",
+    "markers.kinds.*": "fields words checked",
+    "mcp.*": "command args env url headers",
+    "hooks.*": "on tool run timeout",
+    "team": "url ref",
+    "bootstrap": "url ref version",
+}
+_told: set[str] = set()
+
+
+def fix_for(key: str, place: str) -> str:
+    """What to do about an unknown key in one of the objects in KEYS."""
+    from difflib import get_close_matches
+
+    known = [name for name in KEYS[place].split() if name != "$schema"]
+    if close := get_close_matches(key.lower(), known, 1):
+        return f'Rename it to "{close[0]}"'
+    return f"Remove it. The fields are: {', '.join(known)}"
 
 
 def _read(path: str) -> dict[str, Any]:
@@ -32,12 +58,38 @@ class Project:
     def __init__(self, folder: str, commit: str | None = None) -> None:
         """With a commit's id, read the file as that commit has it. That needs no checkout."""
         self.root = repository.project_root(folder)
+        self._unknown: list[tuple[str, str, str]] = []
         if commit:
             self.path = f"builder.json of commit {commit[:12]}"
-            self._fields = self._read_at(folder, commit)
         else:
             self.path = os.path.join(self.root, "builder.json")
-            self._fields = _read(self.path)
+        self._fields = self._known(self._read_at(folder, commit) if commit else _read(self.path))
+
+    def _known(self, value: Any, place: str = "", path: str = "") -> Any:
+        """The value without its unknown keys, which a newer builder can have written."""
+        if not isinstance(value, dict):
+            return value
+        if f"{place}.*" in KEYS:
+            return {k: self._known(v, f"{place}.*", f"{path}{k}.") for k, v in value.items()}
+        if place not in KEYS:
+            return value
+        known: dict[str, Any] = {}
+        for key, inner in value.items():
+            if (name := key.strip().lower()) in KEYS[place].split():
+                inside = f"{place}.{name}" if place else name
+                known.setdefault(name, self._known(inner, inside, f"{path}{key}."))
+            else:
+                self._unknown.append((path, key, place))
+        return known
+
+    def unknown_keys(self) -> list[BuilderError]:
+        return [
+            BuilderError(
+                f"builder.json has the unknown key {quoted(path + key)}, which has no effect.",
+                f"{fix_for(key, place)}. If a newer builder has that key, update builder.",
+            )
+            for path, key, place in self._unknown
+        ]
 
     def _read_at(self, folder: str, commit: str) -> dict[str, Any]:
         from builder_core.system import git
@@ -58,41 +110,45 @@ class Project:
     def _wrong(self, field: str, fix: str) -> BuilderError:
         return BuilderError(f'"{field}" in {self.path} is not valid.', fix)
 
-    def _field(self, name: str) -> Any:
-        return next((value for key, value in self._fields.items() if key.lower() == name), None)
-
     def has_team(self) -> bool:
-        return self._field("team") is not None
+        return self._fields.get("team") is not None
 
-    def _with_pack(self, name: str) -> Any:
-        """The repository's own value wins. Only checks join the pack's."""
-        own = self._field(name)
+    def _setting(self, name: str) -> Any:
+        """The repository's own value wins over the pack's. Only checks join the pack's.
+
+        A misspelt key turns a setting off, so a command or a git gate that reads one names each
+        unknown key once. A harness's hook stays silent.
+        """
+        if self._unknown and sys.argv[1:2] != ["hook"]:
+            for line in map(str, self.unknown_keys()):
+                if line not in _told:
+                    _told.add(line)
+                    print(f"builder: {line}", file=sys.stderr)
+        own = self._fields.get(name)
         pack = _read(os.path.join(self.root, PACK, "builder.json")) if self.has_team() else {}
         if name == "checks" and isinstance(own, dict) and isinstance(pack.get(name), dict):
             return {**pack[name], **own}
-        return own if name in map(str.lower, self._fields) else pack.get(name)
+        return self._fields.get(name, pack.get(name))
 
     def has_conventional_commits(self) -> bool:
-        style = self._with_pack("commits")
+        style = self._setting("commits")
         if style is not None and str(style).strip().lower() != "conventional":
             raise self._wrong("commits", 'Set it to "conventional", or remove it.')
         return style is not None
 
     def needs_proof(self) -> bool:
         """Whether the gate on a push asks for fresh proof."""
-        gates = self._with_pack("gates")
+        gates = self._setting("gates")
         if gates is None:
             return False
-        if not isinstance(gates, dict) or not all(
-            key.lower() == "proof" and isinstance(value, bool) for key, value in gates.items()
-        ):
+        if not isinstance(gates, dict) or not isinstance(gates.get("proof", False), bool):
             raise self._wrong("gates", 'Set it to {"proof": true}, or remove it.')
-        return any(gates.values())
+        return bool(gates.get("proof"))
 
     def markers(self) -> Rules:
         from builder_core.text.marker_kinds import Rules
 
-        added = self._field("markers")
+        added = self._setting("markers")
         try:
             return Rules({} if added is None else added, self.path)
         except ValueError as error:
@@ -100,7 +156,7 @@ class Project:
 
     def checks(self) -> dict[str, str]:
         """The shell command of each check, by its name."""
-        checks = self._with_pack("checks")
+        checks = self._setting("checks")
         if checks is None:
             return {}
         if not isinstance(checks, dict) or not all(

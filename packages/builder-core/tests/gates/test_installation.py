@@ -159,9 +159,10 @@ def test_inherited_git_variables_never_reach_another_repository(machine):
 def test_the_work_after_a_move_runs_once_with_no_git_variable_of_the_hook(machine):
     spy = f"""import os, sys
 from builder_core import cli
-from builder_core.habits.gates import after_move
+from builder_core.gates import moves
 local = {machine.git("rev-parse", "--local-env-vars").split()!r}
-after_move.run = lambda repo: print("moved", repo.root, [v for v in local if v in os.environ])
+left = lambda: [name for name in local if name in os.environ]
+moves.keep_pack_current = lambda repo: print("moved", repo.root, left())
 sys.exit(cli.main())
 """
     call = f'exec "{sys.executable}" "{machine.write(machine.root / "spy.py", spy)}" gate'
@@ -173,7 +174,7 @@ sys.exit(cli.main())
         said = machine.run("git", "-c", "a.b=c", *words, cwd=cwd).stderr
         return [line for line in said.splitlines() if line.startswith("moved")]
 
-    once = [f"moved {other} []"]
+    once = [f"moved {other} ['GIT_CONFIG_PARAMETERS']"]  # the person's own setting stays
     assert moves("worktree", "add", "-q", other, cwd=machine.repo) == once
     commit(machine)
     machine.write(other / "a.txt", "a\n")
@@ -236,3 +237,14 @@ def test_the_script_passes_shellcheck():
     text = script.text("/it's/python", "/plugins/1.0.0", "/data")
     result = subprocess.run([need("shellcheck"), "-"], input=text, text=True, capture_output=True)
     assert result.returncode == 0, result.stdout
+
+
+def test_settings_from_the_environment_reach_git(machine):
+    machine.write("builder.json", '{"commits": "conventional"}')
+    machine.env.update(GIT_TEST_ASSUME_DIFFERENT_OWNER="1")
+    assert "dubious ownership" in machine.run("git", "status").stderr
+    machine.env.update(GIT_CONFIG_COUNT="1", GIT_CONFIG_KEY_0="safe.directory")
+    machine.env.update(GIT_CONFIG_VALUE_0="*")
+    assert "Installed the git gates" in install(machine)
+    assert problem(machine) is None
+    assert "TYPE: summary" in refusal(commit(machine, "wip"))

@@ -70,3 +70,23 @@ def test_removing_an_item_keeps_every_other_value_and_comment():
         assert [edited.count(mark) for mark in ("/* c", "// c", "\ufeff")] == [
             text.count(mark) for mark in ("/* c", "// c", "\ufeff")
         ]
+
+
+@pytest.mark.parametrize(
+    ("given", "written"),
+    [
+        ("[1e999, -1e999, Infinity, NaN]", "[1e999, -1e999, 1e999, null]"),
+        ("[1e22, true, null]", "[1e+22, true, null]"),
+        ("9" * 5000, "1e999"),
+        ("9" * 400, "9" * 400),
+    ],
+    ids=["not finite", "plain", "too long for Python", "long"],
+)
+def test_each_number_is_written_as_strict_json(given, written):
+    assert payload.dumps(payload.loads(given)) == written
+    json.loads(written, parse_constant=pytest.fail)
+
+
+def test_a_key_that_is_no_string_becomes_one():
+    fields = {2: 1, 1.5: 2, None: 3, True: 4}
+    assert payload.dumps(fields) == json.dumps(fields)

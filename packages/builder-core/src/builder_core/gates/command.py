@@ -6,10 +6,11 @@ import argparse
 import os
 import sys
 
+from builder_core.commands import output
 from builder_core.errors import BuilderError
 from builder_core.gates import script
 from builder_core.gates.checks import Checks
-from builder_core.switch import state as switch
+from builder_core.switch.state import off_scope
 from builder_core.system import repository
 from builder_core.text.quoting import one_line
 
@@ -32,18 +33,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(after_dashes=[])
     parser.add_argument("gate", choices=[*_ARGUMENTS, *_UPKEEP], metavar="GATE", help=forms)
     parser.add_argument("arguments", nargs="*", metavar="ARGUMENT", help="as git gives them")
-    parser.add_argument("--json", action="store_true", help="print JSON")
+    output.add_json(parser)
     parser.add_argument(
         "--from-hook", action="store_true", help=f"exit {script.REFUSED} to refuse, in place of 1"
     )
 
 
 def _upkeep(hook: str, arguments: list[str]) -> None:
-    from builder_core.gates import moves
+    from builder_core.gates import moves  # a commit does not pay for it
 
     try:
         repo = repository.find(os.getcwd())
-        if repo and not switch.off_scope(repo.root):
+        if repo and not off_scope(repo.root):
             moves.handle(repo, hook, arguments)
     except Exception as error:  # this is no gate, so nothing here may fail git's work
         print(f"builder: {hook}: {one_line(str(error))}", file=sys.stderr)
@@ -58,15 +59,13 @@ def _problems(checks: Checks, gate: str, arguments: list[str]) -> list[str]:
         )
     if gate == "range":  # someone asked for this one, so it runs while builder is off
         return checks.range(*arguments)
-    if switch.off_scope(os.getcwd()):
+    if off_scope(os.getcwd()):
         return []
     if gate == "commit-msg":
         return checks.commit_message(*arguments)
-    return checks.staged() if gate == "pre-commit" else checks.push(arguments[0], _refs())
-
-
-def _refs() -> str:
-    return os.fsdecode(sys.stdin.buffer.read())
+    if gate == "pre-commit":
+        return checks.staged()
+    return checks.push(arguments[0], os.fsdecode(sys.stdin.buffer.read()))
 
 
 def run(options: argparse.Namespace) -> int:
@@ -84,8 +83,6 @@ def run(options: argparse.Namespace) -> int:
         found = [str(error)]
     lines = [one_line(checks.masked(line), 1000) for line in found]
     if options.json:
-        from builder_core.commands import output
-
         output.print_json({"passed": not lines, "problems": lines})
     else:
         more = [f"There are {len(lines) - _MAX_LINES} more."] if lines[_MAX_LINES:] else []

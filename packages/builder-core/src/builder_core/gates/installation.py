@@ -1,21 +1,19 @@
-"""MERGED
-How git finds builder's hook folder: one include at the end of the repository's config.
+"""Put the gates into a repository, keep them whole, and take them out.
 
-The person's own core.hooksPath stays where it is, so a hook manager can set it at any time. git
+git finds builder's hook folder through one include at the end of the repository's config. The
+person's own core.hooksPath stays where it is, so a hook manager can set it at any time. git
 ignores an include whose file is not there, so a lost folder leaves git as it was.
-
-Put the gates into a repository, keep them whole, and take them out.
 """
 
 from __future__ import annotations
 
 import os
+import shutil
 import sys
 
 from builder_core.errors import BuilderError
 from builder_core.gates import script
-from builder_core.gates.asking import Git
-from builder_core.system import files, locks, paths
+from builder_core.system import files, git, locks, paths
 from builder_core.system.repository import Repository
 from builder_core.text import payload
 
@@ -23,6 +21,8 @@ ENTRY = "entry.config"
 #: True for each repository. It gives the include a section of its own.
 _KEY = "includeIf.gitdir:/.path"
 _VALUE = f"{script.FOLDER}/{ENTRY}"
+_RECORD = "installed.json"
+_FIX = "Run `builder team install`."
 
 
 def folder(repo: Repository) -> str:
@@ -51,23 +51,26 @@ def config_files(repo: Repository) -> dict[str, str]:
     }
 
 
+def _ask(repo: Repository, *words: str) -> str:
+    """`git config` exits 1 when it finds nothing."""
+    return git.output(repo.root, *words, seconds=120, fine=(0, 1))
+
+
 def hooks_path(repo: Repository) -> str:
     """The value that git uses in this worktree."""
-    return Git(repo.root).found("config", "--get", "core.hooksPath").removesuffix("\n")
+    return _ask(repo, "config", "--get", "core.hooksPath").removesuffix("\n")
 
 
 def earlier_folder(repo: Repository) -> str:
     """The folder that git would use without builder."""
-    value = Git(repo.root).found(*script.EARLIER)
+    value = _ask(repo, *script.EARLIER)
     if not value:
         return os.path.join(repo.common_folder, "hooks")
     return os.path.join(repo.root, value.removesuffix("\n") or os.devnull)
 
 
 def _config(repo: Repository, *words: str) -> str:
-    return Git(repo.root).found(
-        "config", "--file", os.path.join(repo.common_folder, "config"), *words
-    )
+    return _ask(repo, "config", "--file", os.path.join(repo.common_folder, "config"), *words)
 
 
 def is_included(repo: Repository) -> bool:
@@ -83,10 +86,6 @@ def include(repo: Repository) -> None:
     """Put the include last, so that it wins."""
     exclude(repo)
     _config(repo, "--add", _KEY, _VALUE)
-
-
-_RECORD = "installed.json"
-_FIX = "Run `builder team install`."
 
 
 def _text(repo: Repository, name: str) -> str:
@@ -107,7 +106,7 @@ def _record(repo: Repository) -> dict[str, str]:
 
 
 def python(repo: Repository) -> str | None:
-    """The interpreter that ran `install`, if it is still there. It has tooling's dependencies."""
+    """The interpreter that ran `install`, if it is still there. It can run `team refresh`."""
     path = _record(repo)["python"]
     return path if os.access(path, os.X_OK) else None
 
@@ -219,8 +218,6 @@ def remove(repo: Repository) -> list[str]:
         exclude(repo)
         lines = _rescue(repo)
         if os.path.isdir(folder(repo)):
-            import shutil
-
             shutil.rmtree(folder(repo))
     return lines
 

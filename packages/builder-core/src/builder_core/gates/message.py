@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from builder_core.config import Project
-from builder_core.gates.asking import Git
+from builder_core.gates import IN_HOOK
+from builder_core.system import git
 from builder_core.text import conventional
 
 _SCISSORS = " ------------------------ >8 ------------------------"
@@ -13,11 +14,12 @@ _AUTO_MARKS = "#;@!$%^&|:"
 _TO_SQUASH = ("fixup! ", "squash! ", "amend! ")
 
 
-def as_committed(git: Git, text: str) -> str:
+def as_committed(folder: str, text: str) -> str:
     """The message that git will keep. A comment becomes an empty line, so line numbers stay."""
     keys = r"^(core\.comment(char|string)|commit\.cleanup)$"
     mark, cleanup = "#", "default"
-    for row in filter(None, git.found("config", "-z", "--get-regexp", keys).split("\0")):
+    rows = git.output(folder, "config", "-z", "--get-regexp", keys, fine=(0, 1), **IN_HOOK)
+    for row in filter(None, rows.split("\0")):
         key, _, value = row.partition("\n")
         mark, cleanup = (mark, value) if key == "commit.cleanup" else (value, cleanup)
     lines = text.split("\n")

@@ -1,21 +1,20 @@
-"""MERGED
-After a checkout, a merge or a rebase: repair the pack's files, and start a refresh.
-The hooks that refuse nothing: they mend the gates, and follow a checkout, merge or rebase.
-"""
+"""The git hooks that refuse nothing: they mend the gates, and keep the team's pack current."""
 
 from __future__ import annotations
 
 import os
 
 from builder_core.config import Project
-from builder_core.gates import asking, installation, script
+from builder_core.gates import installation, script
 from builder_core.pack import upkeep
+from builder_core.system import git, process
 from builder_core.system.repository import Repository
+from builder_core.text.quoting import one_line
 
 _REPAIR_SECONDS = 20
 
 
-def run(repo: Repository) -> None:
+def keep_pack_current(repo: Repository) -> None:
     """git waits for this call, and for each child that keeps its standard output or error open."""
     if not Project(repo.root).has_team():
         return
@@ -23,17 +22,12 @@ def run(repo: Repository) -> None:
         print(f"builder: {failure}")
     warning = upkeep.standing_warning(repo)
     if warning is None or upkeep.is_due(repo):
-        warning = _work(repo, warning)
+        warning = _refresh(repo, warning)
     if warning:
         print(f"builder: {warning}")
 
 
-def _work(repo: Repository, warning: str | None) -> str:
-    import subprocess
-
-    from builder_core.system import programs
-    from builder_core.text.quoting import one_line
-
+def _refresh(repo: Repository, warning: str | None) -> str:
     python = installation.python(repo)
     if python is None:
         return "The team's pack is not kept up to date. Run `builder team install`."
@@ -41,20 +35,12 @@ def _work(repo: Repository, warning: str | None) -> str:
     # `-m` imports from the working folder, so that must hold no file of the repository.
     folder = os.path.dirname(python)
     if warning is None:
-        result = programs.run([*command, "--offline"], timeout=_REPAIR_SECONDS, cwd=folder)
-        said = result.stderr[-600:].removeprefix("builder: ") if result.returncode else ""
-        warning = one_line(said or result.stdout, 600)
+        result = process.run([*command, "--offline"], seconds=_REPAIR_SECONDS, cwd=folder)
+        said = result.err[-600:].removeprefix("builder: ") if result.code else ""
+        warning = one_line(said or result.out, 600)
     if upkeep.is_due(repo):
         upkeep.note_check(repo)
-        nothing = subprocess.DEVNULL
-        subprocess.Popen(
-            command,
-            cwd=folder,
-            stdin=nothing,
-            stdout=nothing,
-            stderr=nothing,
-            start_new_session=True,
-        )
+        process.Child(command, cwd=folder)
     return warning
 
 
@@ -73,10 +59,8 @@ def _is_settled(repo: Repository, hook: str, arguments: list[str]) -> bool:
 def handle(repo: Repository, hook: str, arguments: list[str]) -> None:
     if not _is_settled(repo, hook, arguments):
         return
-    from builder_core.gates import installation
-
-    asking.leave_hook()
+    git.leave_hook()
     for line in installation.repair(repo):
         print(f"builder: {line}")
     if hook in script.MOVES:
-        run(repo)
+        keep_pack_current(repo)

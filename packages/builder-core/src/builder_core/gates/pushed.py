@@ -7,11 +7,11 @@ import os
 
 from builder_core.config import Project
 from builder_core.errors import BuilderError
-from builder_core.gates.asking import Git
+from builder_core.gates import IN_HOOK
 from builder_core.record import proof
 from builder_core.record.line import Line
 from builder_core.record.tree import Tree
-from builder_core.system import repository
+from builder_core.system import git, repository
 
 _SECONDS = 60
 
@@ -24,7 +24,8 @@ class _Committed(Tree):
 
     def fingerprint(self) -> str:
         rows = []
-        listing = Git(self._folder).output("ls-tree", "-r", "-z", "--full-tree", self.head)
+        words = ("ls-tree", "-r", "-z", "--full-tree", self.head)
+        listing = git.output(self._folder, *words, seconds=_SECONDS)
         for row in listing.split("\0")[:-1]:
             about, _, path = row.partition("\t")
             mode, kind, id = about.split()
@@ -32,7 +33,7 @@ class _Committed(Tree):
                 inner = os.path.join(self._folder, path)
                 if not os.path.exists(os.path.join(inner, ".git")):
                     continue
-                id = _Committed(inner, id).fingerprint() if Git(inner).commit(id) else id
+                id = _Committed(inner, id).fingerprint() if git.commit(inner, id) else id
             rows.append(f"H {mode} {id} 0\t{path}")
         return hashlib.sha256(os.fsencode("\0".join(rows))).hexdigest()
 
@@ -46,29 +47,29 @@ def _lacking(folder: str, project: Project, tree: Tree) -> list[str]:
     return [name for name, command in required.items() if proof.key(command) not in fresh]
 
 
-def _problem(git: Git, ref: str, commit: str) -> str | None:
-    is_head = commit == git.commit("HEAD")
-    project = Project(git.folder, commit)
-    if not project.needs_proof() and not (is_head and Project(git.folder).needs_proof()):
+def _problem(folder: str, ref: str, commit: str) -> str | None:
+    is_head = commit == git.commit(folder, "HEAD", **IN_HOOK)
+    project = Project(folder, commit)
+    if not project.needs_proof() and not (is_head and Project(folder).needs_proof()):
         return None
-    lacking = _lacking(git.folder, project, _Committed(git.folder, commit))
+    lacking = _lacking(folder, project, _Committed(folder, commit))
     if not lacking:
         return None
-    repo = repository.find(git.folder)
+    repo = repository.find(folder)
     prove = "`builder prove`" if project.checks() else "`builder prove -- COMMAND`"
     fix = f"Check out that commit, and run {prove}."
     if is_head and repo:
         tree = Tree(repo, _SECONDS)
         if tree.dirty:
             fix = f"Commit, stash or ignore each file that `git status` lists. Then run {prove}."
-        elif _lacking(git.folder, project, tree):
+        elif _lacking(folder, project, tree):
             fix = f"Run {prove}."
         else:  # a sparse checkout has only a part of the commit
             return None
     return f"{ref}: commit {commit[:12]} has no fresh proof of {', '.join(lacking)}. {fix}"
 
 
-def problems(git: Git, remote: str, refs: str) -> list[str]:
+def problems(folder: str, remote: str, refs: str) -> list[str]:
     """`refs` is what git gives a pre-push hook."""
     commits: dict[str, str] = {}
     for line in filter(str.strip, refs.split("\n")):
@@ -80,10 +81,9 @@ def problems(git: Git, remote: str, refs: str) -> list[str]:
                 wrong_call=True,
             )
         _, id, ref, _ = fields
-        commit = git.commit(id) if id.strip("0") else None
+        commit = git.commit(folder, id, **IN_HOOK) if id.strip("0") else None
+        unpushed = ("rev-list", "-1", id, "--not", f"--remotes={remote}")
         is_tag = ref.startswith("refs/tags/")
-        if commit and (
-            not is_tag or git.output("rev-list", "-1", commit, "--not", f"--remotes={remote}")
-        ):
+        if commit and (not is_tag or git.output(folder, *unpushed, **IN_HOOK)):
             commits.setdefault(commit, ref)
-    return list(filter(None, (_problem(git, ref, commit) for commit, ref in commits.items())))
+    return list(filter(None, (_problem(folder, ref, commit) for commit, ref in commits.items())))

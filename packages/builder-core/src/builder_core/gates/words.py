@@ -6,8 +6,9 @@ import os
 import re
 from collections.abc import Iterator
 
-from builder_core.gates.asking import Git
+from builder_core.gates import IN_HOOK
 from builder_core.guards.denylist import DenyList
+from builder_core.system import git
 
 _PLAIN = [
     "--no-color",
@@ -51,15 +52,19 @@ def places(words: DenyList, patch: str, new_paths: str) -> list[str]:
     return found
 
 
-def staged(git: Git, words: DenyList, merged: list[str]) -> list[str]:
+def _added(folder: str, words: DenyList, verb: list[str], *revisions: str) -> list[str]:
+    calls = [[*verb, *form, *revisions, "--"] for form in (PATCH, NEW_PATHS)]
+    return places(words, *git.outputs(folder, calls, **IN_HOOK))
+
+
+def committed(folder: str, words: DenyList, commit: str) -> list[str]:
+    return _added(folder, words, ["diff-tree", "-r", "-c", "--root", "--no-commit-id"], commit)
+
+
+def staged(folder: str, words: DenyList, merged: list[str]) -> list[str]:
     """In a merge, only what no parent has is new."""
-
-    def against(*parent: str) -> list[str]:
-        calls = (["diff", "--cached", *form, *parent, "--"] for form in (PATCH, NEW_PATHS))
-        return places(words, *git.outputs(*calls))
-
-    found = against()
+    found = _added(folder, words, ["diff", "--cached"])
     for parent in merged:
-        also = set(against(parent))
+        also = set(_added(folder, words, ["diff", "--cached"], parent))
         found = [place for place in found if place in also]
     return found

@@ -6,18 +6,17 @@ import os
 import shutil
 import tempfile
 from collections.abc import Collection
+from typing import Any
 
 from builder_core.errors import BuilderError
 from builder_core.pack import upkeep
-from builder_core.system import files, git, programs
+from builder_core.system import files, git
 from builder_core.system.repository import Repository
 from builder_core.text import masking
 from builder_core.text.quoting import one_line
 
 _MAX_FILES, _MAX_BYTES = 2000, 20_000_000
-_SETTINGS = ("core.hooksPath=/dev/null", "gc.auto=0", "maintenance.auto=0", "core.fsmonitor=0")
-#: git runs with no terminal, so a question for a password could only wait.
-_NO_QUESTIONS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
+_SETTINGS = ("core.hooksPath=/dev/null", "gc.auto=0", "maintenance.auto=0")
 #: Each machine gets the same bytes, and a pack starts no filter program.
 _ATTRIBUTES = "* -text -filter -ident -working-tree-encoding\n"
 
@@ -32,21 +31,19 @@ class Store:
         #: The time limit for each call to the remote.
         self.seconds = 120
 
-    def _git(self, *words: str, env: dict[str, str] | None = None) -> tuple[bool, str]:
+    def _git(self, *words: str, **options: Any) -> tuple[bool, str]:
         """Whether it succeeded, and its output or its complaint."""
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
-        result = programs.run(
-            ["git", f"--git-dir={self.git_folder}", *settings, *words],
-            timeout=self.seconds,
-            env={**git.environment(), **_NO_QUESTIONS, **(env or {})},
-            cwd=self.repo.root,
-        )
-        if result.returncode:
-            return False, one_line(masking.mask(result.stderr.strip().partition("\n")[0]))
-        return True, result.stdout.strip()
+        own = f"--git-dir={self.git_folder}"
+        result = git.run(self.repo.root, own, *settings, *words, seconds=self.seconds, **options)
+        if result.code is None:
+            raise BuilderError(f"{result.err}.", "Try again.")
+        if result.code:
+            return False, one_line(masking.mask(result.err.strip().partition("\n")[0]))
+        return True, result.out.strip()
 
-    def _must(self, *words: str, env: dict[str, str] | None = None) -> str:
-        is_done, said = self._git(*words, env=env)
+    def _must(self, *words: str, **options: Any) -> str:
+        is_done, said = self._git(*words, **options)
         if not is_done:
             raise BuilderError(
                 f"git failed on builder's copy of the pack: {said.rstrip('.')}.",
@@ -61,7 +58,7 @@ class Store:
             self._must("init", "--quiet", "--bare", "--template=", "--object-format=sha1")
             files.write(os.path.join(self.git_folder, "info", "attributes"), _ATTRIBUTES)
         try:
-            return self._git("-c", "protocol.ext.allow=never", *words)
+            return self._git("-c", "protocol.ext.allow=never", *words, asks=True)
         except BuilderError as error:
             raise _unreachable(url, f"no answer in {self.seconds} s") from error
 

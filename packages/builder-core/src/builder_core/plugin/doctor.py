@@ -1,7 +1,4 @@
-"""MERGED
-The facts that `builder doctor` prints, and the fix for each problem.
-`builder doctor`
-"""
+"""`builder doctor`: the state of each installation, and the fix for each problem."""
 
 from __future__ import annotations
 
@@ -14,6 +11,7 @@ from typing import Any
 
 from builder_core import __version__
 from builder_core.commands import output
+from builder_core.config import Project
 from builder_core.errors import BuilderError
 from builder_core.harness import registry
 from builder_core.harness.contract import Adapter, Problem
@@ -21,8 +19,8 @@ from builder_core.ledger import older, store
 from builder_core.plugin import harnesses
 from builder_core.soul import command
 from builder_core.switch import commands
-from builder_core.switch import state as switch
-from builder_core.system import files, hooklog, paths, process, programs, repository
+from builder_core.switch.state import off_scope
+from builder_core.system import files, hooklog, paths, process, repository
 from builder_core.text import times
 from builder_core.text.quoting import one_line
 
@@ -65,9 +63,9 @@ def _broken_plugin(adapter: Adapter) -> tuple[Problem, ...]:
     launchers = [os.path.join(folder, "bin", "builder")] if os.path.isdir(folder) else []
     launchers += filter(os.path.exists, [command.path(adapter.NAME)])
     for launcher in launchers:
-        result = programs.run([launcher, "--version"]) if os.access(launcher, os.X_OK) else None
-        if result is None or result.returncode:
-            said = one_line(result.stderr[-200:]) if result else "The file is gone."
+        result = process.run([launcher, "--version"]) if os.access(launcher, os.X_OK) else None
+        if result is None or result.code:
+            said = one_line(result.err[-200:]) if result else "The file is gone."
             fix = f"Run `builder install {adapter.NAME}`, then start a new session."
             return (Problem(f"{launcher} does not run, so the guards are off. {said}", fix),)
     return ()
@@ -116,6 +114,11 @@ def of_state() -> list[dict[str, str]]:
         store.check()
     except store.UnavailableError as error:
         problems.append(Problem(error.cause, error.fix))
+    try:
+        faults = Project(os.getcwd()).unknown_keys()
+    except BuilderError as error:
+        faults = [error]
+    problems += [Problem(fault.cause, fault.fix) for fault in faults]
     unread = older.JsonLedger().problem
     if unread:
         problems.append(Problem(unread, "Correct that file, or move it aside."))
@@ -162,13 +165,13 @@ def run(options: argparse.Namespace) -> int:
     if all(report["installed"] is False for report in reports):
         fix = "Run `builder install`." if harnesses.found() else harnesses.none_found().fix
         problems.append({"cause": "builder is not installed on these harnesses.", "fix": fix})
-    off_scope = switch.off_scope(os.getcwd())
+    scope = off_scope(os.getcwd())
     if options.json:
         output.print_json(
-            {"version": __version__, "off": off_scope, "harnesses": reports, "problems": problems}
+            {"version": __version__, "off": scope, "harnesses": reports, "problems": problems}
         )
     else:
-        print(f"builder {__version__}" + (f"\n{commands.describe(off_scope)}" if off_scope else ""))
+        print(f"builder {__version__}" + (f"\n{commands.describe(scope)}" if scope else ""))
         for report in reports:
             _print(report)
         _print_problems(problems, "")

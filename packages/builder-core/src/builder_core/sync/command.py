@@ -9,7 +9,9 @@ from builder_core.commands import output
 from builder_core.errors import BuilderError
 from builder_core.harness import registry
 from builder_core.sync import plan, report, sources, transaction
+from builder_core.sync.consumer import Consumer
 from builder_core.system import locks, repository
+from builder_core.text import table
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,12 +24,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _show_inventory(options: argparse.Namespace) -> None:
-    found = {name: report.of(surface) for name, surface in sources.all_surfaces().items()}
+    found = {name: report.inventory(surface) for name, surface in sources.all_surfaces().items()}
     if options.json:
         output.print_json(found)
         return
-    from builder_core.text import table
-
     rows = [[what, *(of[what] for of in found.values())] for what in next(iter(found.values()), {})]
     table.show(["", *(registry.adapter(name).TITLE for name in found)], rows)
 
@@ -36,8 +36,6 @@ def _plan(root: str) -> plan.Plan:
     own = sources.own(root)
     if own.spec.team is None:
         return plan.make(root, sources.chosen(own))
-    from builder_core.sync.consumer import Consumer
-
     return Consumer(root, own, own.spec.team).plan_in_force()
 
 

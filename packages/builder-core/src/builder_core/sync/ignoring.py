@@ -11,7 +11,7 @@ from builder_core.sync import places
 from builder_core.sync.lock import Record
 from builder_core.sync.projection import Projection
 from builder_core.sync.wants import Want
-from builder_core.system import git, programs, repository
+from builder_core.system import git, repository
 from builder_core.text import blocks
 
 NAME = ".gitignore"
@@ -46,9 +46,10 @@ def by_the_person(root: str, names: Collection[str], ours: Collection[str]) -> s
     """The names that git ignores through a rule that is not builder's."""
     if repository.find(root) is None:
         return set()
-    command = ["git", "-c", "core.fsmonitor=false", "check-ignore", "--verbose", "-z", "--stdin"]
     asked = "".join(f"./{name}\0" for name in names if name.isprintable())
-    cells = programs.run(command, stdin=asked, cwd=root, env=git.environment()).stdout.split("\0")
+    words = ("check-ignore", "--verbose", "-z", "--stdin")
+    # It exits 128 at a path in a submodule, and what it printed before that still holds.
+    cells = git.output(root, *words, seconds=120, fine=(0, 1, 128), stdin=asked).split("\0")
     listed = _listed(root)
     return {
         name.removeprefix("./")

@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 from builder_core.harness.surface import Hooks, Mcp
 from builder_core.sync import places, sources, spec
 from builder_core.sync.edits import toml_block
-from builder_core.sync.parts import hooks as part_hooks
-from builder_core.sync.parts import servers as mcp
+from builder_core.sync.parts import hooks, servers
 from builder_core.sync.spec import VARIABLE, Hook, Server
 from builder_core.text import jsonc, masking
 from builder_core.text.quoting import one_line
@@ -37,7 +36,7 @@ def _holds_secret(server: Server) -> bool:
 
 
 def _server(form: Mcp, name: str, fields: Any) -> Server | str:
-    server = mcp.portable(form, fields)
+    server = servers.portable(form, fields)
     if server is None or not re.fullmatch(spec.NAME, name):
         return "builder.json has no form for it"
     if fields.get("enabled") is False or fields.get("disabled") is True:
@@ -51,25 +50,25 @@ def _servers(root: str, form: Mcp) -> Iterator[Found]:
     for file in form.files:
         try:
             text = places.text(root, file) or ""
-            servers = toml_block.loads(text) if file.endswith(".toml") else jsonc.loads(text)
+            listed = toml_block.loads(text) if file.endswith(".toml") else jsonc.loads(text)
             for key in form.key:
-                servers = servers.get(key, {})
-            for name, fields in servers.items():
+                listed = listed.get(key, {})
+            for name, fields in listed.items():
                 server = _server(form, name, fields)
-                rest = () if isinstance(server, str) else mcp.other_settings(form, fields)
+                rest = () if isinstance(server, str) else servers.other_settings(form, fields)
                 yield Found(name, file, server, rest)
         except (ValueError, AttributeError, RecursionError):
             yield Found("each server", file, "the file does not parse")
 
 
 def _hook(root: str, form: Hooks, event: str, handler: dict[str, Any]) -> tuple[str, Hook | str]:
-    run = part_hooks.portable_command(form, handler["command"])
+    run = hooks.portable_command(form, handler["command"])
     script = sources.script(root, run)
     if script is None or not os.path.isfile(os.path.join(root, script)):
         return f"a hook at {event}", "it runs no script of this repository"
     name = re.sub(r"[^\w-]", "-", os.path.basename(script).partition(".")[0], flags=re.A)
     on = next((kind for kind, native in form.events.items() if native == event), None)
-    tool = part_hooks.tool_of(form, handler)
+    tool = hooks.tool_of(form, handler)
     if on is None or (tool and tool not in form.matchers):
         return name, f"builder.json has no form for {event}" + (f" with {tool}" if on else "")
     given = {"on": on, "tool": tool, "run": run, "timeout": handler.get("timeout")}
@@ -81,7 +80,7 @@ def _hook(root: str, form: Hooks, event: str, handler: dict[str, Any]) -> tuple[
 
 
 def _hooks(root: str, form: Hooks) -> Iterator[Found]:
-    for event, handler in part_hooks.handlers(root, form):
+    for event, handler in hooks.handlers(root, form):
         name, hook = _hook(root, form, event, handler)
         yield Found(name, form.file, hook)
 
@@ -115,10 +114,8 @@ def _agreed(what: str, found: list[Found], notes: list[str]) -> dict[str, Any]:
 def collect(root: str) -> tuple[dict[str, Any], list[str]]:
     """The fields for builder.json, and a line for each entry that it leaves where it is."""
     surfaces = sources.all_surfaces().values()
-    servers = [one for form in {s.mcp: 0 for s in surfaces} for one in _servers(root, form)]
-    hooks = [one for surface in surfaces for one in _hooks(root, surface.hooks)]
+    mcp = [one for form in {s.mcp: 0 for s in surfaces} for one in _servers(root, form)]
+    scripts = [one for surface in surfaces for one in _hooks(root, surface.hooks)]
     notes: list[str] = []
-    return {
-        "mcp": _agreed("MCP server", servers, notes),
-        "hooks": _agreed("hook", hooks, notes),
-    }, list(dict.fromkeys(notes))
+    fields = {"mcp": _agreed("MCP server", mcp, notes), "hooks": _agreed("hook", scripts, notes)}
+    return fields, list(dict.fromkeys(notes))

@@ -1,7 +1,4 @@
-"""MERGED
-The harnesses and the checks that `builder init` finds.
-`builder init`
-"""
+"""`builder init`: write a builder.json from what the repository and the machine have."""
 
 from __future__ import annotations
 
@@ -40,6 +37,11 @@ _SIGNS = {
 }
 _NODE = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn"}
 _PYTHON = {"uv.lock": "uv run ", "poetry.lock": "poetry run "}
+_QUESTIONS = {
+    "checks": "Use these checks",
+    "mcp": "Import these MCP servers",
+    "hooks": "Import these hooks",
+}
 
 
 def checks(root: str) -> dict[str, str]:
@@ -66,13 +68,6 @@ def harnesses(root: str) -> list[str]:
         if process.find(registry.adapter(name).PROGRAMS)
         or any(p and readers[p] == 1 and os.path.exists(os.path.join(root, p)) for p in paths)
     ]
-
-
-_QUESTIONS = {
-    "checks": "Use these checks",
-    "mcp": "Import these MCP servers",
-    "hooks": "Import these hooks",
-}
 
 
 def _check(text: str) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from builder_core.errors import BuilderError
 from builder_core.sync import ignoring, lock, places
-from builder_core.sync.edits import file as edits
+from builder_core.sync.edits import file
 from builder_core.sync.edits.file import Edit
 from builder_core.sync.lock import Lock, Record
 from builder_core.sync.parts import bootstrap, copies, guidance, hooks, servers
@@ -105,7 +105,7 @@ def records(root: str) -> dict[str, Record]:
 
 
 def _edit(root: str, name: str, record: Record | None, want: Want, plan: Plan) -> Edit:
-    edit = edits.edit(name, places.read(root, name), record, want)
+    edit = file.edit(name, places.read(root, name), record, want)
     for drift in [drift for drift in edit.drifts if drift.state == OVERRIDDEN]:
         edit.drifts.remove(drift)
         plan.notes.append(Note(None, f"Your own {drift.detail} in {name} wins over the pack's."))
@@ -122,7 +122,9 @@ def _note_revisions(plan: Plan, revisions: tuple[str, str], old: Lock, new: Lock
         plan.written_from = old.pack
 
 
-def make(root: str, setup: Setup | None, skip: Skip | None = None) -> Plan:
+def make(
+    root: str, setup: Setup | None, skip: Skip | None = None, *, keeps_shared_lock: bool = False
+) -> Plan:
     """With no setup, the plan retracts all that builder owns."""
     shared, local = _locks(root)
     records = _records(root, shared, local)
@@ -157,7 +159,7 @@ def make(root: str, setup: Setup | None, skip: Skip | None = None) -> Plan:
         new_local.empty_folders = []
     if new_shared.files and lock.SHARED in ignored:
         plan.notes.append(Note(None, f"git ignores {lock.SHARED}. A teammate's sync needs it."))
-    locks = _lock_edit(root, lock.SHARED, shared, new_shared)
+    locks = [] if keeps_shared_lock else _lock_edit(root, lock.SHARED, shared, new_shared)
     locks += _lock_edit(root, lock.LOCAL, local, new_local)
     if not plan.drifts:
         plan.drifts += [Drift("stale", edit.name) for edit in locks]

@@ -1,7 +1,4 @@
-"""MERGED
-What each harness enforces, what it takes as advice, and what it cannot do.
-A plan in words, as JSON and as a diff.
-"""
+"""What sync tells the person: a plan as words, JSON or a diff, and what each harness can do."""
 
 from __future__ import annotations
 
@@ -27,7 +24,8 @@ def _hook(form: Hooks, event: str) -> str:
     return ADVISORY if event in form.events else NOT_POSSIBLE
 
 
-def of(surface: Surface) -> dict[str, str]:
+def inventory(surface: Surface) -> dict[str, str]:
+    """What a harness enforces, what it takes as advice, and what it cannot do."""
     hooks, mcp, guidance = surface.hooks, surface.mcp, surface.guidance
     can = {True: ENFORCED, False: NOT_POSSIBLE}
     advises = {True: ADVISORY, False: NOT_POSSIBLE}
@@ -107,7 +105,7 @@ def show_diff(plan: Plan) -> None:
     if not sys.stdout.isatty():
         print(diff(plan), end="")
         return
-    from rich.console import Console
+    from rich.console import Console  # slow, and only a terminal needs it
     from rich.syntax import Syntax
 
     Console().print(Syntax(diff(plan), "diff", theme="ansi_dark", word_wrap=True))

@@ -1,6 +1,6 @@
-"""MERGED
-Run one of a team's hook scripts: an event in, a verdict out, the same on each harness.
-`builder run-hook`: what the hook entries from `builder sync` call.
+"""`builder run-hook`: run one of a team's hook scripts, the same on each harness.
+
+A plugin copy runs this, so it imports nothing else of sync, which needs pydantic.
 """
 
 from __future__ import annotations
@@ -8,11 +8,8 @@ from __future__ import annotations
 import argparse
 import os
 import re
-import signal
-import subprocess
 import sys
 from tempfile import TemporaryFile
-from threading import Thread
 
 from builder_core.commands import output
 from builder_core.config import PACK
@@ -20,7 +17,7 @@ from builder_core.errors import BuilderError
 from builder_core.harness import registry, surface
 from builder_core.harness.events import Event, Verdict
 from builder_core.harness.surface import Hooks
-from builder_core.system import files
+from builder_core.system import files, process
 from builder_core.text import payload
 from builder_core.text.quoting import one_line
 
@@ -64,23 +61,17 @@ def _blocked(event: Event, form: Hooks, reason: str) -> Verdict:
     return Verdict(deny=reason) if event.kind == "pre-tool" else Verdict(block=reason)
 
 
-def _start(command: str, root: str, stdin: str, seconds: int) -> tuple[int, str, str]:
+def _start(command: str, root: str, stdin: str, seconds: int) -> process.Result:
     """Through files, because a child that the script leaves running would keep a pipe open."""
     with TemporaryFile() as given, TemporaryFile() as out, TemporaryFile() as err:
         given.write(stdin.encode("utf-8", "replace"))
         given.seek(0)
-        words = ["/bin/sh", "-c", command]
-        process = subprocess.Popen(
-            words, cwd=root, stdin=given, stdout=out, stderr=err, start_new_session=True
-        )
-        waiter = Thread(target=process.wait, daemon=True)  # with a time limit, `wait` polls
-        waiter.start()
-        waiter.join(seconds)
-        if (code := process.returncode) is None:
-            os.killpg(process.pid, signal.SIGKILL)
-            raise subprocess.TimeoutExpired(command, seconds)
+        streams = [file.fileno() for file in (given, out, err)]
+        child = process.Child(["/bin/sh", "-c", command], streams, cwd=root)
+        if (code := child.wait(seconds)) is None:
+            child.end()
         said = [os.pread(file.fileno(), 10 * _MAX_BYTES, 0) for file in (out, err)]
-    return code, said[0].decode("utf-8", "replace"), said[1].decode("utf-8", "replace")
+    return process.Result(code, *(raw.decode("utf-8", "replace") for raw in said))
 
 
 def _lacks_its_script(command: str, root: str, said: str) -> bool:
@@ -96,10 +87,9 @@ def run_script(
     """A script that fails blocks nothing, as in each harness. The person gets one line."""
     if f"{PACK}/" in command and not os.path.isdir(os.path.join(root, PACK)):
         return Verdict(notice=f"The hook {name} needs the team's pack. Run `builder team install`.")
-    stdin = payload.dumps(_payload(event, root)) + "\n"
-    try:
-        code, out, err = _start(command, root, stdin, seconds)
-    except subprocess.TimeoutExpired:
+    result = _start(command, root, payload.dumps(_payload(event, root)) + "\n", seconds)
+    code, out, err = result.code, result.out, result.err
+    if code is None:
         return Verdict(notice=f"The hook {name} did not end in {seconds} s, so it had no effect.")
     is_gone = code == _NOT_FOUND or (code == _BLOCK and _lacks_its_script(command, root, err))
     if code == _BLOCK and not is_gone:

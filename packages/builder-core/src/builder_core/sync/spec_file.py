@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import difflib
 import os
 from collections.abc import Mapping
 from typing import Any
 
 from pydantic import ValidationError
 
+from builder_core import config
 from builder_core.errors import BuilderError
 from builder_core.sync import lock, spec
 from builder_core.sync.edits import json_text
@@ -18,13 +18,6 @@ from builder_core.text import jsonc
 from builder_core.text.quoting import one_line
 
 NAME = "builder.json"
-_PARTS: dict[object, type[spec.Part]] = {
-    "mcp": spec.Server,
-    "hooks": spec.Hook,
-    "team": spec.Team,
-    "gates": spec.Gates,
-    "bootstrap": spec.Bootstrap,
-}
 _FIXES = {
     "missing": "Add it",
     "model_type": "Give an object, in { }",
@@ -43,10 +36,7 @@ def wrong(source: str, field: str, fix: str) -> BuilderError:
 def _fix(fault: Mapping[str, Any]) -> str:
     place = fault["loc"]
     if fault["type"] == "extra_forbidden":
-        known = list((_PARTS[place[0]] if place[1:] else Spec).model_fields)
-        close = difflib.get_close_matches(place[-1], known, 1)
-        choices = ", ".join(name for name in known if name != "schema_url")
-        return f'Rename it to "{close[0]}"' if close else f"Remove it. The fields are: {choices}"
+        return config.fix_for(place[-1], ".".join([place[0], "*"][: len(place) - 1]))
     if fault["type"] == "string_pattern_mismatch":
         is_name = fault["ctx"]["pattern"] == spec.NAME
         return "Use up to 64 letters, digits, - and _" if is_name else "Give a text, or remove it"

@@ -42,17 +42,12 @@ def put(root: str, name: str, content: Content, mode: int | None = None) -> None
         mode = stat.S_IMODE(facts.st_mode) if facts.st_mode & stat.S_IXUSR else mode
     os.makedirs(os.path.dirname(path), exist_ok=True)
     files.remove(_draft(path))
-    first = 0o600 if mode is not None else 0o777 if content.is_executable else 0o666
+    new_mode = mode if mode is not None else 0o777 if content.is_executable else 0o666
     try:
-        descriptor = os.open(_draft(path), os.O_WRONLY | os.O_CREAT | os.O_EXCL, first)
+        files.replace(path, content.raw(), new_mode, draft=_draft(path), umask=mode is None)
     except OSError as error:
         error.filename = os.path.dirname(path)  # the person knows no draft
         raise
-    with open(descriptor, "wb") as file:
-        file.write(content.raw())
-    if mode is not None:
-        os.chmod(_draft(path), mode)
-    os.replace(_draft(path), path)
 
 
 def _delete(root: str, name: str, kept: Collection[str]) -> None:

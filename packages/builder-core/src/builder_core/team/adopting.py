@@ -80,15 +80,17 @@ def fetch(user: Consumer, held: str | None, accepts_rewrite: bool = False) -> st
     return revision
 
 
-def validate(user: Consumer, revision: str) -> None:
+def validate(user: Consumer, revision: str, skip: plan.Skip | None = None) -> plan.Plan:
+    """Returns the plan that installs the revision."""
     try:
-        planned = plan.make(user.repo.root, user.setup(revision, revision))
+        planned = plan.make(user.repo.root, user.setup(revision, revision), skip)
         for drift in planned.drifts:
             if drift.state == "script-gone":
                 raise BuilderError(f"There is no {drift.path} ({drift.detail}).", "Add it.")
     except BuilderError as error:
         cause = f"Revision {revision[:12]} of the pack is not adopted. {error.cause}"
         raise BuilderError(cause, error.fix) from error
+    return planned
 
 
 def record(user: Consumer, by: str, revision: str, approved: str) -> Adoption:

@@ -1,8 +1,4 @@
-"""MERGED
-Whether a file has edits of the person's that no commit holds.
-`builder team install`
-`builder team remove`
-"""
+"""`builder team install` and `remove`: the pack, the synced files and the gates of a clone."""
 
 from __future__ import annotations
 
@@ -17,7 +13,7 @@ from builder_core.pack import pin, upkeep
 from builder_core.pack.store import UnreachableError
 from builder_core.sync import lock, pack, plan, report, transaction
 from builder_core.sync.consumer import OUTRUN, Consumer, repository_at
-from builder_core.sync.edits import file as edits
+from builder_core.sync.edits import file
 from builder_core.sync.edits.file import Edit
 from builder_core.sync.lock import Record
 from builder_core.sync.places import Content
@@ -30,11 +26,13 @@ from builder_core.text.quoting import one_line, printable
 
 
 def _without_ours(name: str, content: Content, record: Record | None) -> str:
-    rest = edits.edit(name, content, record, Want(record.kind)).new if record else content
+    rest = file.edit(name, content, record, Want(record.kind)).new if record else content
     return lock.of_text(rest.text if rest else "")
 
 
 class Edits:
+    """Whether a file has edits of the person's that no commit holds."""
+
     def __init__(self, root: str) -> None:
         self.root, self.records = root, plan.records(root)
 
@@ -69,9 +67,7 @@ class Installation:
         self.lines: list[str] = []
         self.fields: dict[str, Any] = {"revision": None, "commands": [], "skipped": []}
 
-    def _plan(self, setup: Setup) -> plan.Plan:
-        root = self.repo.root
-        planned = plan.make(root, setup, Edits(root).are_in)
+    def _accepted(self, planned: plan.Plan) -> plan.Plan:
         if refusal := planned.refusal(self.force):
             raise refusal
         return planned
@@ -91,8 +87,8 @@ class Installation:
     def own_files(self, own: Setup | None) -> None:
         """With no pack, the repository's own setup is all that there is to sync."""
         if own and own.spec.harnesses:
-            with transaction.repaired(self.repo.root):
-                self._write(self._plan(own))
+            with transaction.repaired(root := self.repo.root):
+                self._write(self._accepted(plan.make(root, own, Edits(root).are_in)))
 
     def pack(self, user: Consumer, held: str | None, accepts_rewrite: bool = False) -> None:
         """`held` can be a revision that the hold file does not name yet."""
@@ -108,8 +104,8 @@ class Installation:
                 self.fields["offline"] = error.cause
         with transaction.repaired(self.repo.root):
             with adopting.keeping(last):
-                adopting.validate(user, revision)
-                planned = self._plan(user.setup(revision, revision))
+                skip = Edits(self.repo.root).are_in
+                planned = self._accepted(adopting.validate(user, revision, skip))
                 if "offline" in self.fields and user.is_outrun(planned, (revision, revision), held):
                     fix = "Run `builder team install` again when the remote answers."
                     raise BuilderError(f"{self.fields['offline']} {OUTRUN}", fix)

@@ -1,7 +1,4 @@
-"""MERGED
-`builder team hold`
-`builder team release`
-"""
+"""`builder team hold` and `release`: pin the pack to one revision, and let it follow again."""
 
 from __future__ import annotations
 

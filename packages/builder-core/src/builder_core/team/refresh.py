@@ -74,8 +74,8 @@ def run(options: argparse.Namespace) -> int:
         now = user.adoption(held)
         if held == now.revision and now.by != "hold":  # a commit brought the hold
             user.log.add("hold", now.revision, now.approved)
-        planned = plan.make(repo.root, user.setup(now.revision, now.approved), _is_left_alone)
-        planned.changes = [edit for edit in planned.changes if edit.name != lock.SHARED]
+        setup = user.setup(now.revision, now.approved)
+        planned = plan.make(repo.root, setup, _is_left_alone, keeps_shared_lock=True)
         transaction.apply(repo.root, planned)
         warning = _warning(user, held, planned)
         upkeep.note_seen(repo, _watched(user), warning)

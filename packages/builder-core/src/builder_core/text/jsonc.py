@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 from typing import Any
 
 from builder_core.errors import BuilderError
-from builder_core.system import files
 
 TOKEN = re.compile(
     r'//[^\r\n]*|/\*.*?\*/|"(?:[^"\\]|\\.)*"|[^\s\ufeff{}\[\]:,"/]+|[^\s\ufeff]', re.S
@@ -35,7 +33,10 @@ def loads(text: str) -> Any:
 def read(path: str) -> dict[str, Any]:
     """The object in a config file. A file that is not there is an empty object."""
     try:
-        value = loads(files.read(path)) if os.path.exists(path) else {}
+        with open(path, encoding="utf-8", errors="surrogateescape") as file:
+            value = loads(file.read())
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
     except json.JSONDecodeError as error:
         raise BuilderError(
             f"{path}, line {error.lineno}, is not valid JSON: {error.msg}.",

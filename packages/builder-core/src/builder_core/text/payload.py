@@ -8,6 +8,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+#: Python refuses to read a whole number with more digits.
+_MAX_DIGITS = 4300
+#: JSON has no word for these. A reader takes the two numbers as infinite again.
+_NO_WORD = {"inf": "1e999", "-inf": "-1e999", "nan": "null", "none": "null"}
+
+
+def _whole(digits: str) -> float:
+    return int(digits) if len(digits) <= _MAX_DIGITS else float(digits)
+
 
 class _Options:
     """What the standard library's C scanner reads from a decoder."""
@@ -15,7 +24,7 @@ class _Options:
     strict = False
     object_hook = object_pairs_hook = None
     parse_float = parse_constant = float
-    parse_int = int
+    parse_int = _whole
 
 
 def loads(text: str) -> Any:
@@ -33,15 +42,17 @@ def loads(text: str) -> Any:
 
 
 def dumps(value: object) -> str:
-    """json.dumps, also without the import."""
+    """json.dumps, also without the import. The result is always strict JSON."""
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{dumps(k)}: {dumps(v)}" for k, v in value.items()) + "}"
+        pairs = ((k if isinstance(k, str) else dumps(k), v) for k, v in value.items())
+        return "{" + ", ".join(f"{dumps(k)}: {dumps(v)}" for k, v in pairs) + "}"
     if isinstance(value, str):
         return _json.encode_basestring_ascii(value)
     if isinstance(value, (list, tuple)):
         return "[" + ", ".join(map(dumps, value)) + "]"
     if value is None or isinstance(value, (int, float)):
-        return "null" if value is None else repr(value).lower()
+        word = repr(value).lower()
+        return _NO_WORD.get(word, word)
     raise TypeError(f"JSON cannot hold {type(value).__name__}")
 
 

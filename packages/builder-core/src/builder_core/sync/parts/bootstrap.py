@@ -10,7 +10,7 @@ from builder_core.harness.events import Event, Verdict
 from builder_core.harness.surface import PluginCommands
 from builder_core.sync import bootstrap_script
 from builder_core.sync.bootstrap_script import SECONDS, SLOT
-from builder_core.sync.parts import hooks as part_hooks
+from builder_core.sync.parts import hooks
 from builder_core.sync.projection import Projection
 from builder_core.sync.spec import Bootstrap
 from builder_core.system import files, git
@@ -76,9 +76,9 @@ def project(out: Projection) -> None:
         harnesses[name] = surface.plugin
         for event, seconds in SECONDS.items():
             # Python exits 2 for a file that is gone, and that code would block each prompt.
-            script = part_hooks.from_root(surface.hooks, SCRIPT)
+            script = hooks.from_root(surface.hooks, SCRIPT)
             command = f"python3 -I -S -X utf8 {script} {name} {event} || exit 1"
             handler = {"command": command, "timeout": seconds + _SPARE_SECONDS}
-            part_hooks.add(out, surface.hooks, event, handler, f'{SCRIPT}" {name} {event}')
+            hooks.add(out, surface.hooks, event, handler, f'{SCRIPT}" {name} {event}')
     if harnesses:
         out.file(SCRIPT, _script(pin, harnesses))

@@ -1,7 +1,4 @@
-"""MERGED
-A copy of each skill in each harness's folder. Some harnesses do not follow a link.
-The pack's scripts and settings, in a folder that ignores itself in git.
-"""
+"""The folders that sync copies: each skill, because some harnesses follow no link, and the pack."""
 
 from __future__ import annotations
 

@@ -1,7 +1,4 @@
-"""MERGED
-An MCP server in a harness's own form, and back. A variable's value is never read.
-The MCP servers, in each harness's file.
-"""
+"""Each MCP server in a harness's own form, and back. A variable's value is never read."""
 
 from __future__ import annotations
 
