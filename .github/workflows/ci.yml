@@ -46,6 +46,8 @@ jobs:
       PACKAGE: ${{ matrix.package }}
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # some tests run the first release
       - uses: astral-sh/setup-uv@v7
         with:
           python-version: ${{ matrix.python }}
@@ -54,7 +56,7 @@ jobs:
 
   everything:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 35
     steps:
       - uses: actions/checkout@v5
         with:
@@ -67,17 +69,3 @@ jobs:
       - name: Let the Codex sandbox make its namespaces
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
-
-  slow:
-    runs-on: ubuntu-latest
-    timeout-minutes: 15
-    env:
-      BUILDER_TESTS_REQUIRE_ALL: "1"
-    steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-node@v5
-        with:
-          node-version: 22
-      - uses: astral-sh/setup-uv@v7
-      - run: command -v tmux || (sudo apt-get update && sudo apt-get install --yes tmux)
-      - run: make test ARGS="-m slow"

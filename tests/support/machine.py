@@ -134,6 +134,7 @@ class Machine:
 
 def _checked(result, code):
     assert "Traceback" not in result.stderr, result.stderr
+    assert "unexpected error" not in result.stderr, result.stderr
     assert result.returncode == code, result.stdout + result.stderr
     return result
 

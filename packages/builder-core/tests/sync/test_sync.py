@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 
 import pytest
 import tomli
@@ -347,3 +348,11 @@ def test_only_a_script_of_the_repository_can_be_gone(machine):
     set_up(machine, hooks=hooks)
     found = {path for state, path in drift(machine) if state == "script-gone"}
     assert found == {"a/1", "a/2.py", "a/3.py", "a/4.py", "5.sh"}
+
+
+def test_a_terminal_gets_a_coloured_diff_and_no_escape_from_the_repository(shop):
+    shop.write("docs/agents.md", "Use tabs.\x1b]0;title\x07\n")
+    on_terminal = "import pty, sys; pty.spawn(sys.argv[1:])"
+    command = (sys.executable, "-m", "builder_core", "sync", "--diff")
+    shown = shop.run(sys.executable, "-c", on_terminal, *command).stdout
+    assert "\x1b[32m+Use tabs. ]0;title" in shown and "\x07" not in shown

@@ -77,7 +77,10 @@ class OwnCall:
             action.type = action.choices = None
         try:
             with contextlib.redirect_stdout(io.StringIO()):
-                return parser.parse_known_args(words[len(route.split()) :])[0]
+                options: argparse.Namespace = parser.parse_known_args(words[len(route.split()) :])[
+                    0
+                ]
+            return options
         except (BuilderError, SystemExit):
             if any(isinstance(word, Word) for word in words):
                 raise reader.UnreadableError(

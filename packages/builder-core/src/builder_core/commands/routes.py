@@ -148,7 +148,7 @@ JOBS = {
 }
 ROUTES = {name: route for routes in JOBS.values() for name, route in routes.items()}
 _HELP_WIDTH = 78
-_PACKAGE_NEEDS = ("markdown_it", "pydantic", "rich", "tomli", "tomli_w", "yaml")
+_PACKAGE_NEEDS = ("markdown_it", "pydantic", "tomli", "tomli_w", "yaml")
 
 
 class Parser(argparse.ArgumentParser):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import os
 import re
 import sys
 from typing import Any
@@ -16,6 +17,8 @@ from builder_core.sync.plan import Plan
 from builder_core.text.quoting import printable
 
 ENFORCED, ADVISORY, NOT_POSSIBLE = "enforced", "advisory", "not possible"
+
+_COLOURS = {"+": 32, "-": 31, "@": 36}
 
 
 def _hook(form: Hooks, event: str) -> str:
@@ -102,10 +105,10 @@ def diff(plan: Plan) -> str:
 
 
 def show_diff(plan: Plan) -> None:
-    if not sys.stdout.isatty():
-        print(diff(plan), end="")
-        return
-    from rich.console import Console  # slow, and only a terminal needs it
-    from rich.syntax import Syntax
-
-    Console().print(Syntax(diff(plan), "diff", theme="ansi_dark", word_wrap=True))
+    """A terminal gets colours, and none of the escapes that a repository's text can hold."""
+    text = diff(plan)
+    if sys.stdout.isatty():
+        text = printable(text.expandtabs())
+        for mark, colour in ({} if os.environ.get("NO_COLOR") else _COLOURS).items():
+            text = re.sub(f"(?m)^[{mark}].*", f"\033[{colour}m\\g<0>\033[0m", text)
+    print(text, end="")
