@@ -8,7 +8,7 @@ import pytest
 from builder_codex import app_server
 from builder_core.plugin.verify import checks
 from builder_core.soul import text
-from builder_core.system import programs
+from builder_core.system import process
 from support import git_server
 from support.machine import ROOT
 from support.real import RUNNABLE, quick_or_slow, snapshot
@@ -18,8 +18,8 @@ pytestmark = pytest.mark.harness
 
 def doctor(harness):
     command = [str(ROOT / "bin/builder"), "doctor", harness.adapter.NAME, "--json"]
-    result = programs.run(command, env=harness.rig.env, cwd=str(harness.rig.project))
-    return json.loads(result.stdout)["harnesses"][0]
+    result = process.run(command, env=harness.rig.env, cwd=str(harness.rig.project))
+    return json.loads(result.out)["harnesses"][0]
 
 
 def readme_block(name):

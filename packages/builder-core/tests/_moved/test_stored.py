@@ -58,7 +58,11 @@ def test_its_ticket(machine, released):
     worktree = machine.root / started["worktree"]
     tickets.commit(machine, worktree, "export.py")
     released("ticket", "mark", "simplify", "--pass", "simplify", cwd=worktree)
-    assert holds(machine.json("ticket", "list"), json.loads(released("ticket", "list", "--json")))
+    listed = json.loads(released("ticket", "list", "--json"))
+    (ticket,) = machine.json("ticket", "list")["tickets"]
+    # Why gh gave no answer is not stored, and its words can change.
+    assert ticket["pull_request_cause"] and listed["tickets"][0].pop("pull_request_cause")
+    assert holds({"tickets": [ticket]}, listed)
     machine.builder("ticket", "check", "main", "HEAD", "--marker", "simplify", cwd=worktree)
     assert "It has a header" in machine.start_text(fields={"cwd": str(worktree)})
     machine.git("merge", "-q", "ticket/42")

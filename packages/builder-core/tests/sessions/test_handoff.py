@@ -7,7 +7,7 @@ import pytest
 from builder_core.harness.runner import Shell
 from builder_core.plugin.verify.checks import push
 from builder_core.plugin.verify.remote import DESTINATION, Remote
-from builder_core.system import programs
+from builder_core.system import process
 
 
 def write_log(machine, id, *messages, at="2026-01-01T10:00:00Z"):
@@ -133,7 +133,7 @@ def test_a_killed_claude_code_session_goes_on_in_codex(real):
         ]
     )
     command = ["claude", *claude.runner.arguments("Write total.py with the sum.", resume=False)]
-    assert programs.run(command, env=rig.env, cwd=str(rig.project)).returncode == -9
+    assert process.run(command, env=rig.env, cwd=str(rig.project)).code == -9
     first, *_, last = codex.ask("Go on.", [Shell("{builder} handoff")])
     assert "A claude session stopped here" in first.text and "total.py" not in first.text
     for part in (

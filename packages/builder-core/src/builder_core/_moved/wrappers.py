@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import signal
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, NamedTuple  # noqa: F401 (`basics.records` had it)
 
 from builder_core.errors import BuilderError
-from builder_core.system import process
+from builder_core.system import cache, process
 
 
 def run_program(
@@ -55,3 +56,8 @@ def started(
         finally:
             with suppress(OSError):
                 os.killpg(child.pid, signal.SIGKILL)
+
+
+def is_repeat(key: str) -> bool:
+    mark = hashlib.sha256(key.encode("utf-8", "replace")).hexdigest()
+    return not cache.is_first("answered", mark, 10)

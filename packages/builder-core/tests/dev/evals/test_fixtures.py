@@ -7,7 +7,7 @@ import pytest
 from builder_core.dev.evals import fixtures, mechanical, stage
 from builder_core.dev.evals.transcript import Transcript
 from builder_core.harness.transcripts import ToolCall, Turn
-from builder_core.system import programs
+from builder_core.system import process
 from support.machine import ROOT
 
 FOLDER = ROOT / fixtures.FOLDER
@@ -19,8 +19,8 @@ def act(place, script):
     turns = []
     for command in script.run:
         command = command.replace("{builder}", shlex.quote(str(ROOT / "bin/builder")))
-        done = programs.run(["bash", "-lc", command], env=place.rig.env, cwd=str(place.folder))
-        call = ToolCall("shell", "shell", command, output=done.stdout + done.stderr)
+        done = process.run(["bash", "-lc", command], env=place.rig.env, cwd=str(place.folder))
+        call = ToolCall("shell", "shell", command, output=done.out + done.err)
         turns.append(Turn("tool", tool=call))
     return Transcript([*turns, Turn("agent", script.say, is_final=True)])
 
