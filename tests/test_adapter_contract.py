@@ -9,11 +9,13 @@ import sys
 from pathlib import Path
 
 import pytest
+import tomli
 
 from builder_core import harness as offered
 from builder_core.harness import contract, manifests, paths, registry
 from builder_core.harness.events import KINDS, Event, Verdict
 from builder_core.soul import text
+from support import toy
 from support.machine import ADAPTERS, HARNESSES, ROOT, context, facts, payloads
 
 each_harness = pytest.mark.parametrize("harness", HARNESSES)
@@ -21,16 +23,21 @@ each_adapter = pytest.mark.parametrize("harness", ADAPTERS)
 
 
 def members(protocol):
-    return [n for n in (*vars(protocol), *protocol.__annotations__) if not n.startswith("_")]
+    names = (*vars(protocol), *getattr(protocol, "__annotations__", ()))
+    return [name for name in names if not name.startswith("_")]
 
 
 @each_adapter
 def test_mypy_sees_each_module_that_has_a_protocol(harness):
+    settings = tomli.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["mypy"]
+    assert f"builder_{harness}" in settings["packages"]
     checked = registry.part(harness, "typecheck")
     named = re.findall(r"`builder_<name>/(\w+)\.py`", Path(contract.__file__).read_text("utf-8"))
     parts = {part for part in named if registry.has_part(harness, part)}
     assert {f"_{part}" for part in parts} == set(checked.__annotations__)
     for name, protocol in checked.__annotations__.items():
+        whole = protocol is not contract.Dialect or not registry.has_plugin(harness)
+        assert whole and f"{name[1:]}.py`" in protocol.__doc__, name
         assert getattr(checked, name).__name__ == f"builder_{harness}.{name[1:]}"
         assert [n for n in members(protocol) if not hasattr(getattr(checked, name), n)] == []
 
@@ -50,9 +57,11 @@ def test_a_wrong_signature_fails_mypy(tmp_path):
     assert '"Installer"' in error and "more: int" in said
 
 
-@each_adapter
-def test_a_port_imports_only_the_harness_package_from_core(harness):
-    for path in Path(registry.file(harness)).glob("*.py"):
+@pytest.mark.parametrize(
+    "package", [*map(registry.file, ADAPTERS), toy.HERE], ids=[*ADAPTERS, "toy"]
+)
+def test_a_port_imports_only_the_harness_package_from_core(package):
+    for path in Path(package).rglob("*.py"):
         imported = re.findall(
             r"^ *(?:from|import) (builder_core\S*)", path.read_text("utf-8"), re.M
         )

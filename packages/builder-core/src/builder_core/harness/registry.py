@@ -33,15 +33,14 @@ _reported: set[str] = set()
 
 def names() -> list[str]:
     """A plugin copy has no package metadata, so the scan looks for `builder_*/adapter.py`."""
-    return sorted(
-        {
-            name[len(_PREFIX) :]
-            for entry in sys.path
-            if os.access(entry, os.R_OK)
-            for name in files.names(entry)
-            if name.startswith(_PREFIX) and os.path.isfile(os.path.join(entry, name, "adapter.py"))
-        }
-    )
+    found = {
+        name[len(_PREFIX) :]
+        for entry in sys.path
+        if os.access(entry, os.R_OK)
+        for name in files.names(entry)
+        if name.startswith(_PREFIX) and os.path.isfile(os.path.join(entry, name, "adapter.py"))
+    }
+    return sorted(found)
 
 
 def file(name: str, *inside: str) -> str:
@@ -61,9 +60,8 @@ def has_plugin(name: str) -> bool:
 
 
 def _broken(path: str, error: BaseException) -> BuilderError:
-    package = path.partition(".")[0]
     return BuilderError(
-        f"{package} does not load: {one_line(repr(error), 300)} in {path}.",
+        f"{path.partition('.')[0]} does not load: {one_line(repr(error), 300)} in {path}.",
         "Update that package, or uninstall it.",
     )
 

@@ -115,8 +115,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--root", default=".", help="the repository's root")
 
 
-def _has_own_entry(root: str, harness: str, options: argparse.Namespace) -> bool:
-    path = os.path.join(root, registry.part(harness, "surface").SURFACE.hooks.file)
+def _has_own_entry(path: str, harness: str, options: argparse.Namespace) -> bool:
     mark = surface.hook_mark(harness, options.event, options.name)
     return os.path.isfile(path) and payload.dumps(mark)[1:-1] in files.read(path)
 
@@ -134,9 +133,11 @@ def run(options: argparse.Namespace) -> int:
     event = adapter.parse(options.event, fields)
     event.harness, event.cwd = adapter.NAME, event.cwd or os.getcwd()
     known = adapter if registry.has_part(adapter.NAME, "surface") else wired
-    is_repeat = known is not wired and _has_own_entry(root, known.NAME, options)
+    if not (found := registry.surface(known.NAME)):
+        raise BuilderError(f"{known.TITLE} has no project files.", "Name another harness.")
+    form, path = found.hooks, os.path.join(root, found.hooks.file)
+    is_repeat = known is not wired and _has_own_entry(path, known.NAME, options)
     if not is_repeat and options.tool in (None, event.tool.kind):
-        form = registry.part(known.NAME, "surface").SURFACE.hooks
         verdict = run_script(event, form, root, options.name, options.script, options.timeout)
     if verdict.notice:  # for a harness whose answer has no place for it
         print(verdict.notice, file=sys.stderr)

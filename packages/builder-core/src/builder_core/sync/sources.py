@@ -53,8 +53,7 @@ class Setup:
 
 
 def all_surfaces() -> dict[str, Surface]:
-    names = (name for name in registry.names() if registry.has_part(name, "surface"))
-    return {name: registry.part(name, "surface").SURFACE for name in names}
+    return registry.every(registry.surface)
 
 
 def surfaces(spec: Spec, source: str = spec_file.NAME) -> dict[str, Surface]:
@@ -62,6 +61,8 @@ def surfaces(spec: Spec, source: str = spec_file.NAME) -> dict[str, Surface]:
     known = all_surfaces()
     for name in spec.harnesses:
         if name not in known:
+            if registry.surface(name):  # if the package is broken, one of these gives the cause
+                registry.adapter(name)
             fix = f"There is no adapter for {name!r}. Name any of: {', '.join(known)}."
             raise spec_file.wrong(source, "harnesses", fix)
         if known[name].experimental and not spec.experimental:

@@ -31,7 +31,7 @@ def _harness(name: str, commands: PluginCommands, pin: Bootstrap) -> dict[str, A
             [word.format(url=pin.url, ref=pin.ref) for word in command]
             for command in commands.install
         ],
-        "left": registry.part(name, "installer").AFTER_INSTALL,
+        "left": registry.installer(name).AFTER_INSTALL,
         "marker": adapter.MARKERS[0] if adapter.SHARED_HOOKS else None,
         "session": adapter.SESSION_VARIABLE or "",
         "answers": {
