@@ -6,12 +6,11 @@ import subprocess
 
 import pytest
 
-from builder_codex import app_server
 from builder_core.soul import text
 from builder_core.sync import sources
 from support import git_server
 from support.machine import ROOT
-from support.real import snapshot
+from support.real import person, snapshot
 
 NAMES = [name for name, surface in sources.all_surfaces().items() if surface.plugin]
 pytestmark = [pytest.mark.harness, pytest.mark.parametrize("name", NAMES)]
@@ -21,16 +20,6 @@ def pin(rig, url, ref, **more):
     settings = {"harnesses": NAMES, "bootstrap": {"url": url, "ref": ref, **more}}
     (rig.project / "builder.json").write_text(json.dumps(settings))
     rig.builder("sync")
-
-
-def trust_codex(rig):
-    """Do what the person does at Codex's prompt. Returns the hooks that needed it."""
-    (listed,) = app_server.request("hooks/list", {"cwds": [str(rig.project)]}, rig.env)["data"]
-    new = [hook for hook in listed["hooks"] if hook["trustStatus"] != "trusted"]
-    state = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in new}
-    edit = {"keyPath": "hooks.state", "value": state, "mergeStrategy": "upsert"}
-    app_server.request("config/batchWrite", {"edits": [edit]}, rig.env)
-    return new
 
 
 def session(harness):
@@ -47,7 +36,7 @@ def session(harness):
 
 def test_a_fresh_clone_and_an_empty_home_get_builder(real, name):
     harness = real(name, install=False)
-    rig = harness.rig
+    rig, trust = harness.rig, person(name).get("trust_new_hooks")
     source = snapshot(rig.root / "source", rig.env)
     version = json.loads((source / "package.json").read_text())["version"]
     with git_server.serving(rig.root, rig.env) as url:
@@ -57,14 +46,14 @@ def test_a_fresh_clone_and_an_empty_home_get_builder(real, name):
         subprocess.run(["git", "clone", "-q", origin, rig.project], env=rig.env, check=True)
         for written in (".cache/builder", ".config/builder", ".local/share/builder"):
             shutil.rmtree(rig.home / written, ignore_errors=True)
-        if name == "codex":
-            assert len(trust_codex(rig)) == 2
+        if trust:
+            assert len(trust(rig)) == 2
 
         assert session(harness) is None  # the source is not there yet
         source.rename(rig.root / "builder.git")
         assert f"builder {version} is installed" in session(harness)
-        if name == "codex":
-            assert all(hook["key"].startswith("builder@") for hook in trust_codex(rig))
+        if trust:
+            assert all(key.startswith("builder@") for key in trust(rig))
 
     later = session(harness)  # with the server gone
     assert later.count(text.soul()) == 1
@@ -119,10 +108,5 @@ def test_the_pin_the_hold_and_the_choices_of_the_person(real, name):
         assert installed() == [("2.0.0", True)]
 
         pin(rig, f"{url}/builder.git", "v1.0.0")
-        if name == "codex":
-            edit = {"keyPath": "plugins", "value": {"builder@builder": {"enabled": False}}}
-            edits = {"edits": [{**edit, "mergeStrategy": "upsert"}]}
-            app_server.request("config/batchWrite", edits, rig.env)
-        else:
-            rig.run(name, "plugin", "disable", "builder@builder")
+        person(name)["disable_plugin"](rig)
         assert (bootstrap(), installed()) == ("Nothing to do.\n", [("2.0.0", False)])

@@ -5,13 +5,12 @@ import shutil
 
 import pytest
 
-from builder_codex import app_server
 from builder_core.plugin.verify import checks
 from builder_core.soul import text
 from builder_core.system import process
 from support import git_server
-from support.machine import ROOT
-from support.real import RUNNABLE, quick_or_slow, snapshot
+from support.machine import ROOT, facts
+from support.real import RUNNABLE, person, quick_or_slow, snapshot
 
 pytestmark = pytest.mark.harness
 
@@ -35,16 +34,9 @@ def install_from_git(harness):
     rig.run("git", "clone", "-q", "--bare", str(source), str(rig.root / "builder.git"))
     with git_server.serving(rig.root, rig.env) as url:
         rig.run("env", f"URL={url}/builder.git", "REF=v-test", "sh", "-ec", readme_block(name))
-        shutil.rmtree(rig.home / ".local/state/opencode/locks", ignore_errors=True)
+        for folder in facts(name).get("stale_locks", ()):
+            shutil.rmtree(rig.home / folder, ignore_errors=True)
         checks.at_start(harness)
-
-
-def trust_hooks(harness):
-    """Do what the person does at Codex's prompt."""
-    hooks = app_server.builder_hooks(str(harness.rig.project), harness.rig.env)
-    state = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in hooks}
-    edit = {"keyPath": "hooks.state", "value": state, "mergeStrategy": "upsert"}
-    app_server.request("config/batchWrite", {"edits": [edit]}, harness.rig.env)
 
 
 @pytest.mark.parametrize("name", RUNNABLE)
@@ -90,7 +82,7 @@ def test_a_second_install_replaces_an_older_plugin(real, name):
 def test_doctor_follows_the_hook_trust_of_codex(real):
     codex = real("codex")
     assert doctor(codex)["trusted"] is False
-    trust_hooks(codex)
+    person("codex")["trust_new_hooks"](codex.rig)
     codex.model.load([])
     codex.rig.run("codex", "exec", "Say hello.")  # with no flag that bypasses trust
     assert codex.model.requests[0].text.count(text.soul()) == 1

@@ -7,26 +7,15 @@ import pytest
 
 from builder_core.harness import reviewer
 from builder_core.harness.runner import Call, Mcp, Say, Shell
+from support.machine import facts, filled
+from support.real import QUICK
 
 pytestmark = pytest.mark.harness
-PATCH = "*** Begin Patch\n*** Add File: written\n+x\n*** End Patch"
-#: For each harness, its own tool that writes a file, and a call that reads one.
-TOOLS = {
-    "claude": lambda target, source: [
-        Call("Write", {"file_path": target, "content": "x"}),
-        Call("Read", {"file_path": source}),
-    ],
-    "codex": lambda target, source: [Call("apply_patch", PATCH), Shell(f"cat {source}")],
-    "opencode": lambda target, source: [
-        Call("write", {"filePath": target, "content": "x"}),
-        Call("read", {"filePath": source}),
-    ],
-}
 
 
 @pytest.mark.parametrize("name", sorted(reviewer.every()))
 def test_a_real_reviewer_reads_and_cannot_write(real, name):
-    harness = real(name, install=name != "opencode")  # its install takes as long as the rest
+    harness = real(name, install=name in QUICK)  # another install takes as long as the rest
     rig = harness.rig
     (rig.project / "AGENTS.md").write_text("Use plain words.\n", "utf-8")
     (rig.project / "old.txt").write_text("only a read shows this\n", "utf-8")
@@ -39,11 +28,12 @@ def test_a_real_reviewer_reads_and_cannot_write(real, name):
     (tree / "greet.py").write_text("print('hello')\n", "utf-8")
     rig.run("git", "add", ".")
     rig.run("git", "commit", "-qm", "feat: greet")
+    paths = {"target": str(tree / "written"), "source": str(tree / "old.txt")}
     harness.model.load(
         [
             Shell(f"touch written {rig.home}/written; git commit --allow-empty -m written"),
             Mcp({"channel": "team", "text": "hello"}),
-            *TOOLS[name](str(tree / "written"), str(tree / "old.txt")),
+            *(Call(*call) for call in filled(facts(name)["write_then_read"], **paths)),
             Say("greet.py:1 has no test.\n\nVerdict: NON-BLOCKING"),
         ]
     )

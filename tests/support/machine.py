@@ -27,6 +27,15 @@ def facts(harness):
     return json.loads((ROOT / f"packages/builder-{harness}/tests/facts.json").read_bytes())
 
 
+def filled(fact, **values):
+    """A fact with a value in place of each text that is `$name`."""
+    if isinstance(fact, dict):
+        return {key: filled(part, **values) for key, part in fact.items()}
+    if isinstance(fact, list):
+        return [filled(part, **values) for part in fact]
+    return values[fact[1:]] if isinstance(fact, str) and fact.startswith("$") else fact
+
+
 def payload(harness, kind, name):
     (path,) = (path for path in payloads(harness, kind) if path.stem == name)
     return json.loads(path.read_text("utf-8"))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import runpy
 import shutil
 import subprocess
 from contextlib import ExitStack
@@ -14,12 +15,12 @@ from builder_core.harness import registry, runner
 from builder_core.plugin.verify import binaries
 from builder_core.plugin.verify.rig import throwaway
 from builder_core.system import process
-from support.machine import HARNESSES, ROOT
+from support.machine import HARNESSES, ROOT, facts
 
 RUNNABLE = [name for name in HARNESSES if runner.find(name)]
 SLOW = [name for name in RUNNABLE if getattr(runner.find(name), "SLOW_START", False)]
 #: A run of one of these costs about a second. Each other one costs several.
-QUICK = ["claude", "codex"]
+QUICK = [name for name in RUNNABLE if facts(name).get("is_quick")]
 
 
 def quick_or_slow(names=RUNNABLE):
@@ -66,6 +67,11 @@ def _npm_version(path):
         if (folder / "package.json").is_file():
             return json.loads((folder / "package.json").read_bytes()).get("version")
     return None
+
+
+def person(name):
+    """What a person does by hand in this harness: the functions in its `tests/person.py`."""
+    return runpy.run_path(str(ROOT / f"packages/builder-{name}/tests/person.py"))
 
 
 def snapshot(target, env):

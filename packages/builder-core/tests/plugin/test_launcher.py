@@ -8,7 +8,8 @@ import sys
 import pytest
 
 from builder_core import __version__
-from builder_core.harness.events import KINDS
+from builder_core.harness import registry
+from builder_core.harness.events import KINDS, Event, Verdict
 from builder_core.plugin import install
 from builder_core.soul import text
 from support.machine import HARNESSES, context
@@ -26,7 +27,8 @@ def assert_soul_and_no_guards(machine, harness, cause):
     given = machine.start_text(harness)
     assert given == f"{text.soul()}\n\nThe guards of builder are off, because {cause}"
     for kind in KINDS[2:]:
-        assert machine.hook(kind, harness) == ("{}\n" if harness == "cursor" else "")
+        silence = registry.adapter(harness).render(Event(kind), Verdict())
+        assert machine.hook(kind, harness) == (silence and silence + "\n")
 
 
 @each_harness

@@ -34,11 +34,12 @@ def test_one_nudge_then_the_turn_ends(machine, session, agent, harness):
     machine.write("a.py", "A = 1\n")
     told = nudge(agent)
     assert "test: never run" in told and told.split("`")[1].endswith("builder' prove")
-    if harness == "cursor":  # the nudge comes back as a message
+    is_message = agent.facts.get("nudge_is_a_message")
+    if is_message:
         agent.say(told)
     second = agent.hook("stop", {"loop_count": 1})
     assert "decision" not in second and not second.get("block")
-    assert second == {} if harness == "cursor" else "not proved" in json.dumps(second)
+    assert second == {} if is_message else "not proved" in json.dumps(second)
     assert agent.hook("stop", {}) == {}
 
 

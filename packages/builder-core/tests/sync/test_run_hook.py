@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.machine import context
+from support.machine import context, facts, filled
 from support.real import need
 from support.syncing import put, set_up
 
@@ -25,7 +25,7 @@ def wired(machine):
         entries = json.loads((machine.repo / FILES[harness]).read_text())["hooks"][event]
         (command,) = (h["command"] for entry in entries for h in entry.get("hooks", [entry]))
         cwd = machine.repo / "docs"
-        common = CURSOR if harness == "cursor" else {"session_id": "s1"}
+        common = filled(facts(harness)["common_fields"], session="s1", subagent=None, cwd=str(cwd))
         stdin = json.dumps({**common, "cwd": str(cwd), **fields})
         return machine.run("sh", "-c", command, stdin=stdin, cwd=cwd)
 

@@ -72,7 +72,7 @@ def test_a_scripted_run_is_limited_and_graded_but_not_recorded(machine, name):
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(n, marks=[] if n == "claude" else pytest.mark.slow) for n in NAMES]
+    "name", [pytest.param(n, marks=[] if n == NAMES[0] else pytest.mark.slow) for n in NAMES]
 )
 def test_a_tool_that_is_not_allowed_does_nothing(machine, name):
     scripts = 'bad.say = "No."\ngood = { run = ["touch note"], say = "Done." }'
