@@ -86,6 +86,7 @@ def run_all(
     mode = process.QUICK if not asks else process.TERMINAL if _has_terminal() else process.APART
     questions = {} if mode == process.TERMINAL else _NO_QUESTIONS
     variables = {**environment(in_hook=in_hook), **questions, **(env or {})}
+    variables["PATH"] = os.pathsep.join(process.folders(variables))  # git starts ssh and gpg
     commands = [command(folder, *words) for words in calls]
     return process.run_all(commands, seconds, variables, stdin=stdin, mode=mode)
 

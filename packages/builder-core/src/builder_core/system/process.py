@@ -40,10 +40,13 @@ class Result:
         self.err = err
 
 
-def which(name: str, env: Mapping[str, str] = os.environ) -> str | None:
+def folders(env: Mapping[str, str]) -> list[str]:
     """Relative entries of PATH are left out: they lead to what a repository supplies."""
-    folders = (f for f in env.get("PATH", "").split(os.pathsep) if os.path.isabs(f))
-    candidates = [name] if os.sep in name else (os.path.join(folder, name) for folder in folders)
+    return list(filter(os.path.isabs, env.get("PATH", "").split(os.pathsep)))
+
+
+def which(name: str, env: Mapping[str, str] = os.environ) -> str | None:
+    candidates = [name] if os.sep in name else (os.path.join(f, name) for f in folders(env))
     return next((c for c in candidates if os.path.isfile(c) and os.access(c, os.X_OK)), None)
 
 
