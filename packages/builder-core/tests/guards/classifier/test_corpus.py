@@ -83,9 +83,9 @@ def test_a_call_that_is_no_send_imports_nothing_slow(machine, repo):
     quiet = [case["input"] for case in CORPUS if not case["send"] and case["tool"] != "mcp"]
     code = f"""
 import sys
-sys.path.insert(0, {str(HERE.parent / "src")!r})
+sys.path.insert(0, {str(HERE.parents[2] / "src")!r})
 from builder_core.shell.reader import read
-from builder_core.habits.guards.classifier.classify import of_command, of_mcp
+from builder_core.guards.classifier.classify import of_command, of_mcp
 [of_command(command) for text in {quiet!r} for command in read(text, {str(repo)!r})]
 of_mcp("db", "query", dict(sql="select 1"))
 slow = "re json shlex typing dataclasses pathlib collections subprocess".split()

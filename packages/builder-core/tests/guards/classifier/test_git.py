@@ -236,8 +236,10 @@ import os, sys
 sys.path[:0] = {[path for path in sys.path if os.path.isdir(f"{path}/builder_core")]}
 del os.posix_spawn
 from builder_core.shell.command import Command
-from builder_core.habits.guards import commits
-from builder_core.habits.guards.classifier.families import forge, git, http
+from builder_core.guards import commits
+from builder_core.guards.classifier.forge import verbs as forge
+from builder_core.guards.classifier.git import verbs as git
+from builder_core.guards.classifier.http import clients as http
 for family, text in (
     (git, "git status"), (git, "git commit -m x"), (git, "git unknown"), (forge, "gh pr view 1"),
     (forge, "gh api user"), (forge, "gh dash"), (http, "curl a.example"), (http, "xh a.example"),
