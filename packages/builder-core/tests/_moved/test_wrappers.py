@@ -1,11 +1,16 @@
 """A released name whose code was merged gives the released kind of result."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 from builder_core.basics import programs
 from builder_core.habits.gates import asking, managed, message, pushed
 from builder_core.habits.guards import widening
 from builder_core.habits.tickets import own_sends, push, remote_claim
 
+import builder_core
 from builder_core.errors import BuilderError
 from builder_core.hooks import repeats
 from builder_core.shell.command import Command
@@ -63,3 +68,11 @@ def test_the_watch_knows_the_commands_of_the_person(folder):
 
 def test_a_repeat(folder):
     assert [repeats.is_repeat(key) for key in ("a/b", "a/b", "c")] == [False, True, False]
+
+
+def test_an_old_path_imports_nothing_slow():
+    code = "import sys, builder_core.basics.events; print(*sys.modules)"
+    source = os.path.dirname(os.path.dirname(builder_core.__file__))
+    ran = subprocess.run([sys.executable, "-S", "-c", code], cwd=source, capture_output=True)
+    loaded = set(ran.stdout.decode().split())
+    assert "builder_core.harness.events" in loaded and not {"re", "typing", "pathlib"} & loaded

@@ -1,11 +1,12 @@
-"""Make a module of an earlier release from the code that has its names now."""
+"""Make a module of an earlier release from the code that has its names now.
+
+The hooks of an old port come through here, so it avoids the slow importlib.abc and importlib.util.
+"""
 
 from __future__ import annotations
 
 from importlib import import_module
-from importlib.abc import Loader
-from importlib.machinery import ModuleSpec
-from importlib.util import find_spec
+from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 
 from builder_core._moved.table import FOLDERS, MODULES, NAMES
@@ -13,9 +14,15 @@ from builder_core._moved.table import FOLDERS, MODULES, NAMES
 _CORE = "builder_core."
 
 
-class _Loader(Loader):
+class _Loader:
     def __init__(self, home: str | None) -> None:
         self._home = home
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def spec(self, name: str) -> ModuleSpec:
+        return ModuleSpec(name, self, is_package=self._home is None)  # type: ignore[arg-type]
 
     def exec_module(self, module: ModuleType) -> None:
         if self._home:
@@ -31,9 +38,11 @@ def find(name: str) -> ModuleSpec | None:
     old = name.removeprefix(_CORE)
     folder, _, file = old.rpartition(".")
     if old in MODULES:
-        return ModuleSpec(name, _Loader(MODULES[old]))
+        return _Loader(MODULES[old]).spec(name)
     if any(f"{known}.".startswith(f"{old}.") for known in (*FOLDERS, *MODULES)):
-        return ModuleSpec(name, _Loader(None), is_package=True)
-    if folder in FOLDERS and find_spec(f"{_CORE}{FOLDERS[folder]}.{file}"):
-        return ModuleSpec(name, _Loader(f"{FOLDERS[folder]}.{file}"))
+        return _Loader(None).spec(name)
+    if folder in FOLDERS and PathFinder.find_spec(
+        file, import_module(_CORE + FOLDERS[folder]).__path__
+    ):
+        return _Loader(f"{FOLDERS[folder]}.{file}").spec(name)
     return None

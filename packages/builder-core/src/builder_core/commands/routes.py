@@ -27,7 +27,7 @@ class Route(NamedTuple):
     @property
     def needs_package(self) -> bool:
         """A plugin copy has only the standard library, and no `builder dev`."""
-        return self.example.split()[0] in ("install", "verify", "init", "sync", "team", "dev")
+        return self.example.split(" ")[0] in ("install", "verify", "init", "sync", "team", "dev")
 
 
 JOBS = {

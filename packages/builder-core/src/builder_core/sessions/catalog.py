@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from builder_core.errors import BuilderError
 from builder_core.harness import registry
@@ -35,6 +35,9 @@ class Session(NamedTuple):
     @property
     def updated(self) -> float:
         return self.summary.updated or self.log.modified
+
+    def replace(self, **changes: Any) -> Session:
+        return self._replace(**changes)
 
 
 class Scan(NamedTuple):

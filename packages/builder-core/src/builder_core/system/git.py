@@ -122,4 +122,5 @@ def output(folder: str, *words: str, seconds: float = 5, **options: Any) -> str:
 def commit(folder: str, name: str, **options: Any) -> str | None:
     """The id of the commit that a name gives."""
     words = ("rev-parse", "--quiet", "--verify", "--end-of-options", f"{name}^{{commit}}")
-    return run(folder, *words, **options).out.strip() or None
+    found = run(folder, *words, **options).out.strip()
+    return found if found.isalnum() else None  # git also prints for a range, and for ^NAME
