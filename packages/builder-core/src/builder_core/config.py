@@ -85,7 +85,8 @@ class Project:
     def unknown_keys(self) -> list[BuilderError]:
         return [
             BuilderError(
-                f"builder.json has the unknown key {quoted(path + key)}, which has no effect.",
+                f"{quoted(path[:-1]) + ' in ' if path else ''}builder.json has the unknown key "
+                f"{quoted(key)}, which has no effect.",
                 f"{fix_for(key, place)}. If a newer builder has that key, update builder.",
             )
             for path, key, place in self._unknown
