@@ -38,6 +38,7 @@ _NOT_TYPED = ("<task-notification>", "<agent-message")
 _SOURCES = {"resume": "resume", "fork": "resume", "compact": "compact"}
 
 confirm = defaults.confirm
+finished = defaults.finished
 
 
 def config_folder() -> str:

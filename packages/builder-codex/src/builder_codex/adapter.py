@@ -35,6 +35,7 @@ _ROLLOUT_TAIL = 2_000_000
 _SOURCES = {"resume": "resume", "fork": "resume", "compact": "compact"}
 
 signs = defaults.signs  # only the flag in hooks/codex.json says that a payload is from Codex
+finished = defaults.finished
 
 
 def config_folder() -> str:

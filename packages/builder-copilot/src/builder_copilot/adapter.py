@@ -38,6 +38,7 @@ EVENTS = {
 NOT_TYPED = "<system_notification>"
 
 confirm = defaults.confirm
+finished = defaults.finished
 
 
 def config_folder() -> str:

@@ -36,6 +36,7 @@ EVENTS = {
 }
 
 confirm = defaults.confirm
+finished = defaults.finished
 
 
 def config_folder() -> str:

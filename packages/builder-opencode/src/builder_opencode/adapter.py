@@ -32,6 +32,7 @@ _NO_QUESTIONS = {"permission": "question", "pattern": "*", "action": "deny"}
 
 signs = defaults.signs  # plugin.js always gives the flag
 confirm = defaults.confirm
+finished = defaults.finished
 
 
 def global_folder() -> str:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:  # some of these need more than the standard library
     from pathlib import Path
 
     from builder_core.harness.companions import Companion
-    from builder_core.harness.events import Event, Verdict
+    from builder_core.harness.events import Event, Tool, Verdict
     from builder_core.harness.headless import Task
     from builder_core.harness.limits import Window
     from builder_core.harness.manifests import Model, Spec
@@ -66,6 +66,12 @@ class Adapter(Dialect, Protocol):
 
     def confirm(self, event: Event) -> None:
         """After a shell call, set the tool's `passed` and `cwd` where that needs a slow read."""
+
+    def finished(self, event: Event, job: str) -> Tool | None:
+        """The `output`, `passed`, `was_cut` and `ended` of an earlier call's `job`.
+
+        None while the harness shows no end. The event is any later one of the same session.
+        """
 
 
 class Setup(Protocol):

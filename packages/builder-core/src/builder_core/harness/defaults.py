@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from builder_core.harness.companions import Companion
-    from builder_core.harness.events import Event
+    from builder_core.harness.events import Event, Tool
 
 SERVICE_WORDS: frozenset[str] = frozenset()
 
@@ -22,6 +22,11 @@ def signs(fields: dict[str, Any]) -> bool:
 
 def confirm(event: Event) -> None:
     """The payload has all that there is."""
+
+
+def finished(event: Event, job: str) -> Tool | None:
+    """No call outlives its post-tool event, or the harness does not show its end."""
+    return None
 
 
 def older_state_folder() -> str | None:

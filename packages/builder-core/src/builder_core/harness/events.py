@@ -53,6 +53,12 @@ class Tool:
         #: After the call: its output, and whether it ended well. None if the harness does not say.
         self.output = ""
         self.passed: bool | None = None
+        #: It was interrupted, timed out or declined, so `passed` says nothing about the command.
+        self.was_cut = False
+        #: The harness's id of a shell call that has not ended. The adapter's `finished` takes it.
+        self.job = ""
+        #: From `finished`: when the call ended, if the harness says.
+        self.ended: float | None = None
 
 
 def patch_paths(patch: str) -> list[str]:

@@ -95,6 +95,9 @@ class ToolCall(Record):
         paths: tuple[str, ...] = (),
         output: str | None = None,
         passed: bool | None = None,
+        cwd: str | None = None,
+        was_cut: bool = False,
+        ended: float | None = None,
     ) -> None:
         #: "shell", "edit", "mcp" or "other"
         self.kind = kind
@@ -105,7 +108,14 @@ class ToolCall(Record):
         self.paths = paths
         #: None while the log has no result for the call.
         self.output = output
+        #: For a shell call, whether its exit status was 0.
         self.passed = passed
+        #: The folder in which a shell call started.
+        self.cwd = cwd
+        #: It was interrupted, timed out or declined.
+        self.was_cut = was_cut
+        #: When a shell call ended that outlived its first wait. The turn's `at` is its start.
+        self.ended = ended
 
 
 class Turn(Record):
