@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from builder_core.system import files, repository
+from builder_core.record import reflog
+from builder_core.system import repository
 
 _RENAMED = "Branch: renamed refs/heads/"
 _FOREVER = float("inf")
@@ -26,19 +27,12 @@ class Line:
         git moves a branch's reflog when it renames the branch, and starts a new one when a name
         is used again. So the reflog has both facts, and builder writes nothing in .git.
         """
-        path = (
-            os.path.join(self.found.common_folder, "logs/refs/heads", self.name)
-            if self.found
-            else ""
-        )
-        entries = files.read(path).split("\n") if self.branch and os.path.isfile(path) else []
+        moves = reflog.of_branch(self.found, self.branch) if self.found and self.branch else []
         spans, start = [], 0.0
-        for number, entry in enumerate(entries):
-            head, _, message = entry.partition("\t")
-            is_birth = number == 0 and message.startswith("branch: Created")
-            if is_birth or message.startswith(_RENAMED):
-                second = int(head.rsplit(" ", 2)[1])
-                if not is_birth:
-                    spans.append((message[len(_RENAMED) :].partition(" ")[0], start, second + 1.0))
+        for number, (second, message) in enumerate(moves):
+            if message.startswith(_RENAMED):
+                spans.append((message[len(_RENAMED) :].partition(" ")[0], start, second + 1.0))
+                start = float(second)
+            elif number == 0 and message.startswith("branch: Created"):
                 start = float(second)
         return [*spans, (self.name, start, _FOREVER)]

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from builder_core.harness.events import Event, Verdict
+from builder_core.record import reflog
 from builder_core.system import cache, repository
-from builder_core.system.repository import Repository
 from builder_core.text.quoting import one_line
 
 TYPE_CHECKING = False
@@ -20,8 +20,6 @@ _PROSE_NAMES = ("license", "licence", "copying", "notice", "authors", "readme", 
 #: What a run or a file manager leaves behind in a repository that does not ignore it.
 _LITTER_ENDINGS = (".pyc", ".log", ".ds_store", ".coverage", ".swp", "nohup.out")
 _CODE_IN_TXT = ("requirements", "constraints", "cmakelists")
-#: The reflog's words for a move of HEAD that makes content. A pull or a switch only brings it.
-_AUTHORING = (b"\tcommit", b"\tcherry-pick", b"\trevert", b"\tam")
 
 
 def is_code(path: str) -> bool:
@@ -32,19 +30,6 @@ def is_code(path: str) -> bool:
         not path.endswith(_PROSE_ENDINGS + _LITTER_ENDINGS)
         and os.path.basename(path) not in _PROSE_NAMES
     )
-
-
-def _reflog(repo: Repository) -> str:
-    return os.path.join(repo.git_folder, "logs", "HEAD")
-
-
-def _has_authored(repo: Repository, offset: int) -> bool:
-    if not os.path.isfile(_reflog(repo)):
-        return True
-    with open(_reflog(repo), "rb") as file:
-        file.seek(offset)
-        added = file.read()
-    return any(word in added for word in _AUTHORING)
 
 
 def _state(event: Event) -> dict[str, Any]:
@@ -61,7 +46,7 @@ def begin(event: Event) -> None:
         from builder_core.record.tree import Tree
 
         tree = Tree(repo, _SECONDS, whole=False)
-        offset = os.path.getsize(_reflog(repo)) if os.path.isfile(_reflog(repo)) else 0
+        offset = reflog.position(repo)
         state = {"root": repo.root, "head": tree.head, "dirty": tree.dirty, "reflog": offset}
         cache.save("turns", event.session_key(), state)
 
@@ -74,7 +59,7 @@ def _lack(state: dict[str, Any]) -> tuple[str, str, str] | None:
     if repo is None or repo.root != state["root"]:
         return None
     tree = Tree(repo, _SECONDS)
-    authored = _has_authored(repo, state["reflog"])
+    authored = reflog.has_authored(repo, state["reflog"])
     changed = tree.changed_since(state["head"], state["dirty"], follow_head=authored)
     code = next(filter(is_code, changed), None)
     if code is None:
