@@ -12,6 +12,9 @@ from builder_core.shell.syntax import LITERAL, Chain, Compound, Pipeline, Simple
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
+    from typing import TypeVar
+
+    W = TypeVar("W", bound="Walker")
 
 
 __all__ = ["UnreadableError", "read"]
@@ -194,11 +197,16 @@ def read(text: str, cwd: str | None, environ: Mapping[str, str] = {}) -> list[Co
     Every branch counts, and a loop's body counts once. `environ` gives the variables that the text
     starts with. Commands can share one `env`, so do not change it.
     """
+    return follow(Walker, text, cwd, environ).commands
+
+
+def follow(kind: type[W], text: str, cwd: str | None, environ: Mapping[str, str] = {}) -> W:
+    """Take a walker of this kind through the text."""
     if len(text) > MAX_SIZE or len(text.encode("utf-8", "replace")) > MAX_SIZE:
         raise too_large()
     budget = Budget(len(text))
     holes = Holes(budget)
-    walker = Walker(Scope(cwd, environ, holes, budget), holes, budget)
+    walker = kind(Scope(cwd, environ, holes, budget), holes, budget)
     # bash drops a NUL from its input too.
     text = text.replace(HOLE, "").replace("\r\n", "\n")
     try:
@@ -206,4 +214,4 @@ def read(text: str, cwd: str | None, environ: Mapping[str, str] = {}) -> list[Co
     except RecursionError:
         # The limit on depth fits Python's stack, unless the caller has used much of it.
         raise too_deep() from None
-    return walker.commands
+    return walker

@@ -1,0 +1,93 @@
+"""Whether a command can change a file of a worktree. A program that is not known can."""
+
+from __future__ import annotations
+
+import re
+
+from builder_core.shell.command import Command, Word
+from builder_core.shell.options import Options
+from builder_core.shell.scope import join_folder
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_READERS = _names(
+    ": [ basename cat cd cmp column comm cut date df diff dirname du echo egrep exit export false "
+    "fgrep file fold grep head hexdump hostname id jq kill local ls lsof md5sum nl nproc od paste "
+    "pgrep popd printenv printf ps pushd pwd read readlink realpath return rev rg seq set sha1sum "
+    "sha256sum shasum sleep stat strings tac tail test tr true type uname unset wait wc which "
+    "whoami command env fd mkdir break continue"
+)
+#: These read, unless a word fits the pattern.
+_UNLESS = {
+    "find": r"-(delete|fprint.*|fls)$",
+    "sort": r"-\w*o|--output",
+    "tree": r"-o",
+    "yq": r"-\w*[is]|--inplace|--split",
+    "awk": r"-[if]|.*(\bprintf?\b[^;}]*[>|]|\bsystem\b|\bgetline\b)",
+    "sed": r"-[a-zA-Z]*[iIf]|--in-place|--file|(.*[;{/\d$\s])?[gp]*[wWe](\s|$)",
+    "gofmt": r"-\w*w",
+    "curl": r"-[a-zA-Z]*[oODc]|--(output|remote-name|dump-header|cookie-jar|trace|stderr)",
+}
+_SUBCOMMANDS = {
+    "git": _names(
+        "status diff log show blame grep branch tag remote fetch push add describe shortlog reflog "
+        "rev-parse rev-list ls-files ls-tree ls-remote cat-file merge-base merge-tree show-ref "
+        "for-each-ref check-ignore diff-tree name-rev config count-objects range-diff cherry "
+        "symbolic-ref version stash:list stash:show worktree:list submodule:status"
+    ),
+    "gh": _names(
+        "api search status auth:status repo:view pr:view pr:list pr:diff pr:checks pr:status "
+        "pr:comment pr:create pr:edit pr:review pr:ready issue:view issue:list issue:comment "
+        "issue:create run:view run:list run:watch release:view release:list workflow:list"
+    ),
+    "go": _names("doc version env list"),
+    "npm": _names("view info ls list outdated"),
+    "pip": _names("list show freeze"),
+    "docker": _names("ps images logs inspect"),
+    "builder": _names("report status decide goal doctor replay sessions"),
+}
+_SCRATCH = re.compile(r"(/private)?(/tmp|/var/tmp|/var/folders/[^/]+/[^/]+/T)/[^/]+")
+
+
+def _is_elsewhere(path: str, command: Command, home: str | None) -> bool:
+    """It is a device, or in a temporary folder that the call did not start in."""
+    full = None if isinstance(path, Word) else join_folder(command.cwd, path)
+    scratch = _SCRATCH.match(full or "")
+    if scratch and home:
+        return scratch[0].removeprefix("/private") + "/" not in home + "/"
+    return (full or "").startswith("/dev/")
+
+
+def subcommand(command: Command) -> list[str]:
+    valued = ("-C", "-c", "-R", "--repo", "--git-dir", "--work-tree")
+    return Options(command.words[1:], valued).operands[:2]
+
+
+def redirects_to_file(command: Command, home: str | None) -> bool:
+    return not all(_is_elsewhere(path, command, home) for path in command.writes)
+
+
+def only_reads(command: Command, home: str | None) -> bool:
+    """`home` is the folder that the call started in."""
+    program, arguments = command.program, command.words[1:]
+    if redirects_to_file(command, home):
+        return False
+    if not command.words or arguments in (["--version"], ["--help"]):
+        return True
+    if "/" in command.words[0] and not command.words[0].startswith(("/usr/", "/bin/", "/opt/")):
+        return False
+    if program in _UNLESS:
+        pattern = re.compile(_UNLESS[program], re.DOTALL)
+        return not any(len(word) > 2000 or pattern.match(word) for word in arguments)
+    if program in _SUBCOMMANDS:
+        names, known = subcommand(command), _SUBCOMMANDS[program]
+        writes = any(word.startswith("--output") for word in arguments)
+        return not writes and bool(names) and (names[0] in known or ":".join(names) in known)
+    if program in ("tee", "rm", "touch", "uniq"):
+        paths = Options(arguments).operands[program == "uniq" :]
+        from_input = "xargs" in command.via
+        return not from_input and all(_is_elsewhere(path, command, home) for path in paths)
+    return program in _READERS

@@ -1,0 +1,236 @@
+"""Find the checks that a shell call runs. This reads the text alone, and never raises."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from builder_core.checks import effects, flow, invocation
+from builder_core.checks.flow import GLUE, PLAIN_FILTERS, Step
+from builder_core.checks.invocation import Invocation
+from builder_core.checks.runners import BUILD, TEST
+from builder_core.shell.command import Word
+from builder_core.shell.scope import join_folder
+from builder_core.shell.syntax import Compound
+
+#: A call with more commands than this is a program, and none of them counts as a run.
+_MAX_STEPS = 500
+
+
+class Run(NamedTuple):
+    #: Such as "pytest", "go" or "npm". A script, or a named check outside the table, is "script".
+    runner: str
+    #: "test", "lint", "type" or "build".
+    kind: str
+    #: Repeats the run in `cwd`. It has no pipe and no redirect.
+    command: str
+    cwd: str | None = None
+    #: It runs one file, package or name.
+    is_part: bool = False
+    #: It lists, prints help or watches.
+    runs_nothing: bool = False
+    #: If the call exits with 0, it passed.
+    owns_pass: bool = False
+    #: If the call fails, it failed.
+    owns_failure: bool = False
+    #: A filter can have dropped a failure or the summary.
+    filtered: bool = False
+    #: The call does not wait for it.
+    detached: bool = False
+    #: A later command of the call can change files.
+    edits_after: bool = False
+
+
+def read(step: Step) -> Invocation:
+    """A command outside the table is the same as another only with the same words."""
+    command = step.command
+    found = invocation.of(command)
+    if found:
+        return found
+    first, *rest = command.words or [""]
+    is_path = "/" in first or first.endswith(".sh")
+    program = (is_path and join_folder(command.cwd, first)) or first
+    chosen = invocation.chosen_by(command.env)
+    return Invocation("", TEST, shlex.join([program, *rest]), command.cwd, options=chosen)
+
+
+def needed(check: str, root: str | None) -> list[Step]:
+    """The commands of a named check that must each pass. Empty if only its very text will do."""
+    steps = [s for s in flow.steps(check, root) or () if s.command.program not in GLUE]
+    steps = [s for s in steps if not (s.is_filter and s.command.program in PLAIN_FILTERS)]
+    for step in steps:
+        if step.is_captured or step.is_filter or step.command.has_input or step.is_detached:
+            return []
+        for level in step.levels:
+            is_branch = isinstance(level.node, Compound) and level.node.kind not in _GROUPS
+            has_choice = any(pipeline.after == "||" for pipeline in level.chain.pipelines)
+            if is_branch or has_choice or level.pipeline.hides_status:
+                return []
+    return steps
+
+
+_GROUPS = ("group", "subshell")
+
+
+def _text(step: Step, found: Invocation) -> str:
+    command, words = step.command, step.typed
+    if step.typed_in != command.cwd or "xargs" in command.via:
+        wrappers = [name for name in command.via if " " in name and not name.endswith(" -c")]
+        words = [*" ".join(wrappers).split(), *command.words]
+    words = words[words[0] in ("nohup", "time") and words[1:] == command.words :]
+    for name, value, *joined in zip(*[iter(found.folder_options)] * 4):
+        places = [n for n in range(len(words)) if words[n : n + 2] == [name, value]]
+        words = words[: places[0]] + words[places[0] + 2 :] if places else words
+        words = [word for word in words if word not in joined]
+    assigned = [
+        f"{name}={_quote(value)}"
+        for name, value in command.env.items()
+        if f"{name}={value}" not in words and name.isidentifier()
+    ]
+    return " ".join([*assigned, *map(_quote, words)])
+
+
+def _quote(word: str) -> str:
+    """A word that is not known, or a pattern of files, stays as it was typed."""
+    return (
+        word if isinstance(word, Word) or re.fullmatch(r"[\w./*~-]+", word) else shlex.quote(word)
+    )
+
+
+def _folder(found: Invocation) -> str | None:
+    """A run whose files all lie in another folder belongs to that folder."""
+    paths = sorted(found.targets)
+    if found.folder and paths and all(path.startswith("/") for path in paths):
+        top = "/".join(found.folder.split("/")[:3]) + "/"
+        if not any(path.startswith((top, found.folder.rstrip("/") + "/")) for path in paths):
+            return None
+    return found.folder
+
+
+def _can_leave(step: Step) -> bool:
+    """It can make the shell fail before a later command starts."""
+    words = step.command.words
+    stops = words[:1] == ["set"] and any(re.fullmatch(r"-\w*e\w*|errexit", w) for w in words)
+    return stops or words[:1] in (["exit"], ["return"])
+
+
+def _owns_failure(step: Step, earlier: list[Step]) -> bool:
+    if not step.command.decides_status or not all(level.gives_status for level in step.levels):
+        return False
+    return not any(map(_can_leave, earlier)) or all(s.command.program in GLUE for s in earlier)
+
+
+def _is_filtered(step: Step, later: list[Step]) -> bool:
+    filters = {program for level in step.levels for program in level.filters}
+    if step.is_captured or not filters <= PLAIN_FILTERS:
+        return True
+    logs = set(step.command.writes) - {"/dev/null"}
+    return any(
+        other.command.program not in PLAIN_FILTERS | GLUE | {"rm", "wc"}
+        or any(set(level.filters) - PLAIN_FILTERS for level in other.levels)
+        for other in later
+        if logs.intersection((*other.command.words, *other.command.reads))
+    )
+
+
+def _edits(step: Step, found: Invocation | None, cwd: str | None) -> bool:
+    command = step.command
+    if found:
+        return found.fixes
+    if command.program == "git" and effects.subcommand(command)[:1] == ["commit"]:
+        return False
+    is_log = step.is_filter and command.program == "tee"
+    return not is_log and not effects.only_reads(command, cwd)
+
+
+def find(
+    text: str, cwd: str | None, named: Iterable[str] = (), root: str | None = None
+) -> list[Run]:
+    """Each run, in the order of the text.
+
+    `named` has the texts of the named checks, which start in `root` (or else in `cwd`). They are
+    found even if the table does not know them.
+    """
+    steps = flow.steps(text, cwd) or []
+    if len(steps) > _MAX_STEPS:
+        return []
+    root = root or cwd
+    wanted: dict[str, str] = {}
+    for check in named:
+        parts = [read(step) for step in needed(check, root)]
+        if not parts and (text.strip(), cwd) == (check.strip(), root):
+            return [Run("script", TEST, check.strip(), cwd, owns_pass=True, owns_failure=True)]
+        for part in parts:
+            # What comes before the last command can be a mere preparation.
+            if not part.runner and wanted.get(part.family) != TEST:
+                wanted[part.family] = TEST if part is parts[-1] else BUILD
+    found: list[Invocation | None] = []
+    for step in steps:
+        one = read(step)
+        if not one.runner and one.family in wanted:
+            one = one._replace(runner="script", kind=wanted[one.family])
+        found.append(one if one.runner else None)
+    edits = [_edits(step, one, cwd) for step, one in zip(steps, found)] if any(found) else []
+    return [
+        Run(
+            runner=one.runner,
+            kind=one.kind,
+            command=_text(step, one),
+            cwd=_folder(one),
+            is_part=one.is_part,
+            runs_nothing=one.runs_nothing,
+            owns_pass=step.command.decides_status,
+            owns_failure=_owns_failure(step, steps[:place]),
+            filtered=_is_filtered(step, steps[place + 1 :]),
+            detached=step.is_detached,
+            edits_after=any(edits[place + 1 :]),
+        )
+        for place, (step, one) in enumerate(zip(steps, found))
+        # `builder prove` writes its own receipt.
+        if one and "builder prove" not in step.command.via
+    ]
+
+
+def only_reads(text: str, cwd: str | None) -> bool:
+    """The call surely changes no file of a worktree."""
+    steps = flow.steps(text, cwd)
+    return steps is not None and all(effects.only_reads(step.command, cwd) for step in steps)
+
+
+_CANNOT_FAIL = GLUE | {"sleep", "date", "exit"}
+
+
+def _cannot_fail(step: Step) -> bool:
+    words = step.command.words
+    if words[:1] == ["exit"]:
+        return words[1:] == ["0"]
+    return step.command.program in _CANNOT_FAIL
+
+
+def checks_nothing(text: str) -> bool:
+    """No result of a check can reach the exit status: `true`, `x || true`, `x; exit 0`."""
+    steps = flow.steps(text, None)
+    if steps is None:
+        return False
+    if not steps:
+        return not re.search(r"\[\[|\(\(", text)
+    last = steps[-1].levels[0] if steps[-1].levels else None
+    if last is None or not last.is_last:
+        return False
+    for step in steps:
+        for level in step.levels:
+            if level.pipeline.hides_status:
+                return False
+    # What comes before the last || cannot fail the chain.
+    pipelines = last.chain.pipelines
+    start = max((n for n, pipeline in enumerate(pipelines) if pipeline.after == "||"), default=0)
+    deciding = pipelines[start:]
+    if any(isinstance(n, Compound) and n.kind == "test" for p in deciding for n in p.commands):
+        return False
+    if any(_can_leave(step) and step.command.words[1:] != ["0"] for step in steps):
+        return all(map(_cannot_fail, steps))
+    return last.chain.background or all(
+        _cannot_fail(step) for step in steps if step.levels[0].pipeline in deciding
+    )
