@@ -1,0 +1,200 @@
+"""The result of each run in a call, from the exit status and the output."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, deque
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from builder_core.checks import summaries
+from builder_core.checks.summaries import CLEAN, EMPTY, FAILS, IDLE, PASSES, STOPS, WARNS, Mark
+
+if TYPE_CHECKING:
+    from builder_core.checks.runs import Run
+
+_LINE_BYTES = 1000
+_TAIL_LINES = 60
+_LINES_OF_A_SIGN = 50
+_CHUNK = 1 << 16
+_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\(B)|[\0\ufeff]")
+
+
+class Result(NamedTuple):
+    #: "passed", "failed", "unknown", or "none" for a run that is no pass and no failure.
+    state: str
+    #: A short phrase. It never holds text of the output.
+    cause: str
+
+
+class Reader:
+    """Keeps what `judge` needs of a stream of any size: the lines with a result, and the tail."""
+
+    def __init__(self) -> None:
+        self._kept: list[str] = []
+        self._counts: Counter[int] = Counter()
+        self._tail: deque[str] = deque()
+        self._open = b""
+
+    def feed(self, chunk: bytes) -> None:
+        for start in range(0, len(chunk), _CHUNK):
+            data = self._open + chunk[start : start + _CHUNK]
+            *lines, rest = data.replace(b"\r", b"\n").split(b"\n")
+            self._open = rest[:_LINE_BYTES]
+            for raw in lines:
+                if line := _plain(raw):
+                    self._tail.append(line)
+                    if len(self._tail) > _TAIL_LINES:
+                        self._keep(self._tail.popleft())
+
+    def _keep(self, line: str) -> None:
+        # Each sign has its own limit, so many green lines cannot push out a red one.
+        if found := summaries.sign_of(line):
+            self._counts[found[0]] += 1
+            if self._counts[found[0]] <= _LINES_OF_A_SIGN:
+                self._kept.append(line)
+
+    @property
+    def text(self) -> str:
+        return "\n".join([*self._kept, *self._tail, _plain(self._open)]).strip()
+
+
+def _plain(raw: bytes) -> str:
+    return _ESCAPE.sub("", raw[:_LINE_BYTES].decode("utf-8", "replace")).strip()
+
+
+def judge(
+    runs: Sequence[Run], output: str | None, passed: bool | None, *, was_cut: bool = False
+) -> list[Result]:
+    """One result for each run of a call. `passed` is the exit status of the whole call."""
+    if was_cut:
+        return [Result("none", "the call did not finish") for _ in runs]
+    reader, text = Reader(), output or ""
+    for start in range(0, len(text), _CHUNK):
+        reader.feed(text[start : start + _CHUNK].encode("utf-8", "replace"))
+    own, doubted = _share(runs, summaries.marks(reader.text))
+    results = [_result(run, own[n], passed) for n, run in enumerate(runs)]
+    for n in doubted:
+        is_sure = passed and runs[n].owns_pass and any(mark.says == PASSES for mark in own[n])
+        if results[n].state in ("passed", "unknown") and not is_sure:
+            results[n] = Result("unknown", "the output shows a failure that can be another run's")
+    return results
+
+
+def _share(runs: Sequence[Run], marks: list[Mark]) -> tuple[list[list[Mark]], set[int]]:
+    """Give each run its own lines. Also say which runs a failure with no clear owner can be of."""
+    own: list[list[Mark]] = [[] for _ in runs]
+    doubted: set[int] = set()
+    for name in dict.fromkeys(mark.format for mark in marks):
+        lines = [mark for mark in marks if mark.format == name]
+        owners = _owners(runs, name)
+        pieces = [lines] if len(owners) == 1 else _pieces(lines, [runs[n] for n in owners])
+        if owners and len(pieces) == len(owners):
+            for n, piece in zip(owners, pieces):
+                own[n] += piece
+        elif any(mark.says == FAILS for mark in lines):
+            is_of_tests = name not in summaries.NO_TESTS
+            tests = [n for n, run in enumerate(runs) if run.kind == "test" and is_of_tests]
+            doubted.update(owners or tests)
+    return own, doubted
+
+
+def _owners(runs: Sequence[Run], name: str) -> list[int]:
+    """The runs that can have printed the lines of a format."""
+    able = [
+        n
+        for n, run in enumerate(runs)
+        if name == summaries.ANY or name in summaries.FORMATS.get(run.runner, (name,))
+    ]
+    tasks = [n for n in able if runs[n].runner not in summaries.FORMATS]
+    if name == summaries.ANY:
+        return tasks or able
+    if name in ("maven", "gradle", "tasks"):  # Each kind of run prints these.
+        return able
+    is_of_tests = name not in summaries.NO_TESTS
+    return [n for n in able if (runs[n].kind == "test") == is_of_tests] or able
+
+
+def _pieces(lines: list[Mark], runs: list[Run]) -> list[list[Mark]]:
+    """Split the lines of one format at the end of each run."""
+    by_package = all(map(_is_one_package, runs))
+    pieces: list[list[Mark]] = [[]]
+    for mark in lines:
+        ends_package = re.match(r"(?:ok|FAIL|\?)\s", mark.line) is not None
+        if mark.line == "FAIL" and by_package:
+            continue  # go prints it before and after the line of the package.
+        pieces[-1].append(mark)
+        if mark.is_last or (by_package and ends_package):
+            pieces.append([])
+    # Lines after the last end can be of a run that crashed, or of the run before.
+    return [] if any(mark.says in (FAILS, STOPS) for mark in pieces[-1]) else pieces[:-1]
+
+
+def _is_one_package(run: Run) -> bool:
+    """Whether a go run names one package, so that one line is its whole summary."""
+    paths = re.findall(r"\s['\"]?(?:\.|[\w-]+\.\w+/)\S*", run.command)
+    return run.runner == "go" and len(paths) <= 1 and "..." not in run.command
+
+
+def _result(run: Run, marks: list[Mark], passed: bool | None) -> Result:
+    if run.runs_nothing:
+        return Result("none", "the command runs no check")
+    said = {mark.says for mark in marks}
+    if STOPS in said and not (passed and run.owns_pass):
+        return Result("none", "the runner did not start or did not finish")
+    if FAILS in said:
+        return Result("failed", "the output shows a failure")
+    is_green = bool(passed) and run.owns_pass
+    is_red = passed is False and run.owns_failure
+    if run.kind == "test":
+        marks = [mark for mark in marks if mark.format not in summaries.NO_TESTS]
+        if _ran_no_test(run, marks, is_green) and not (is_red and WARNS in said):
+            return Result("none", "no test ran")
+    if is_red:
+        return Result("failed", "the exit status shows a failure")
+    if is_green:
+        return Result("passed", "the exit status shows a pass")
+    return _from_summary(run, marks, passed)
+
+
+def _ran_no_test(run: Run, marks: list[Mark], is_green: bool) -> bool:
+    said = {mark.says for mark in marks}
+    # The tail of a long run can hold only its idle pieces.
+    sees_all = is_green or (_is_one_package(run) and not run.filtered)
+    if PASSES not in said:
+        return EMPTY in said or (IDLE in said and sees_all)
+    is_listed = is_green or "-run" in run.command or run.runner == "ctest"
+    return is_listed and summaries.skipped_all(marks)
+
+
+def _from_summary(run: Run, marks: list[Mark], passed: bool | None) -> Result:
+    """The result of a run whose exit status is hidden."""
+    is_task = run.runner not in summaries.FORMATS
+    # Any script can print the bare "OK" of unittest.
+    good = [m for m in marks if m.says in (PASSES, CLEAN) and not (is_task and _is_bare_ok(m))]
+    if not good:
+        return Result("unknown", "the exit status is hidden, and the output has no summary")
+    said = {mark.says for mark in marks}
+    if run.kind == "test" and IDLE in said and PASSES not in said:
+        return Result("unknown", "the end of the output does not show that a test ran")
+    if any(mark.says == WARNS for mark in marks[marks.index(good[-1]) :]):
+        return Result("unknown", "the exit status is hidden, and the output shows an error")
+    if run.filtered and not _is_complete(run, good):
+        return Result("unknown", "a filter can have dropped a failure")
+    if passed is False and run.owns_pass and is_task:
+        return Result("unknown", "the call failed, and the task can be the cause")
+    return Result("passed", "the summary shows a pass")
+
+
+def _is_bare_ok(mark: Mark) -> bool:
+    return mark.format == "unittest" and mark.says == CLEAN
+
+
+def _is_complete(run: Run, good: list[Mark]) -> bool:
+    """Whether the good lines that a filter left speak for all of the run."""
+    name = good[-1].format
+    if name in summaries.IN_TWO_LINES:
+        return any(mark.says == CLEAN for mark in good)
+    if name in summaries.IN_PIECES:
+        return good[-1].is_last or _is_one_package(run)
+    return True
