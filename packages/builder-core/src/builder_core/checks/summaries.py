@@ -285,11 +285,10 @@ FORMATS: dict[str, tuple[str, ...]] = {
     "gotestsum": ("go", "gotestsum"),
     "golangci-lint": ("golangci-lint", "go"),
     "cargo": ("cargo", "cargo build"),
-    "clippy": ("cargo", "cargo build"),
+    "mvn": ("maven",),
     "dotnet": ("dotnet", "dotnet build"),
     "swift": ("swift", "swift build"),
     "xcodebuild": ("swift", "swift build"),
-    "mvn": ("maven",),
     "pest": ("phpunit", "jest"),
     "biome": ("biome", "ruff"),
 }
