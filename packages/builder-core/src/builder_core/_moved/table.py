@@ -126,7 +126,6 @@ MODULES = {
     "habits.guards.writes": "guards.reading",
     "habits.intake.nearby": "intake.sorting",
     "habits.reach.messages": "reach.command",
-    "habits.record.blobs": "record.tree",
     "habits.record.direct": "record.observed",
     "habits.record.memory": "record.work",
     "habits.record.turn": "record.stop_gate",

@@ -59,7 +59,7 @@ def _problem(folder: str, ref: str, commit: str) -> str | None:
     prove = "`builder prove`" if project.checks() else "`builder prove -- COMMAND`"
     fix = f"Check out that commit, and run {prove}."
     if is_head and repo:
-        tree = Tree(repo, _SECONDS)
+        tree = Tree(repo, _SECONDS, exact=True)
         if tree.dirty:
             fix = f"Commit, stash or ignore each file that `git status` lists. Then run {prove}."
         elif _lacking(folder, project, tree):

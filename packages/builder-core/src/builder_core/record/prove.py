@@ -92,6 +92,9 @@ def _run_one(
     said = (
         f"not proved: {label}: {failure}" if failure else f"proved: {label} ({run.seconds:.1f} s)"
     )
+    if before and before.huge:
+        names = one_line(", ".join(before.huge[:5]))
+        print(f"builder: too large to read, so size and time count: {names}.", file=sys.stderr)
     print(f"builder: {said}.", file=sys.stderr, flush=True)
     if run.code < 0:  # end as the check did, so that a shell or a harness sees the signal
         if -run.code != signal.SIGKILL:

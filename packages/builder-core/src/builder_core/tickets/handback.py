@@ -49,7 +49,7 @@ def reasons(ticket: Ticket, line: Line, said: Claims) -> list[str]:
     """Every reason to refuse, each with its fix."""
     assert line.found
     ticket = moved_base.followed(ticket)
-    tree, found = Tree(line.found, report.TREE_SECONDS), []
+    tree, found = Tree(line.found, report.TREE_SECONDS, exact=True), []
     if tree.dirty:
         found.append(
             f"The tree is not clean: {_listed(sorted(tree.dirty))}. Commit or remove those."
