@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import select
 import signal
+import tempfile
 import time
 from contextlib import suppress
 from typing import NamedTuple
 
+from builder_core.record import pipes
 from builder_core.record.receipt import READ_BEHIND
 from builder_core.system import process, process_table
 
@@ -24,6 +26,8 @@ class Run(NamedTuple):
     output: str
     #: Why the run is not a whole one, if it is not.
     cause: str | None = None
+    #: The exit status of each command before a pipe.
+    piped: tuple[int, ...] = ()
 
 
 def _located(name: str, cwd: str) -> str:
@@ -85,7 +89,7 @@ class _Check:
         return True
 
 
-def run(command: list[str], cwd: str, timeout: float) -> Run:
+def _run(command: list[str], cwd: str, timeout: float) -> Run:
     start = time.monotonic()
     try:
         check = _Check(command, cwd)
@@ -106,3 +110,20 @@ def run(command: list[str], cwd: str, timeout: float) -> Run:
     elif check.stopped_by:
         code, cause = -check.stopped_by, "a signal stopped it"
     return Run(code, time.monotonic() - start, check.tail.decode("utf-8", "replace"), cause)
+
+
+def run(command: list[str], cwd: str, timeout: float) -> Run:
+    if pipes.watched(command, "") == command:
+        return _run(command, cwd, timeout)
+    try:
+        notes = tempfile.NamedTemporaryFile(prefix="builder-pipes-")  # noqa: SIM115
+    except OSError:
+        done = _run(command, cwd, timeout)
+        cause = (
+            "a pipe can hide a failure, and no temporary folder takes a note. Leave out the pipe"
+        )
+        return done._replace(cause=done.cause or cause)
+    with notes:
+        done = _run(pipes.watched(command, notes.name), cwd, timeout)
+        piped = tuple(map(int, notes.read().split()))
+    return done._replace(piped=piped, code=done.code or next(filter(None, piped), 0))
