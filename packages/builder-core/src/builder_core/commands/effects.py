@@ -38,7 +38,7 @@ PERSONS = Effect("person's")
 EFFECTS = {
     **dict.fromkeys(("next", "answer", "signals", "completion", "explain", "rules", "sends"), NOTE),
     **dict.fromkeys(("reach", "goal", "decide", "decisions", "report", "sessions"), NOTE),
-    **dict.fromkeys(("handoff", "fleet", "budget", "graph", "ticket check"), NOTE),
+    **dict.fromkeys(("handoff", "fleet", "budget", "graph", "replay", "ticket check"), NOTE),
     **dict.fromkeys(("install", "doctor", "verify", "on", "intake", "init", "sync", "gate"), WORK),
     **dict.fromkeys(("ticket list", "ticket mark", "team install", "team status"), WORK),
     **dict.fromkeys(("team hold", "team release", "team refresh"), WORK),

@@ -73,6 +73,7 @@ JOBS = {
         "sessions": Route(
             "sessions.command", "List, show or search agent sessions", "sessions list"
         ),
+        "replay": Route("replay.command", "Show what builder would have done", "replay --since 7d"),
         "handoff": Route("sessions.handoff", "Brief the next agent on a session", "handoff"),
         "fleet": Route("sessions.fleet.command", "Show the live agent sessions", "fleet --json"),
         "budget": Route("budget.command", "Say whether the limits will last", "budget"),

@@ -125,9 +125,11 @@ def scan(
     since: float | None = None,
     until: float | None = None,
     progress: Progress | None = None,
+    *,
+    stores: bool = True,
 ) -> Scan:
     problems: list[Problem] = []
-    readings = refresh.read(_sources(harness, problems), progress)
+    readings = refresh.read(_sources(harness, problems), progress, stores=stores)
     problems += [Problem(r.harness, r.log.path, r.problem) for r in readings if r.problem]
     found = narrow(_join(readings), repository, since, until)
     return Scan(sorted(found, key=lambda s: (s.updated, s.log.modified), reverse=True), problems)

@@ -4,28 +4,22 @@ from __future__ import annotations
 
 import argparse
 import json
-import os
-import re
 import sys
-import time
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 
 from builder_core.commands import output
 from builder_core.errors import BuilderError
 from builder_core.harness.transcripts import Position, Turn
-from builder_core.sessions import catalog, refresh, search
+from builder_core.sessions import catalog, choosing, refresh, search
 from builder_core.sessions.catalog import Session
-from builder_core.sessions.refresh import Problem, Progress
+from builder_core.sessions.refresh import Problem
 from builder_core.sessions.safe_text import plain, safe
 from builder_core.text import times
 from builder_core.text.quoting import one_line
 
-_UNITS = {"m": 60, "h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600}
-_SHOWN_SESSIONS, _SHOWN_PROBLEMS = 20, 5
+_SHOWN_SESSIONS = 20
 _SHOWN_LINES, _SHOWN_CHARACTERS = 6, 600
-_QUIET_SECONDS = 0.2
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -38,10 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     finding = verbs.add_parser("search", help="find the sessions that hold some words")
     finding.add_argument("text", nargs="+", metavar="TEXT", help="plain words, all in one turn")
     for verb in (listing, finding):
-        verb.add_argument("--repo", metavar="PATH", help="this repository and its worktrees")
-        verb.add_argument("--harness", type=str.lower, metavar="NAME", help="this harness")
-        verb.add_argument("--since", metavar="WHEN", help="such as 12h, 7d, 2w or 2030-01-31")
-        verb.add_argument("--until", metavar="WHEN", help="a date includes that whole day")
+        choosing.add_filters(verb)
         verb.add_argument(
             "--limit", type=output.count, help=f"default: {_SHOWN_SESSIONS}; all for `list --json`"
         )
@@ -49,58 +40,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         output.add_json(verb)
 
 
-def _moment(when: str | None, time_of_day: str) -> float | None:
-    if when is None:
-        return None
-    when = when.strip()
-    if span := re.fullmatch(r"(\d{1,5})\s*([mhdw])", when.lower()):
-        return time.time() - int(span[1]) * _UNITS[span[2]]
-    is_date = re.fullmatch(r"\d{4}-\d\d-\d\d", when)
-    moment = times.from_rfc3339(f"{when}T{time_of_day}" if is_date else when)
-    if moment is None:
-        fix = "Write it as 30m, 12h, 7d, 2w or YYYY-MM-DD."
-        raise BuilderError(f"{when!r} is not a time.", fix, wrong_call=True)
-    return moment
-
-
-def _filters(options: argparse.Namespace) -> tuple[str | None, float | None, float | None]:
-    if options.repo is not None and not os.path.isdir(options.repo):
-        fix = "Give --repo a folder in the repository, such as `.`."
-        raise BuilderError(f"{options.repo!r} is not a folder.", fix, wrong_call=True)
-    since, until = _moment(options.since, "00:00:00"), _moment(options.until, "23:59:59")
-    return options.repo, since, until and until + 0.999
-
-
-@contextmanager
-def _progress(label: str) -> Iterator[Progress | None]:
-    """One line on a terminal, for a pass that takes long enough to notice."""
-    start = drawn = time.monotonic()
-
-    def draw(done: int, total: int) -> None:
-        nonlocal drawn
-        if total and time.monotonic() - drawn > _QUIET_SECONDS:
-            drawn = time.monotonic()
-            line = f"{label}: {100 * done // total}% of {total / 1e6:,.0f} MB"
-            print(f"\r{line}", end="", file=sys.stderr, flush=True)
-
-    try:
-        yield draw if sys.stderr.isatty() else None
-    finally:
-        if drawn > start:
-            print("\r" + " " * 60 + "\r", end="", file=sys.stderr, flush=True)
-
-
 def _scan(harness: str | None) -> catalog.Scan:
-    with _progress("Reading sessions") as progress:
+    with choosing.progress("Reading sessions") as progress:
         return catalog.scan(harness, progress=progress)
-
-
-def _warn(problems: list[Problem]) -> None:
-    distinct = list(dict.fromkeys(problems))
-    for problem in distinct[:_SHOWN_PROBLEMS]:
-        print(problem, file=sys.stderr)
-    if len(distinct) > _SHOWN_PROBLEMS:
-        print(f"It could not read {len(distinct) - _SHOWN_PROBLEMS} more logs.", file=sys.stderr)
 
 
 def _time(seconds: float | None) -> str | None:
@@ -167,21 +109,21 @@ def _print_some(entries: list[str], total: int, otherwise: str) -> None:
 
 
 def _list(options: argparse.Namespace) -> None:
-    filters, everything = _filters(options), _scan(options.harness)
+    filters, everything = choosing.filters(options), _scan(options.harness)
     found = catalog.narrow(everything.sessions, *filters)
     if options.json:
         _print_array(map(fields, found[: options.limit]))
     else:
         shown = list(map(_heading, found[: options.limit or _SHOWN_SESSIONS]))
         _print_some(shown, len(found), "builder found no sessions.")
-    _warn(everything.problems)
+    choosing.warn(everything.problems)
 
 
 def _search(options: argparse.Namespace) -> None:
-    words, filters = search.words_of(" ".join(options.text)), _filters(options)
+    words, filters = search.words_of(" ".join(options.text)), choosing.filters(options)
     everything, limit = _scan(options.harness), options.limit or _SHOWN_SESSIONS
     among = catalog.narrow(everything.sessions, *filters)
-    with _progress("Indexing for search") as progress:
+    with choosing.progress("Indexing for search") as progress:
         hits, problems = search.search(
             words, everything, among, harness=options.harness, limit=limit, progress=progress
         )
@@ -189,7 +131,7 @@ def _search(options: argparse.Namespace) -> None:
         _print_array(map(_hit_fields, hits[:limit]))
     else:
         _print_some(list(map(_hit_text, hits[:limit])), len(hits), "No session holds those words.")
-    _warn(everything.problems + problems)
+    choosing.warn(everything.problems + problems)
 
 
 def _hit_fields(hit: search.Hit) -> dict[str, object]:

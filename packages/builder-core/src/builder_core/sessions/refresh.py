@@ -110,7 +110,9 @@ def _reading(harness: str, log: Log, entry: Entry | None, problem: str | None) -
     return Reading(harness, log, entry.summary, entry.repository, problem)
 
 
-def read(sources: dict[str, Source], progress: Progress | None) -> list[Reading]:
+def read(
+    sources: dict[str, Source], progress: Progress | None, *, stores: bool = True
+) -> list[Reading]:
     """A reading of each log. Only what has changed since the last call is read from disk."""
     logs = {
         summaries.key(harness, log): (harness, log)
@@ -141,4 +143,4 @@ def read(sources: dict[str, Source], progress: Progress | None) -> list[Reading]
             known = summaries.entries(db)
         return [_reading(*logs[name], known.get(name), problems.get(name)) for name in logs]
 
-    return store.use(summaries.LAYOUT, refresh)
+    return (store.use if stores else store.use_a_copy)(summaries.LAYOUT, refresh)

@@ -97,6 +97,12 @@ def use(layout: Layout, job: Callable[[Index], Result]) -> Result:
         files.remove(path)
         files.remove(f"{path}-journal")
         return _in_file(path, layout, job)
+    return use_a_copy(layout, job)
+
+
+def use_a_copy(layout: Layout, job: Callable[[Index], Result]) -> Result:
+    """Run the job on a scratch index. It can read the file, and leaves it as it is."""
+    path = paths.cache(layout.file)
     with suppress(sqlite3.DatabaseError, UnicodeDecodeError):
         address = "file:" + "".join(f"%{byte:02x}" for byte in os.fsencode(path)) + "?mode=ro"
         with closing(sqlite3.connect(address, timeout=_WAIT_SECONDS, uri=True)) as kept:

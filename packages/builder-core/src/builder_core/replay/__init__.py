@@ -1,0 +1,1 @@
+"""Past agent sessions, played through the guard and the stop gate."""
