@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from builder_core.harness import defaults, dumps, paths, table, text
+from builder_core.harness import dumps, paths, table, text
 from builder_core.harness.events import Event, Tool, Verdict
 
 TYPE_CHECKING = False
@@ -32,13 +32,9 @@ EVENTS = {
     "Stop": "stop",
     "SessionEnd": "session-end",
 }
-#: PostToolUse means exit 0, unless the response has one of these.
-_NOT_A_PASS = ("interrupted", "backgroundTaskId", "returnCodeInterpretation")
+_CUT = ("Command timed out", "[Request interrupted by user")
 _NOT_TYPED = ("<task-notification>", "<agent-message")
 _SOURCES = {"resume": "resume", "fork": "resume", "compact": "compact"}
-
-confirm = defaults.confirm
-finished = defaults.finished
 
 
 def config_folder() -> str:
@@ -68,13 +64,28 @@ def _tool(fields: dict[str, Any]) -> Tool:
         tool.asks = "dialog"
     elif text(arguments, "command"):  # Bash and Monitor, and any later tool that runs a shell
         tool.kind, tool.command = "shell", text(arguments, "command")
-    response = table(fields, "tool_response")
-    tool.output = text(response, "stdout") + text(response, "stderr") + text(fields, "error")
-    if fields.get("hook_event_name") == "PostToolUseFailure":
-        tool.passed = False
-    elif name == "Bash" and "stdout" in response and not any(map(response.get, _NOT_A_PASS)):
-        tool.passed = not arguments.get("run_in_background") or None
+    _note_result(tool, fields)
     return tool
+
+
+def _note_result(tool: Tool, fields: dict[str, Any]) -> None:
+    response, error = table(fields, "tool_response"), text(fields, "error")
+    streams = (text(response, "stdout"), text(response, "stderr"), error)
+    tool.output = "\n".join(filter(None, streams))
+    tool.saved_output = text(response, "persistedOutputPath")
+    tool.was_cut = bool(response.get("interrupted") or fields.get("is_interrupt"))
+    if fields.get("hook_event_name") == "PostToolUseFailure":
+        first, _, rest = error.partition("\n")
+        tool.passed, code = False, first.removeprefix("Exit code ")
+        tool.was_cut = tool.was_cut or first.startswith(_CUT) or rest.startswith(_CUT)
+        if code != first and code.isdecimal():
+            tool.set_exit(int(code[:9]))
+    elif task := text(response, "backgroundTaskId"):  # also a call that passed its timeout
+        tool.job = f"{task} {text(response, 'backgroundOutputPath')}"
+    elif tool.name == "Bash" and "stdout" in response and not tool.was_cut:
+        # PostToolUse means exit 0, but for an exit 1 that Claude Code explains, such as grep's.
+        is_explained = response.get("returnCodeInterpretation")
+        tool.passed = None if is_explained or tool.arguments.get("run_in_background") else True
 
 
 def parse(kind: str, fields: dict[str, Any]) -> Event:
@@ -93,6 +104,20 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
         context_window=table(fields, "context_window").get("context_window_size"),
         tool=_tool(fields),
     )
+
+
+def confirm(event: Event) -> None:
+    """The payload has only the start of a long output."""
+    if event.tool.saved_output:
+        from builder_core.harness import endings
+
+        event.tool.output = endings.saved_output(event.tool.saved_output) or event.tool.output
+
+
+def finished(event: Event, job: str) -> Tool | None:
+    from builder_claude import background
+
+    return background.finished(event.transcript, job)
 
 
 def render(event: Event, verdict: Verdict) -> str:

@@ -35,11 +35,16 @@ _NOT_TYPED = (
     "<task-notification>",
     "<agent-message",
     "<local-command-",
+    "<teammate-message",
+    "<ide_opened_file>",
+    "<ide_selection>",
+    "<bash-input>",
     "<bash-stdout>",
     "<bash-stderr>",
     "<system-reminder>",
     "[Request interrupted by user",
 )
+_IN_BACKGROUND = r"Command running in background with ID: (\w+)"
 #: The harness gives this name to its own replies, such as the text of an API error.
 _NO_MODEL = "<synthetic>"
 
@@ -98,6 +103,11 @@ def _as_typed(words: str) -> str:
     return f"{parts.get('name', '')} {parts.get('args', '')}".strip() or words
 
 
+def _is_local_command(words: str) -> bool:
+    """Such as /clear. A command that goes to the agent has its message before its name."""
+    return words.startswith("<command-name>") and "<command-message>" in words
+
+
 def _prompt(row: Row) -> Turn | None:
     """The message in a user row, or in one that was queued in mid-turn."""
     source, content = row, table(row, "message").get("content")
@@ -109,6 +119,7 @@ def _prompt(row: Row) -> Turn | None:
     typed = "\n".join(words for words in said if words and not words.startswith(_NOT_TYPED))
     is_typed = (
         typed
+        and not _is_local_command(typed)
         and not any(map(row.get, ("isMeta", "isCompactSummary", "isSidechain")))
         and table(source, "origin").get("kind", "human") == "human"
         and row.get("promptSource") != "system"
@@ -199,25 +210,42 @@ def _call(row: Row, block: Row) -> Turn:
     paths = tuple(filter(None, tool.paths))
     shown = tool.command or " ".join(paths)
     shown = shown or json.dumps(arguments, ensure_ascii=False)[:_INPUT_CHARACTERS]
-    return Turn("tool", at=_time(row), tool=ToolCall(tool.kind, name, shown, paths))
+    call = ToolCall(tool.kind, name, shown, paths, cwd=text(row, "cwd") or None)
+    return Turn("tool", at=_time(row), tool=call)
 
 
-def _finish(call: ToolCall, row: Row, block: Row) -> None:
-    call.output = _words(block.get("content"))
-    if block.get("is_error"):
-        call.passed = False
-    elif call.kind == "shell":
+def _finish(call: ToolCall, row: Row, block: Row) -> str:
+    """Returns the id of the background task, if the call goes on as one."""
+    call.output, call.passed = _words(block.get("content")), not block.get("is_error")
+    if call.kind != "shell":
+        return ""
+    fields: Row = {"hook_event_name": "PostToolUseFailure", "error": call.output}
+    if call.passed:
         answer = {"stdout": "", **table(row, "toolUseResult")}
         fields = {"tool_name": call.name, "tool_response": answer}
-        call.passed = adapter.parse("post-tool", fields).tool.passed
-    else:
-        call.passed = True
+    tool = adapter.parse("post-tool", fields).tool
+    never_ran = not call.passed and not call.output.startswith("Exit code ")
+    call.passed, call.was_cut = tool.passed, tool.was_cut or never_ran
+    # A subagent's rows can lack `toolUseResult`.
+    if named := re.match(_IN_BACKGROUND, call.output):
+        call.passed = None
+    return tool.job.partition(" ")[0] or (named[1] if named else "")
+
+
+def _finish_task(call: ToolCall, task: str, path: str, offset: int) -> None:
+    """The call keeps its place among the turns, and gets the result from later in the log."""
+    from builder_claude import background
+    from builder_core.harness import endings
+
+    if ended := background.from_rows(endings.rows(path, task, offset), task):
+        call.end_as(ended)
 
 
 class _Conversation:
     """Pairs each call with its result. An open call is kept with the offset of its line."""
 
-    def __init__(self) -> None:
+    def __init__(self, path: str) -> None:
+        self._path = path
         self.open: dict[str, tuple[int, Turn]] = {}
 
     def reopen(self, name: str, offset: int, row: Row) -> None:
@@ -242,7 +270,8 @@ class _Conversation:
             elif row.get("type") == "user" and text(block, "tool_use_id") in self.open:
                 _, turn = self.open.pop(block["tool_use_id"])
                 assert turn.tool
-                _finish(turn.tool, row, block)
+                if task := _finish(turn.tool, row, block):
+                    _finish_task(turn.tool, task, self._path, offset)
                 yield turn
         if prompt := _prompt(row):
             if prompt.role == "person" and row["type"] == "user":  # a new turn: no result will come
@@ -251,7 +280,7 @@ class _Conversation:
 
 
 def turns(log: Log, position: Position) -> Iterator[Turn]:
-    lines, conversation = Lines(log.path, position.resume.get("place")), _Conversation()
+    lines, conversation = Lines(log.path, position.resume.get("place")), _Conversation(log.path)
     position.restarted = lines.restarted
     earlier = {} if lines.restarted else position.resume
     for name, offset in earlier.get("open", {}).items():

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from builder_core.harness import defaults, dumps, loads, paths, table, text
-from builder_core.harness.events import Event, Tool, Verdict, patch_paths
+from builder_core.harness import defaults, dumps, paths, table, text
+from builder_core.harness.events import Event, Tool, Verdict, job_in_log, patch_paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,11 +31,9 @@ EVENTS = {
     "Stop": "stop",
     "SessionEnd": "session-end",
 }
-_ROLLOUT_TAIL = 2_000_000
 _SOURCES = {"resume": "resume", "fork": "resume", "compact": "compact"}
 
 signs = defaults.signs  # only the flag in hooks/codex.json says that a payload is from Codex
-finished = defaults.finished
 
 
 def config_folder() -> str:
@@ -55,7 +53,7 @@ def _is_exec(rollout: str) -> bool:
         return b'"source":"exec"' in file.readline(1_000_000).replace(b": ", b":")
 
 
-def _tool(fields: dict[str, Any]) -> Tool:
+def _tool(kind: str, fields: dict[str, Any]) -> Tool:
     """A call inside code mode arrives like any other. No payload has the call's own folder."""
     name, arguments = text(fields, "tool_name"), table(fields, "tool_input")
     tool = Tool("other", name, id=text(fields, "tool_use_id"), arguments=arguments)
@@ -69,6 +67,9 @@ def _tool(fields: dict[str, Any]) -> Tool:
         tool.asks = "message" if name.endswith("_async") else "dialog"
     elif command:
         tool.kind, tool.command = "shell", command
+        # Codex 0.177 has no post-tool event for a command that outlives its wait and is not polled.
+        if kind == "pre-tool" and tool.id:
+            tool.job = job_in_log(tool.id, text(fields, "transcript_path"))
     tool.output = text(fields, "tool_response")
     return tool
 
@@ -85,30 +86,21 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
         transcript=text(fields, "transcript_path"),
         stop_was_blocked=fields.get("stop_hook_active") is True,
         model=text(fields, "model"),
-        tool=_tool(fields),
+        tool=_tool(kind, fields),
     )
 
 
 def confirm(event: Event) -> None:
-    """The payload has no exit code and no folder. By now, the end of the rollout has both."""
-    if not event.tool.id or not os.path.isfile(event.transcript):
-        return
-    with open(event.transcript, "rb") as file:
-        file.seek(max(os.path.getsize(event.transcript) - _ROLLOUT_TAIL, 0))
-        lines = file.read().decode("utf-8", "replace").split("\n")
-    for line in reversed(lines):
-        try:
-            is_near = event.tool.id in line and "CommandExecution" in line
-            item = table(table(loads(line), "payload"), "item") if is_near else {}
-        except ValueError:  # a line that is cut
-            continue
-        if item.get("id") == event.tool.id and isinstance(item.get("exit_code"), int):
-            from urllib.parse import unquote
+    """The payload has no exit code, no folder, and only the last poll's output."""
+    from builder_codex import endings
 
-            folder = text(item, "cwd")
-            event.tool.cwd = unquote(folder[7:]) if folder.startswith("file://") else folder
-            event.tool.passed = item["exit_code"] == 0
-            return
+    endings.confirm(event.tool, event.transcript)
+
+
+def finished(event: Event, job: str) -> Tool | None:
+    from builder_codex import endings
+
+    return endings.finished(job)
 
 
 def render(event: Event, verdict: Verdict) -> str:

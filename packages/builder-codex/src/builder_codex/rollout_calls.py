@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import shlex
 from typing import Any
 
+from builder_codex import endings
 from builder_codex.rollout import words
 from builder_core.harness import loads, table, text
 from builder_core.harness.events import patch_paths
@@ -14,7 +16,6 @@ from builder_core.harness.transcripts import ToolCall
 
 _ARGUMENTS_LENGTH = 500
 _SHELLS = ("exec_command", "shell", "shell_command")
-_EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)$", re.MULTILINE)
 
 
 def _command(value: object) -> str:
@@ -28,7 +29,7 @@ def _short(arguments: object) -> str:
     return json.dumps(arguments, ensure_ascii=False)[:_ARGUMENTS_LENGTH]
 
 
-def asked(payload: dict[str, Any]) -> ToolCall:
+def asked(payload: dict[str, Any], cwd: str = "") -> ToolCall:
     """The model's call. In code mode, that is a script named `exec`."""
     name, space = text(payload, "name"), text(payload, "namespace")
     raw = text(payload, "arguments") or text(payload, "input")
@@ -40,23 +41,32 @@ def asked(payload: dict[str, Any]) -> ToolCall:
     if (space or name).startswith("mcp__"):
         return ToolCall("mcp", f"{space}__{name}" if space else name, short)
     if name in _SHELLS:
-        return ToolCall("shell", name, _command(arguments.get("cmd") or arguments.get("command")))
+        command = _command(arguments.get("cmd") or arguments.get("command"))
+        folder = os.path.join(cwd, text(arguments, "workdir"))
+        return ToolCall("shell", name, command, cwd=os.path.normpath(folder) if folder else None)
     if name == "apply_patch":
         paths = tuple(patch_paths(text(arguments, "input") or raw))
         return ToolCall("edit", name, " ".join(paths), paths)
     return ToolCall("other", name, short)
 
 
+def is_running(call: ToolCall, output: str) -> bool:
+    """The command outlived its first wait. Its end comes later."""
+    return call.kind == "shell" and bool(endings.from_answer(output).job)
+
+
+def polled(call: ToolCall) -> str:
+    """The number of the running command that a call writes to or waits for."""
+    found = call.name == "write_stdin" and re.search(r'"session_id": (\d+)', call.input)
+    return found[1] if found else ""
+
+
 def answer(call: ToolCall, output: str) -> None:
     """Add what the model was told. A call that was refused or denied has no other result."""
-    head, mark, rest = output.partition("\nOutput:\n")
-    code = _EXIT_CODE.search(head) if mark and call.kind in ("shell", "edit") else None
-    call.output, call.passed = (rest, code[1] == "0") if code else (output, None)
-
-
-def is_running(call: ToolCall, output: str) -> bool:
-    """The command outlived its first wait. Its completed item comes later."""
-    return call.kind == "shell" and "\nProcess running with " in output.partition("\nOutput:")[0]
+    call.output = output
+    if call.kind in ("shell", "edit"):
+        call.end_as(endings.from_answer(output))
+        call.was_cut = call.was_cut and call.kind == "shell"
 
 
 def completed(item: dict[str, Any]) -> ToolCall | None:
@@ -64,10 +74,10 @@ def completed(item: dict[str, Any]) -> ToolCall | None:
     kind, status = text(item, "type"), text(item, "status")
     passed = status == "completed" if status else None
     if kind == "CommandExecution":
-        if isinstance(item.get("exit_code"), int):
-            passed = item["exit_code"] == 0
-        command, output = _command(item.get("command")), text(item, "aggregated_output")
-        return ToolCall("shell", "exec_command", command, (), output, passed)
+        tool = endings.from_item(item)
+        call = ToolCall("shell", "exec_command", _command(item.get("command")))
+        call.end_as(tool)
+        return call.replace(cwd=tool.cwd or None)
     if kind == "FileChange":
         changes = table(item, "changes")
         moved = filter(None, (text(table(changes, path), "move_path") for path in changes))

@@ -7,13 +7,15 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from builder_codex import rollout_calls
+from builder_codex import endings, rollout_calls
 from builder_codex.rollout import Record, Thread, words
 from builder_core.harness import Lines, table, text, times
+from builder_core.harness.events import Tool
 from builder_core.harness.transcripts import Log, Position, ToolCall, Turn
 
 _MAX_OPEN_CALLS = 64
 _MAX_OPEN_INPUT = 100_000
+_MAX_OPEN_OUTPUT = 64_000
 #: After this long with no record, a reply that stops halfway is taken to be over.
 _QUIET_SECONDS = 60
 
@@ -53,6 +55,12 @@ class _Joiner:
             return
         if kind in ("function_call", "custom_tool_call", "task_started", "turn_aborted"):
             yield from self.release(is_final=False)
+        if kind in ("session_meta", "turn_context") and text(payload, "cwd"):
+            self._notes["cwd"] = payload["cwd"]
+        # An older rollout. Some drop this event's output, and then the model's answer has it.
+        is_end = kind == "exec_command_end" and text(payload, "aggregated_output")
+        if is_end and text(payload, "call_id") in self._open:
+            yield from self._end(payload["call_id"], endings.from_item(payload), at)
         message = self._thread.message(record)
         if message is not None:
             yield from self._say("note" if self._thread.is_subagent else "person", message, at)
@@ -65,7 +73,7 @@ class _Joiner:
         elif kind in ("function_call", "custom_tool_call"):
             yield from self._ask(payload, at)
         elif kind in ("function_call_output", "custom_tool_call_output"):
-            yield from self._answer(text(payload, "call_id"), words(payload.get("output")))
+            yield from self._answer(text(payload, "call_id"), words(payload.get("output")), at)
         elif kind == "task_started":
             yield from self._abandon(list(self._open))
 
@@ -97,31 +105,57 @@ class _Joiner:
             yield from self._say("note", words(item.get("fragments")), at)
         elif call := rollout_calls.completed(item):
             yield from self.release(is_final=False)
-            if not self._open.pop(text(item, "id"), None):
+            asked = self._open.pop(text(item, "id"), None)
+            if not asked:
                 for waiting in self._open.values():
                     waiting["made_calls"] = waiting["call"]["name"] == "exec"
+            elif "job" in asked:
+                at, call.ended = asked["at"], at
             yield Turn("tool", at=at, tool=call)
 
     def _ask(self, payload: dict[str, Any], at: float | None) -> Iterator[Turn]:
-        key, call = text(payload, "call_id"), rollout_calls.asked(payload)
+        key = text(payload, "call_id")
+        call = rollout_calls.asked(payload, self._notes.get("cwd", ""))
         call.input = call.input[:_MAX_OPEN_INPUT]
         yield from self._abandon([key] if key in self._open else [*self._open][:-_MAX_OPEN_CALLS])
         self._open[key] = {"call": dict(vars(call)), "at": at}
 
-    def _answer(self, key: str, output: str) -> Iterator[Turn]:
+    def _answer(self, key: str, output: str, at: float | None) -> Iterator[Turn]:
         if key not in self._open:  # its completed item came first
             return
         turn, call = _turn(self._open[key])
         if rollout_calls.is_running(call, output):
+            told = endings.from_answer(output)
+            self._open[key].update(job=told.job, output=told.output[-_MAX_OPEN_OUTPUT:])
             return
+        if job := rollout_calls.polled(call):
+            yield from self._poll(job, endings.from_answer(output), at)
         # A script that ends well adds nothing to the calls that it made.
         if not (self._open.pop(key).get("made_calls") and output.startswith("Script completed")):
             rollout_calls.answer(call, output)
             yield turn
 
+    def _poll(self, job: str, told: Tool, at: float | None) -> Iterator[Turn]:
+        """In a rollout with no completed items, only the polls show how a long command ended."""
+        key = next((key for key, waiting in self._open.items() if waiting.get("job") == job), None)
+        if key is None or not (told.job or told.passed is not None):
+            return
+        waiting = self._open[key]
+        told.output = waiting["output"] = (waiting["output"] + told.output)[-_MAX_OPEN_OUTPUT:]
+        if not told.job:
+            yield from self._end(key, told, at)
+
+    def _end(self, key: str, ended: Tool, at: float | None) -> Iterator[Turn]:
+        waiting = self._open.pop(key)
+        turn, call = _turn(waiting)
+        call.end_as(ended)
+        call.ended = at if "job" in waiting else None
+        yield turn
+
     def _abandon(self, keys: list[str]) -> Iterator[Turn]:
         """These calls will get no result, so they must not stay the last turns for ever."""
         for key in keys:
-            turn, call = _turn(self._open.pop(key))
-            call.output = ""
+            waiting = self._open.pop(key)
+            turn, call = _turn(waiting)
+            call.output, call.was_cut = waiting.get("output", ""), True
             yield turn

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from builder_copilot import tools
-from builder_core.harness import defaults, dumps, paths, text
-from builder_core.harness.events import Event, Verdict
+from builder_core.harness import dumps, paths, text
+from builder_core.harness.events import Event, Tool, Verdict, job_in_log
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,9 +36,6 @@ EVENTS = {
     "SessionEnd": "session-end",
 }
 NOT_TYPED = "<system_notification>"
-
-confirm = defaults.confirm
-finished = defaults.finished
 
 
 def config_folder() -> str:
@@ -74,6 +71,8 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
         text(fields, "parent_agent_id") or text(fields, "session_id") or text(fields, "sessionId")
     )
     log = os.path.join(config_folder(), "session-state", session, "events.jsonl")
+    tool = tools.from_payload(fields, config_folder(), cwd)
+    tool.job = tool.job and job_in_log(tool.job, log)
     return Event(
         kind,
         session=session,
@@ -88,8 +87,22 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
         prompt="" if prompt.startswith(NOT_TYPED) else prompt,
         stop_was_blocked=fields.get("stop_hook_active") is True,
         transcript=text(fields, "transcript_path") or log,
-        tool=tools.from_payload(fields, config_folder(), cwd),
+        tool=tool,
     )
+
+
+def confirm(event: Event) -> None:
+    """The payload has only the start of a long output."""
+    if event.tool.saved_output:
+        from builder_core.harness import endings
+
+        event.tool.output = endings.saved_output(event.tool.saved_output) or event.tool.output
+
+
+def finished(event: Event, job: str) -> Tool | None:
+    from builder_copilot import background
+
+    return background.finished(event, job)
 
 
 def render(event: Event, verdict: Verdict) -> str:

@@ -52,6 +52,31 @@ def split_exit(output: str) -> tuple[str, bool | None]:
     return (before, code == "0>") if found and last.startswith("<") else (output, None)
 
 
+def shell_id(output: str) -> str:
+    """The shell that Copilot's last line names."""
+    last = output.rpartition("\n")[2]
+    if not (last.startswith(("<command ", "<shellId: ")) and last.endswith(">")):
+        return ""
+    named = last.partition("shellId: ")[2] or last.partition(" id: ")[2]
+    return named[:-1].partition(" ")[0]
+
+
+def note_result(tool: Tool, output: str) -> None:
+    """A command that fails is a success too, and only the last line has its exit code."""
+    before, _, last = output.rpartition("\n")
+    code = last.rpartition(" with exit code ")[2].removesuffix(">")
+    tool.output, tool.passed = split_exit(output)
+    tool.job = ""
+    if tool.passed is not None and code.removeprefix("-").isdecimal():
+        tool.set_exit(int(code[:9]))
+    elif tool.passed is None and shell_id(output):
+        tool.output, tool.was_cut = before, last.endswith(" stopped>")
+        tool.job = "" if tool.was_cut else shell_id(output)
+    if output.startswith("Output too large"):
+        path = output.partition("\n")[0].partition(" Saved to: ")[2]
+        tool.saved_output = path if "-copilot-tool-output-" in os.path.basename(path) else ""
+
+
 def _server(name: str, config: str, cwd: str) -> str:
     """Both parts of a name can hold a hyphen, so only the config shows where it splits."""
     from builder_core.harness import jsonc
@@ -77,7 +102,7 @@ def from_payload(fields: dict[str, Any], config: str, cwd: str) -> Tool:
     result = text(table(fields, "tool_result"), "text_result_for_llm")
     tool.output = result or text(fields, "tool_response") or text(fields, "error")
     if fields.get("hook_event_name") == "PostToolUseFailure":
-        tool.passed = False
-    elif tool.kind == "shell":  # a command that fails is a success too
-        tool.output, tool.passed = split_exit(tool.output)
+        tool.passed, tool.was_cut = False, tool.kind == "shell"  # the command did not run
+    elif tool.kind == "shell":
+        note_result(tool, tool.output)
     return tool

@@ -6,8 +6,8 @@ import json
 import os
 from collections.abc import Iterator
 
-from builder_copilot import adapter, tools
-from builder_core.harness import Lines, files, table, text, times
+from builder_copilot import adapter, background, tools
+from builder_core.harness import Lines, endings, files, table, text, times
 from builder_core.harness.transcripts import Log, Position, Summary, Tokens, ToolCall, Turn
 
 TYPE_CHECKING = False
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _TITLE_LENGTH = 200
 _ARGUMENTS_LENGTH = 500
+_PLACES = ("session.start", "session.resume", "session.context_changed")
 _USAGE = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
 
 
@@ -53,7 +54,7 @@ def _note(summary: Summary, row: dict[str, Any]) -> None:
     kind, data = text(row, "type"), table(row, "data")
     at = times.from_rfc3339(text(row, "timestamp"))
     summary.started, summary.updated = summary.started or at, at or summary.updated
-    if kind in ("session.start", "session.resume", "session.context_changed"):
+    if kind in _PLACES:
         place = table(data, "context") or data
         summary.cwd = text(place, "cwd") or summary.cwd
         summary.branch = text(place, "branch") or summary.branch
@@ -81,20 +82,26 @@ def summarize(log: Log, earlier: Summary | None) -> Summary:
     return summary
 
 
-def _tool_turn(start: dict[str, Any], end: dict[str, Any] | None) -> Turn:
+def _tool_turn(
+    start: dict[str, Any], end: dict[str, Any] | None, cwd: str, place: tuple[str, int]
+) -> Turn:
+    """`place` is the log and the offset of the result. A shell can end after that."""
     data = table(start, "data")
     tool = tools.call(text(data, "toolName"), data.get("arguments"))
     shown = tool.command or " ".join(tool.paths)
     shown = shown or json.dumps(tool.arguments, ensure_ascii=False)[:_ARGUMENTS_LENGTH]
-    call = ToolCall(tool.kind, tool.name, shown, tuple(tool.paths))
+    call = ToolCall(tool.kind, tool.name, shown, tuple(tool.paths), cwd=cwd or None)
     if end is not None:
         result = table(end, "result")  # `content` also holds the text that hooks added
         call.output = text(result, "detailedContent") or text(result, "content")
         call.passed = end.get("success") is True
         if not call.passed:
             call.output = text(table(end, "error"), "message") or call.output
+            call.was_cut = tool.kind == "shell"
         elif tool.kind == "shell":
-            call.output, call.passed = tools.split_exit(call.output)
+            tools.note_result(tool, call.output)
+            later = endings.rows(place[0], tool.job, place[1])
+            call.end_as(background.from_rows(later, tool.job) or tool)
     return Turn("tool", at=times.from_rfc3339(text(start, "timestamp")), tool=call)
 
 
@@ -119,20 +126,24 @@ def turns(log: Log, position: Position) -> Iterator[Turn]:
     # For each call with no result yet, where its line starts.
     waiting: dict[str, int] = dict(notes.get("waiting", {}))
     nudge: str = notes.get("nudge", "")
+    cwd: str = notes.get("cwd", "")
     for line in lines:
-        row = lines.parse(line)
+        row, offset = lines.parse(line), lines.offset - len(line)
         kind, data = text(row, "type"), table(row, "data")
         call = f"{text(row, 'agentId')} {text(data, 'toolCallId')}"
         if kind == "tool.execution_start":
-            waiting[call] = lines.offset - len(line)
+            waiting[call] = offset
         elif kind == "tool.execution_complete" and call in waiting:
-            yield _tool_turn(lines.parse_at(waiting.pop(call)), data)
+            yield _tool_turn(lines.parse_at(waiting.pop(call)), data, cwd, (log.path, offset))
+        elif kind in _PLACES:
+            cwd = text(table(data, "context") or data, "cwd") or cwd
         elif kind == "hook.end" and data.get("hookType") == "agentStop":
             nudge = text(table(data, "output"), "reason")
         elif turn := _message(row, nudge):
             yield turn
     for offset in waiting.values():
-        yield _tool_turn(lines.parse_at(offset), None)
+        yield _tool_turn(lines.parse_at(offset), None, cwd, (log.path, offset))
     skipped = notes.get("skipped", 0) + lines.skipped
     position.resume = {"place": lines.place, "waiting": waiting, "nudge": nudge, "skipped": skipped}
+    position.resume["cwd"] = cwd
     position.skipped = skipped + lines.is_cut

@@ -78,14 +78,18 @@ def _tool(fields: dict[str, Any]) -> Tool:
     elif name in ("Write", "Delete"):
         tool.kind, tool.paths = "edit", [text(arguments, "file_path") or text(arguments, "path")]
     elif name == "Shell" or event == "beforeShellExecution":
-        tool.kind, tool.cwd = "shell", text(arguments, "cwd")
+        tool.kind = "shell"
+        tool.cwd = text(arguments, "cwd") or text(arguments, "working_directory")
         tool.command = text(arguments, "command") or text(fields, "command")
     result = _object(fields, "tool_output")
     tool.output = text(result, "output") or text(result, "stdout")
+    tool.output = "\n".join(filter(None, (tool.output, text(result, "stderr"))))
     if event == "postToolUseFailure":
-        tool.passed = False
+        tool.output, tool.passed = tool.output or text(fields, "error_message"), False
+        is_failure = text(fields, "failure_type") in ("", "error")  # not a timeout or a denial
+        tool.was_cut = fields.get("is_interrupt") is True or not is_failure
     elif isinstance(result.get("exitCode"), int):
-        tool.passed = result["exitCode"] == 0
+        tool.set_exit(result["exitCode"])
     return tool
 
 

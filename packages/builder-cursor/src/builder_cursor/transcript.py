@@ -123,4 +123,4 @@ def _call(block: dict[str, Any]) -> ToolCall:
     paths = tuple(filter(None, tool.paths))
     shown = tool.command or " ".join(paths)
     shown = shown or json.dumps(tool.arguments, ensure_ascii=False)[:_ARGUMENTS_LENGTH]
-    return ToolCall(tool.kind, name, shown, paths, output="")
+    return ToolCall(tool.kind, name, shown, paths, output="", cwd=tool.cwd or None)

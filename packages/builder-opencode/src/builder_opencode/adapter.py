@@ -76,7 +76,10 @@ def _tool(fields: dict[str, Any]) -> Tool:
         tool.command = text(arguments, "command")
     tool.output = text(result, "output")
     code = table(result, "metadata").get("exit")
-    tool.passed = code == 0 if isinstance(code, int) else None
+    if isinstance(code, int):
+        tool.set_exit(code)
+    elif tool.kind == "shell":  # after a timeout or an abort, the code is null
+        tool.was_cut = "exit" in table(result, "metadata")
     return tool
 
 

@@ -109,7 +109,8 @@ class Conversation:
     def _turn(self, message: dict[str, Any], part: dict[str, Any], at: float | None) -> Turn | None:
         if part["type"] == "tool":
             began = database.seconds(table(table(part, "state"), "time").get("start"))
-            return Turn("tool", at=began or at, tool=parts.call(part))
+            call = parts.call(part, text(table(message, "path"), "cwd"))
+            return Turn("tool", at=began or at, tool=call)
         if part["type"] != "text" or not text(part, "text").strip():
             return None
         if message["role"] == "assistant":

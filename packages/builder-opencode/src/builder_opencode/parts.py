@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 
 from builder_core.harness import table, text
@@ -32,7 +33,7 @@ def typed(part: dict[str, Any]) -> str:
     return said
 
 
-def call(part: dict[str, Any]) -> ToolCall:
+def call(part: dict[str, Any], cwd: str = "") -> ToolCall:
     name, state = text(part, "tool"), table(part, "state")
     arguments = table(state, "input")
     hook = {"input": {"tool": name, "args": arguments}, "output": state}
@@ -47,4 +48,8 @@ def call(part: dict[str, Any]) -> ToolCall:
         found.output, found.passed = text(state, "error"), False
     elif state.get("status") == "completed":  # a command that timed out has no exit code
         found.output, found.passed = tool.output, tool.passed if found.kind == "shell" else True
+    if found.kind == "shell":
+        folder = os.path.join(cwd, tool.cwd)
+        found.cwd = os.path.normpath(folder) if folder else None
+        found.was_cut = tool.was_cut or state.get("status") == "error"  # it was refused or aborted
     return found

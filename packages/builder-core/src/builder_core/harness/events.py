@@ -5,6 +5,8 @@ These are plain classes because dataclasses and typing are too slow to import in
 
 from __future__ import annotations
 
+import os
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -20,6 +22,8 @@ KINDS = (
     "stop",
     "session-end",
 )
+#: The exit codes of `timeout`, and of a shell whose command got SIGINT, SIGKILL or SIGTERM.
+_STOPPED = (124, 130, 137, 143)
 
 
 class Tool:
@@ -53,12 +57,24 @@ class Tool:
         #: After the call: its output, and whether it ended well. None if the harness does not say.
         self.output = ""
         self.passed: bool | None = None
+        #: The file with all of an output that the payload cuts. `confirm` reads it.
+        self.saved_output = ""
         #: It was interrupted, timed out or declined, so `passed` says nothing about the command.
         self.was_cut = False
-        #: The harness's id of a shell call that has not ended. The adapter's `finished` takes it.
+        #: For a shell call that has not ended: the text with which the adapter's `finished` finds
+        #: it. A harness that can end a call with no post-tool event gives it at pre-tool.
         self.job = ""
         #: From `finished`: when the call ended, if the harness says.
         self.ended: float | None = None
+
+    def set_exit(self, code: int) -> None:
+        self.passed = code == 0
+        self.was_cut = self.was_cut or code < 0 or code in _STOPPED
+
+
+def job_in_log(name: str, log: str) -> str:
+    """A job whose end will be in this log. Names repeat, so it notes where the log ends now."""
+    return f"{name} {os.path.getsize(log) if os.path.isfile(log) else 0} {log}"
 
 
 def patch_paths(patch: str) -> list[str]:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from builder_core.harness.contract import Provider as Provider
 from builder_core.system.records import Record
+
+if TYPE_CHECKING:
+    from builder_core.harness.events import Tool
 
 
 class Tokens(NamedTuple):
@@ -116,6 +119,10 @@ class ToolCall(Record):
         self.was_cut = was_cut
         #: When a shell call ended that outlived its first wait. The turn's `at` is its start.
         self.ended = ended
+
+    def end_as(self, tool: Tool) -> None:
+        self.output, self.passed = tool.output, tool.passed
+        self.was_cut, self.ended = tool.was_cut, tool.ended
 
 
 class Turn(Record):
