@@ -11,7 +11,7 @@ import sys
 from builder_core.commands import keeping, output
 from builder_core.config import Project
 from builder_core.errors import BuilderError
-from builder_core.record import receipt, report, running
+from builder_core.record import outcome, receipt, report, running
 from builder_core.record.line import Line
 from builder_core.record.proof import Proof
 from builder_core.record.tree import Tree
@@ -67,7 +67,10 @@ def _run_one(
     before = Tree(line.found, report.TREE_SECONDS) if line.found else None
     fingerprint = before.fingerprint() if before else None
     run = running.run(command, cwd, timeout)
-    cause = run.cause or (None if before else _NO_REPOSITORY)
+    shown = outcome.of(run, text, cwd, is_named=name is not None)
+    # A failure is a result for this tree. Each other cause leaves the receipt with no tree.
+    cause = run.cause or (None if shown.code else shown.cause)
+    cause = cause or (None if before else _NO_REPOSITORY)
     if before and not cause:
         after = Tree(before.repo, report.TREE_SECONDS)
         if after.fingerprint() != fingerprint:
@@ -80,7 +83,7 @@ def _run_one(
         line,
         text,
         name=name,
-        code=run.code,
+        code=shown.code,
         seconds=run.seconds,
         output=run.output,
         fingerprint=None if cause else fingerprint,
@@ -88,10 +91,12 @@ def _run_one(
     )
     keeping.keep(made)
     label = one_line(name or made.data["command"], 80)
-    failure = cause or (run.code and f"it failed with exit {run.code}")
+    failure = cause or shown.cause
     said = (
         f"not proved: {label}: {failure}" if failure else f"proved: {label} ({run.seconds:.1f} s)"
     )
+    if shown.checks_nothing and not failure:
+        said += ". But this command checks nothing: it cannot fail"
     if before and before.huge:
         names = one_line(", ".join(before.huge[:5]))
         print(f"builder: too large to read, so size and time count: {names}.", file=sys.stderr)
@@ -100,7 +105,8 @@ def _run_one(
         if -run.code != signal.SIGKILL:
             signal.signal(-run.code, signal.SIG_DFL)
         os.kill(os.getpid(), -run.code)
-    return run.code
+    # Scripts rely on the status of a command that cannot fail.
+    return run.code if shown.checks_nothing else shown.code or int(bool(shown.cause))
 
 
 def _validate(options: argparse.Namespace, project: Project, checks: dict[str, str]) -> None:

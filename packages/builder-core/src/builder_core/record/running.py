@@ -10,6 +10,7 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
+from builder_core.checks import results
 from builder_core.record import pipes
 from builder_core.record.receipt import READ_BEHIND
 from builder_core.system import process, process_table
@@ -28,6 +29,8 @@ class Run(NamedTuple):
     cause: str | None = None
     #: The exit status of each command before a pipe.
     piped: tuple[int, ...] = ()
+    #: The lines of all the output that show a result.
+    digest: str = ""
 
 
 def _located(name: str, cwd: str) -> str:
@@ -50,6 +53,9 @@ class _Check:
             os.close(out_end)
             os.close(err_end)
         self.tail = b""
+        self.reader = results.Reader()
+        #: The two streams can cut into each other's lines, so only whole lines go to the reader.
+        self.open_lines = dict.fromkeys(self.pipes, b"")
         self.stopped_by: int | None = None
 
     def send(self, number: int) -> None:
@@ -68,6 +74,9 @@ class _Check:
         for pipe in ready:
             chunk = os.read(pipe, 1 << 16)
             self.tail = (self.tail + chunk)[-READ_BEHIND:]
+            lines, end, rest = (self.open_lines[pipe] + (chunk or b"\n")).rpartition(b"\n")
+            self.reader.feed(lines + end)
+            self.open_lines[pipe] = rest[-READ_BEHIND:]
             # If the reader has gone, as `head` does, the check still runs to its end.
             with suppress(OSError), open(self.pipes[pipe], "wb", closefd=False) as stream:
                 stream.write(chunk)
@@ -109,7 +118,9 @@ def _run(command: list[str], cwd: str, timeout: float) -> Run:
         code, cause = TIMED_OUT, f"it did not end in {timeout:g} s (--timeout sets that)"
     elif check.stopped_by:
         code, cause = -check.stopped_by, "a signal stopped it"
-    return Run(code, time.monotonic() - start, check.tail.decode("utf-8", "replace"), cause)
+    check.reader.feed(b"\n".join(check.open_lines.values()))
+    tail = check.tail.decode("utf-8", "replace")
+    return Run(code, time.monotonic() - start, tail, cause, digest=check.reader.text)
 
 
 def run(command: list[str], cwd: str, timeout: float) -> Run:
@@ -126,4 +137,4 @@ def run(command: list[str], cwd: str, timeout: float) -> Run:
     with notes:
         done = _run(pipes.watched(command, notes.name), cwd, timeout)
         piped = tuple(map(int, notes.read().split()))
-    return done._replace(piped=piped, code=done.code or next(filter(None, piped), 0))
+    return done._replace(piped=piped)

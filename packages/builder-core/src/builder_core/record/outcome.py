@@ -1,0 +1,47 @@
+"""What a run of `builder prove` shows, beyond its exit status."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from builder_core.checks import results, runs
+from builder_core.record import running
+
+
+class Outcome(NamedTuple):
+    #: For the receipt. It is not 0 if the check failed.
+    code: int
+    #: Why the run is no proof, if it is none.
+    cause: str | None = None
+    checks_nothing: bool = False
+
+
+def _lack(found: list[runs.Run], judged: list[results.Result], is_named: bool) -> str | None:
+    """Why runs with no failure are still no proof."""
+    # A project can name a check that only compiles, and a chain can start with `--version`.
+    pairs = [
+        (run, result)
+        for run, result in zip(found, judged)
+        if not run.runs_nothing or (run.owns_failure and not is_named)
+    ]
+    tests = [result for run, result in pairs if run.kind == "test"]
+    idle = [] if any(result.state == "passed" for result in tests) else tests
+    unknown = [result for run, result in pairs if result.state == "unknown" and not run.detached]
+    return next((result.cause for result in (*idle, *unknown)), None)
+
+
+def of(run: running.Run, text: str, cwd: str, *, is_named: bool) -> Outcome:
+    if run.cause or run.code:
+        return Outcome(run.code, run.cause or f"it failed with exit {run.code}")
+    text = f"set -o pipefail; {text}" if run.piped else text  # builder saw each status
+    is_idle = runs.checks_nothing(text)
+    if hidden := next(filter(None, run.piped), 0):
+        cause = f"a command before a pipe failed with exit {hidden}"
+        return Outcome(hidden, f"{cause}. If it must fail, write `(COMMAND || true) |`", is_idle)
+    found = runs.find(text, cwd)
+    if not found and not is_idle:  # a script can print any runner's summary
+        found = [runs.Run("script", "test", text, owns_pass=True, owns_failure=True)]
+    judged = results.judge(found, run.digest, True)
+    if any(result.state == "failed" for result in judged):
+        return Outcome(1, "it ended with exit 0, but its output shows a failure", is_idle)
+    return Outcome(0, None if is_idle else _lack(found, judged, is_named), is_idle)
