@@ -5,10 +5,21 @@ from __future__ import annotations
 import re
 from collections import Counter, deque
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from builder_core.checks import summaries
-from builder_core.checks.summaries import CLEAN, EMPTY, FAILS, IDLE, PASSES, STOPS, WARNS, Mark
+from builder_core.checks.summaries import (
+    CLEAN,
+    EMPTY,
+    FAILS,
+    IDLE,
+    MISSES,
+    PASSES,
+    STOPS,
+    WARNS,
+    Mark,
+)
 
 if TYPE_CHECKING:
     from builder_core.checks.runs import Run
@@ -18,6 +29,12 @@ _TAIL_LINES = 60
 _LINES_OF_A_SIGN = 50
 _CHUNK = 1 << 16
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\(B)|[\0\ufeff]")
+#: What an agent drops with `grep -v`, and no line of a failure holds.
+_NOISE = r"\$|\\?\?|no test files|no tests to run|=== (?:RUN|PAUSE|CONT)|\(?cached"
+_DROPPED = "[lines truncated]"
+_LOST_LINES = re.compile(r"(?m)^\W.{0,40}\btruncated\b")
+#: A harness can show only the start of a long output.
+_LOST_END = re.compile(r"(?m)^Preview \(first |\btruncated\b.{0,20}\Z")
 
 
 class Result(NamedTuple):
@@ -35,28 +52,33 @@ class Reader:
         self._counts: Counter[int] = Counter()
         self._tail: deque[str] = deque()
         self._open = b""
+        self._has_dropped = False
 
     def feed(self, chunk: bytes) -> None:
         for start in range(0, len(chunk), _CHUNK):
             data = self._open + chunk[start : start + _CHUNK]
-            *lines, rest = data.replace(b"\r", b"\n").split(b"\n")
-            self._open = rest[:_LINE_BYTES]
+            lines = data.splitlines(keepends=True)
+            # A last \r stays open, as its \n can come with the next chunk.
+            rest = b"" if data.endswith(b"\n") else lines.pop()
+            self._open = rest[:-1][:_LINE_BYTES] + rest[-1:]
             for raw in lines:
-                if line := _plain(raw):
-                    self._tail.append(line)
-                    if len(self._tail) > _TAIL_LINES:
-                        self._keep(self._tail.popleft())
+                self._tail.append(_plain(raw))
+                if len(self._tail) > _TAIL_LINES:
+                    self._keep(self._tail.popleft())
 
     def _keep(self, line: str) -> None:
         # Each sign has its own limit, so many green lines cannot push out a red one.
-        if found := summaries.sign_of(line):
+        found = summaries.sign_of(line) if line else None
+        if found and self._counts[found[0]] < _LINES_OF_A_SIGN:
             self._counts[found[0]] += 1
-            if self._counts[found[0]] <= _LINES_OF_A_SIGN:
-                self._kept.append(line)
+            self._kept.append(line)
+        else:
+            self._has_dropped = True
 
     @property
     def text(self) -> str:
-        return "\n".join([*self._kept, *self._tail, _plain(self._open)]).strip()
+        note = [_DROPPED] if self._has_dropped else []
+        return "\n".join([*note, *self._kept, *self._tail, _plain(self._open)])
 
 
 def _plain(raw: bytes) -> str:
@@ -72,6 +94,7 @@ def judge(
     reader, text = Reader(), output or ""
     for start in range(0, len(text), _CHUNK):
         reader.feed(text[start : start + _CHUNK].encode("utf-8", "replace"))
+    runs = [run._replace(filtered=_can_hide(run, text)) for run in runs]
     own, doubted = _share(runs, summaries.marks(reader.text))
     results = [_result(run, own[n], passed) for n, run in enumerate(runs)]
     for n in doubted:
@@ -79,6 +102,37 @@ def judge(
         if results[n].state in ("passed", "unknown") and not is_sure:
             results[n] = Result("unknown", "the output shows a failure that can be another run's")
     return results
+
+
+def _can_hide(run: Run, output: str) -> bool:
+    """Whether a failure of the run can be missing from this output."""
+    if _LOST_END.search(output[:1000] + output[-100:]):
+        return True
+    return run.filtered and not (run.filters and all(_keeps(f, output) for f in run.filters))
+
+
+def _keeps(words: tuple[str, ...], output: str) -> bool:
+    """Whether a filter surely let the lines of a failure through."""
+    program, text = "".join(words[:1]), " ".join(words[1:])
+    if program == "head":
+        # It cut nothing if it had room left. A harness can strip blank lines at the ends.
+        limit = re.fullmatch(r"(?:-n ?|-|--lines=)(\d{1,9})", text or "-10")
+        has_room = limit is not None and output.count("\n") + 3 < int(limit[1])
+        return has_room and not _LOST_LINES.search(output)
+    if program in ("grep", "egrep", "rg"):
+        flags = "".join(word for word in words[1:] if word.startswith("-"))
+        patterns = [word for word in words[1:] if not word.startswith("-") and not word.isdigit()]
+        if len(patterns) != 1 or not re.fullmatch(r"(?:-[EivABC\d]+)*", flags):
+            return False
+        is_extended = "E" in flags or program != "grep"
+        choices = [c.strip("^()") for c in patterns[0].split("|" if is_extended else "\\|")]
+        if "v" in flags:
+            return all(re.fullmatch(_NOISE, choice) for choice in choices)
+        # go ends each red run with a line "FAIL", and its pattern must take that line.
+        is_go = re.search(r"(?m)^ok\s+\S+\s+[\d(]", output[-1000:]) is not None
+        takes = any((c.upper() if "i" in flags else c) == "FAIL" for c in choices)
+        return is_go and takes and not re.search(r"[^\^(|]\(", patterns[0])
+    return program in ("tail", "cat", "tee")
 
 
 def _share(runs: Sequence[Run], marks: list[Mark]) -> tuple[list[list[Mark]], set[int]]:
@@ -141,11 +195,13 @@ def _result(run: Run, marks: list[Mark], passed: bool | None) -> Result:
         return Result("none", "the command runs no check")
     said = {mark.says for mark in marks}
     if STOPS in said and not (passed and run.owns_pass):
-        return Result("none", "the runner did not start or did not finish")
+        return Result("none", "the runner did not finish")
     if FAILS in said:
         return Result("failed", "the output shows a failure")
     is_green = bool(passed) and run.owns_pass
     is_red = passed is False and run.owns_failure
+    if said == {MISSES} and not is_green:
+        return Result("none", "the runner did not start")
     if run.kind == "test":
         marks = [mark for mark in marks if mark.format not in summaries.NO_TESTS]
         if _ran_no_test(run, marks, is_green) and not (is_red and WARNS in said):
@@ -175,9 +231,10 @@ def _from_summary(run: Run, marks: list[Mark], passed: bool | None) -> Result:
     if not good:
         return Result("unknown", "the exit status is hidden, and the output has no summary")
     said = {mark.says for mark in marks}
-    if run.kind == "test" and IDLE in said and PASSES not in said:
+    is_idle = (IDLE in said and PASSES not in said) or summaries.skipped_all(marks)
+    if run.kind == "test" and is_idle:
         return Result("unknown", "the end of the output does not show that a test ran")
-    if any(mark.says == WARNS for mark in marks[marks.index(good[-1]) :]):
+    if any(mark.says in (WARNS, MISSES) for mark in takewhile(good[-1].__ne__, marks[::-1])):
         return Result("unknown", "the exit status is hidden, and the output shows an error")
     if run.filtered and not _is_complete(run, good):
         return Result("unknown", "a filter can have dropped a failure")

@@ -41,6 +41,8 @@ class Run(NamedTuple):
     detached: bool = False
     #: A later command of the call can change files.
     edits_after: bool = False
+    #: The words of each command that its output is piped through.
+    filters: tuple[tuple[str, ...], ...] = ()
 
 
 def read(step: Step) -> Invocation:
@@ -135,6 +137,20 @@ def _is_filtered(step: Step, later: list[Step]) -> bool:
     )
 
 
+def _filters(step: Step, later: list[Step]) -> tuple[tuple[str, ...], ...]:
+    if step.is_captured or step.command.writes:
+        return ()
+    piped = [level.pipeline for level in step.levels if level.filters]
+    return tuple(
+        tuple(other.command.words)
+        for other in later
+        if any(
+            level.pipeline in piped and level.node is not level.pipeline.commands[0]
+            for level in other.levels
+        )
+    )
+
+
 def _edits(step: Step, found: Invocation | None, cwd: str | None) -> bool:
     command = step.command
     if found:
@@ -184,6 +200,7 @@ def find(
             owns_pass=step.command.decides_status,
             owns_failure=_owns_failure(step, steps[:place]),
             filtered=_is_filtered(step, steps[place + 1 :]),
+            filters=_filters(step, steps[place + 1 :]),
             detached=step.is_detached,
             edits_after=any(edits[place + 1 :]),
         )

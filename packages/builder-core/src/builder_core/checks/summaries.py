@@ -21,8 +21,10 @@ CLEAN = "clean"
 EMPTY = "empty"
 #: One piece of the run, such as a package, ran no test.
 IDLE = "idle"
-#: The runner did not start, or something stopped it.
+#: Something stopped the runner.
 STOPS = "stops"
+#: A program, a task or a folder is missing. With no other sign, the runner did not start.
+MISSES = "misses"
 #: The line has a meaning only beside another line.
 NOTES = "notes"
 
@@ -175,6 +177,7 @@ _TABLE: dict[str, list[Sign]] = {
     "phpunit": [
         Sign(FAILS, rf"Tests: \d+, Assertions: .*(?:Failures|Errors): {_N}", True),
         Sign(EMPTY, r"Tests: (?P<count>\d+), .*(?:Skipped|Incomplete): (?P=count)\b", True),
+        Sign(EMPTY, r"Tests: (?P<warned>\d+), Assertions: 0, Warnings: (?P=warned)\.", True),
         Sign(PASSES, rf"OK \({_N} tests?, |Tests: {_N}, Assertions: ", True),
         Sign(PASSES, rf"Tests: +(?:\d+ \w+, )*{_N} passed \(\d+ assertions?\)", True),
         Sign(EMPTY, r"No tests executed!", True),
@@ -258,8 +261,10 @@ _TABLE: dict[str, list[Sign]] = {
     ANY: [
         Sign(FAILS, r"FAIL +(?:\S+ +)?\S+\.[cm]?[jt]sx?\b"),
         Sign(STOPS, r"(?:KeyboardInterrupt|\^C|signal: interrupt|Terminated)$"),
-        Sign(STOPS, r"g?make(?:\[\d+\])?: \*\*\* .*(?:Interrupt|Terminated|No rule to make)"),
-        Sign(STOPS, r"npm (?:ERR!|error) Missing script|\S*python[\d.]*: No module named"),
+        Sign(STOPS, r"g?make(?:\[\d+\])?: \*\*\* .*(?:Interrupt|Terminated)"),
+        Sign(MISSES, r"g?make: \*\*\* No rule to make target .[\w:-]+.\.  Stop"),
+        Sign(MISSES, r"\S+:(?: line)?(?: \d+:)? ?cd:(?: can't cd to | ?\S+: [Nn]o such file)"),
+        Sign(MISSES, r"npm (?:ERR!|error) Missing script|\S*python[\d.]*: No module named"),
         Sign(FAILS, r"g?make(?:\[\d+\])?: \*\*\* |ninja: build stopped"),
         Sign(FAILS, r"npm (?:ERR!|error) (?:Lifecycle script|Test failed|code ELIFECYCLE)"),
         Sign(FAILS, r"\[?(?:ELIFECYCLE|ERR_PNPM_RECURSIVE_\w+)\b|error Command failed with exit"),
@@ -269,7 +274,7 @@ _TABLE: dict[str, list[Sign]] = {
         ),
         Sign(FAILS, r"ERROR +run failed: |NX +(?:Running|Ran) targets? .*failed|Failed tasks:$"),
         Sign(WARNS, r"Traceback \(most recent call last\)|Segmentation fault|Killed$"),
-        Sign(WARNS, r"\S+: (?:line \d+: |\d+: )?(?:\S+: (?:command )?not found|command not found)"),
+        Sign(MISSES, r"\S+: (?:(?:line )?\d+: )?(?:\S+: (?:command )?|command )not found"),
     ],
     "tasks": [
         Sign(CLEAN, r"Tasks: +(?P<tasks>[1-9]\d*) successful, (?P=tasks) total"),
@@ -298,14 +303,19 @@ NO_TESTS = frozenset(
     | {"cargo build", "dotnet build", "swift build"}
 )
 #: These print a result for each package or project, so a filter can drop the red one.
-IN_PIECES = frozenset({"go", "cargo", "dotnet", "swift", "mocha", "playwright"})
+IN_PIECES = frozenset({"go", "cargo", "dotnet", "swift", "mocha", "playwright", "biome"})
 #: These count the failures on a line of its own, so a filter must keep that line.
 IN_TWO_LINES = frozenset({"jest", "vitest", "node", "bun", "maven", "gradle"})
 
 _SIGNS = [(name, sign) for name, signs in _TABLE.items() for sign in signs]
 _LINE = re.compile("|".join(f"(?:{sign.pattern})(?P<s{n}>)" for n, (_, sign) in enumerate(_SIGNS)))
 # What mise, turbo, pnpm and docker compose put before each line of a task, and rtk's tick.
-_LABEL = re.compile(r"(?:\[[\w:./@ -]+\]|[\w@/.-]+[: ][\w:-]+:|[\w.-]+ +\||[✓✗]) +")
+_LABEL = re.compile(
+    r"(?:\[[\w:./@ -]+\]|[\w@/.-]+[: ](?:test|lint|type|check|build|e2e)[\w:-]*:"
+    r"|[\w.-]+-\d+ +\||[✓✗]) +"
+)
+# What Playwright prints between its count of failures and its count of passes.
+_LISTED = re.compile(r"\d+ (?:skipped|flaky|did not run)$|(?:\[.*\] \u203a )?\S+:\d+:\d+ \u203a ")
 
 
 def sign_of(line: str) -> tuple[int, str] | None:
@@ -318,15 +328,19 @@ def sign_of(line: str) -> tuple[int, str] | None:
 
 
 def marks(text: str) -> list[Mark]:
-    """Each line of a text with no colours that says something about a result."""
+    """Each line of a text, stripped and with no colours, that says something about a result."""
     found: list[Mark] = []
-    for line in text.split("\n"):
-        if matched := sign_of(line.strip()):
+    has_start = False
+    for line in filter(None, text.split("\n")):
+        if matched := sign_of(line):
             name, sign = _SIGNS[matched[0]]
             mark = Mark(name, sign.says, matched[1], sign.is_last)
             if mark.says == PASSES and name in ("unittest", "mix"):
                 mark = mark._replace(says=_without_skips(mark, found[-1].line if found else ""))
+            if mark.says == PASSES and name == "playwright" and not has_start:
+                mark = mark._replace(says=NOTES)  # The tail can have lost the count of failures.
             found.append(mark)
+        has_start = has_start or not _LISTED.match(line)
     return found
 
 
