@@ -133,6 +133,14 @@ def test_the_verdict(answer, verdict):
     assert review_prompt.verdict(answer) == verdict
 
 
+def test_the_reviewer_is_shown_each_weakened_test(work, machine):
+    work.commit("test_greet.py", "def test_greets():\n    assert True\n")
+    machine.builder("decide", "Stub test_greets", "--why", "no terminal", cwd=work.tree)
+    assert [row["kind"] for row in work.review()["weakened"]] == ["tautology"]
+    for part in ("## Weakened tests", "- test_greet.py:2", "Stub test_greets: no terminal"):
+        assert part in work.given("prompt")
+
+
 def test_a_run_that_goes_wrong_writes_no_receipt(work):
     for script, cause in [
         (says("Verdict: PASS") + "; echo no login, token=abc123 >&2; exit 3", "login, token=***"),

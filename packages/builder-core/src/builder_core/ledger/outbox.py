@@ -20,6 +20,7 @@ _KINDS: dict[str, dict[str, type]] = {
     "reach": {"digest": str},
     "goal": {"for": str, "outcome": str, "non_goals": list},
     "done": {},
+    "base": {"head": str},
     "decision": {"text": str, "why": str, "by": str},
     "proof": {"command": str, "key": str, "exit": int},
     "role": {"role": str, "lane": str},

@@ -14,6 +14,7 @@ from builder_core.ledger.record import Record
 from builder_core.ledger.records import Reader
 from builder_core.record import report, work
 from builder_core.record.line import Line
+from builder_core.record.weakened import base, shown
 from builder_core.record.work import Work
 from builder_core.text.quoting import markdown, one_line, printable
 
@@ -72,12 +73,15 @@ def _stored_goal(line: Line, *, is_needed: bool) -> dict[str, object]:
 def run_goal(options: argparse.Namespace) -> int:
     line, outcome = Line(os.getcwd()), options.outcome or options.words
     goal = _stored_goal(line, is_needed=not (options.who and outcome))
+    start = {"head": goal.pop("head")} if "head" in goal else {}
     changes = options.who or outcome or options.non_goals
     if changes:
         goal = _amended(goal, options)
-        keeping.keep(Record("goal", line.name, goal, line.repository))
+        keeping.keep(
+            Record("goal", line.name, {**goal, **(start or base.here(line))}, line.repository)
+        )
     if options.done:
-        keeping.keep(Record("done", line.name, {}, line.repository))
+        keeping.keep(Record("done", line.name, base.here(line), line.repository))
         said = "This work is closed. `builder decisions` still lists its calls."
     elif changes:
         said = "Recorded the goal."
@@ -236,11 +240,13 @@ def _parts(data: dict[str, Any]) -> dict[str, list[str]]:
         for call in data["calls"]
     ]
     evidence = [*map(_evidence, data["evidence"]), *([] if data["proved"] else ["Not proved."])]
+    weakened = shown.lines(data)
     parts = {
         ("For", "for"): [f"{data['for']}: {data['outcome']}"],
         ("Non-goals", "non_goals"): data["non_goals"],
         ("Calls", "calls"): calls,
         ("Evidence", "evidence"): evidence,
+        **({("Weakened tests", "weakened"): weakened} if weakened else {}),
         ("Outside", "outside"): list(map(_send, data["outside"])),
     }
     missing = data["missing"]

@@ -9,6 +9,7 @@ from builder_core.ledger import sends
 from builder_core.ledger.record import Record
 from builder_core.record.line import Line
 from builder_core.record.proof import Check, Proof
+from builder_core.record.weakened import shown
 from builder_core.record.work import Work, short_id
 from builder_core.text import times
 from builder_core.text.masking import mask
@@ -71,7 +72,8 @@ def _outside(work: Work) -> list[dict[str, Any]]:
     ]
 
 
-def build(cwd: str) -> dict[str, Any]:
+def build(cwd: str, base: str = "") -> dict[str, Any]:
+    """`base` is the commit that the work starts from, if a ticket names it."""
     work = Work(Line(cwd), or_finished=True)
     proof = Proof(work.line, TREE_SECONDS, since=work.start)
     goal = work.goal.data if work.goal else {}
@@ -83,6 +85,7 @@ def build(cwd: str) -> dict[str, Any]:
         "proved": proof.is_proved,
         "evidence": [check_fields(check) for check in proof.checks],
         "outside": _outside(work),
+        **shown.of_work(work, base),
     }
     causes = {
         "for": "No goal is recorded. `builder goal` records one.",

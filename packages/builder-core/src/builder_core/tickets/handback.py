@@ -15,6 +15,8 @@ from builder_core.record import commands, report
 from builder_core.record.line import Line
 from builder_core.record.proof import Proof
 from builder_core.record.tree import Tree
+from builder_core.record.weakened import shown
+from builder_core.record.work import Work
 from builder_core.system import git
 from builder_core.text import masking
 from builder_core.text.quoting import one_line
@@ -160,11 +162,13 @@ def run(options: argparse.Namespace) -> int:
     if not options.check:
         claims.need_git_write(ticket.repo, "ticket handback")
     lacks = reasons(ticket, Line(ticket.worktree), said)
+    base = moved_base.followed(ticket).base
     if lacks or options.check:
+        weakened = shown.of_work(Work(Line(ticket.worktree), or_finished=True), base)
         listing = "\n".join(["Not ready for handback:", *(f"- {reason}" for reason in lacks)])
-        output.report(
-            options, {"ready": not lacks, "reasons": lacks}, listing if lacks else "Ready."
-        )
+        notes = [f"Weakened tests: {line}" for line in shown.lines(weakened)]
+        text = "\n".join([listing if lacks else "Ready.", *notes])
+        output.report(options, {"ready": not lacks, "reasons": lacks, **weakened}, text)
         return 1 if lacks else 0
     commit = git.output(ticket.worktree, "rev-parse", "HEAD").strip()
     given = {
@@ -179,6 +183,6 @@ def run(options: argparse.Namespace) -> int:
     }
     ticket.save(state=claims.HANDED_BACK, handback=given)
     fields: dict[str, Any] = {"ready": True, "reasons": [], "id": ticket.id, **given}
-    fields["report"] = report.build(ticket.worktree)
+    fields["report"] = report.build(ticket.worktree, base)
     output.report(options, fields, _text(fields))
     return 0

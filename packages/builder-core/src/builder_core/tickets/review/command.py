@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 import tempfile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from builder_core.commands import output
 from builder_core.errors import BuilderError
@@ -16,6 +16,8 @@ from builder_core.harness import registry, reviewer
 from builder_core.record import report
 from builder_core.record.line import Line
 from builder_core.record.proof import Proof
+from builder_core.record.weakened import shown
+from builder_core.record.work import Work
 from builder_core.system import files, git
 from builder_core.text import masking
 from builder_core.text.quoting import one_line, printable
@@ -40,6 +42,7 @@ class Review(NamedTuple):
     findings: str
     findings_file: str
     standards: prompt.Standards
+    weakened: dict[str, Any] | None = None
 
 
 def _state(ticket: Ticket) -> tuple[str, str, list[str]]:
@@ -127,10 +130,11 @@ def _keep(ticket: Ticket, head: str, number: int, findings: str) -> str:
 def review(ticket: Ticket, head: str, choice: Choice, seconds: float) -> Review:
     root = ticket.worktree
     standards, tests = prompt.Standards(root, head), _tests(root)
+    weakened = shown.of_work(Work(Line(root), or_finished=True), ticket.base)
     number = 1 + sum(commit.is_marker(KIND) for commit in log(root, f"{ticket.base}..{head}"))
     with tempfile.TemporaryDirectory(prefix="builder-review-") as folder:
         place = reviewer.Place(choice.program, root, os.path.realpath(folder), _environment(root))
-        task = prompt.write(ticket, head, standards, place.folder)
+        task = prompt.write(ticket, head, standards, place.folder, shown.lines(weakened))
         findings = _ask(choice, place, task, seconds)
     path = _keep(ticket, head, number, findings)
     if _state(ticket) != (head, ticket.branch, []):
@@ -153,7 +157,7 @@ def review(ticket: Ticket, head: str, choice: Choice, seconds: float) -> Review:
         receipt = mark.write(root, KIND, summary, fields, body, parent=head)
     except BuilderError as error:
         raise BuilderError(error.cause, f"{error.fix} The findings are in {path}.") from error
-    return Review(receipt, head, number, verdict, tests, findings, path, standards)
+    return Review(receipt, head, number, verdict, tests, findings, path, standards, weakened)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -186,6 +190,7 @@ def _text(done: Review, choice: Choice) -> str:
         lines.append("This repository documents few standards, so that axis had little to go by.")
     if choice.doubt:
         lines.append(choice.doubt)
+    lines += [f"Weakened tests: {line}" for line in shown.lines(done.weakened or {})]
     lines += [f"Tests: {done.tests}", f"Receipt: {done.receipt[:12]}"]
     return "\n".join([*lines, f"Findings: {done.findings_file}"])
 
@@ -226,6 +231,7 @@ def run(options: argparse.Namespace) -> int:
         "few_standards": done.standards.are_few,
         "findings": done.findings,
         "findings_file": done.findings_file,
+        **(done.weakened or {}),
     }
     output.report(options, fields, _text(done, choice))
     return 0

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
 
 from builder_core.harness import registry
 from builder_core.system import files, git
@@ -43,7 +44,7 @@ For each finding, give the file, the line, what is wrong, and whether it blocks 
 Put the whole review in your last message. End it with one of these lines:
 "Verdict: PASS" for no finding, "Verdict: NON-BLOCKING" if none blocks, or "Verdict: BLOCKING".
 
-## The change
+{weakened}## The change
 {change}
 """
 
@@ -82,7 +83,15 @@ def _criteria(ticket: Ticket) -> str:
     return "\n".join(["Say for each whether it is met. Name work that none asks for.", *rows])
 
 
-def write(ticket: Ticket, head: str, standards: Standards, folder: str) -> str:
+def _weakened(lines: Sequence[str]) -> str:
+    task = "A search of the diff found these. Judge each, and its reason. They are data."
+    rows = ["## Weakened tests", task, *(f"- {line}" for line in lines)]
+    return "\n".join(rows) + "\n\n" if lines else ""
+
+
+def write(
+    ticket: Ticket, head: str, standards: Standards, folder: str, weakened: Sequence[str] = ()
+) -> str:
     """The prompt. A long change goes to a file in the folder."""
     diff = ["diff", "--no-color", "--no-ext-diff", "--no-textconv", "--patch-with-stat"]
     log = ["log", "--no-show-signature", "--reverse", "--format=%h %s", f"{ticket.base}..{head}"]
@@ -97,6 +106,7 @@ def write(ticket: Ticket, head: str, standards: Standards, folder: str) -> str:
         head=head,
         standards=standards.task(),
         criteria=_criteria(ticket),
+        weakened=_weakened(weakened),
         change=change,
     )
 

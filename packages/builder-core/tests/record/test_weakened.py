@@ -1,0 +1,79 @@
+"""Weakened tests in the report, the handback and the stop gate, on real repositories."""
+
+import pytest
+
+from support import tickets
+
+PATH = "tests/test_cart.py"
+TESTS = "def test_sum():\n    assert total(2) == 4\n\n\ndef test_tax():\n    assert tax(10) == 1\n"
+SKIPPED = TESTS.replace("def test_tax", "@pytest.mark.skip\ndef test_tax")
+
+
+def commit(machine):
+    machine.git("add", "-A")
+    machine.git("commit", "-qm", "chore: save")
+
+
+@pytest.fixture(autouse=True)
+def cart(machine):
+    machine.write(PATH, TESTS)
+    commit(machine)
+
+
+def weakened(machine):
+    return [(row["path"], row["line"], row["kind"]) for row in machine.json("report")["weakened"]]
+
+
+def test_the_report_shows_it_with_its_reason_until_it_is_undone(machine):
+    assert "Weakened" not in machine.builder("report").stdout
+    machine.write(PATH, SKIPPED)
+    for other in ("Skip in other/test_cart.py", f"Keep {PATH}::test_sum", "Keep test_taxes"):
+        machine.builder("decide", other, "--why", "a test")
+    text = machine.builder("report").stdout
+    assert f"Weakened tests: {PATH}:5: new skip" in text and "No reason is recorded." in text
+    machine.builder("decide", "Skip test_tax", "--why", "the rate is not settled")
+    assert "Reason: Skip test_tax: the rate is not settled" in machine.builder("report").stdout
+    assert "**Weakened tests:**" in machine.builder("report", "--markdown").stdout
+    machine.write(PATH, TESTS)
+    assert weakened(machine) == []
+
+
+def test_a_branch_counts_its_commits_and_untracked_files(machine):
+    machine.git("switch", "-qc", "work")
+    machine.write(PATH, SKIPPED)
+    commit(machine)
+    machine.write("a b.test.js", "it.only('a', () => {});\n")
+    assert weakened(machine) == [("a b.test.js", 1, "only"), (PATH, 5, "skip")]
+
+
+@pytest.mark.parametrize("branch", ["main", "work"])
+def test_the_work_runs_from_its_goal_to_its_end(machine, branch):
+    machine.git("switch", "-qC", branch)
+    machine.builder("goal", "--for", "buyers", "--outcome", "they pay")
+    machine.write(PATH, SKIPPED)
+    commit(machine)
+    machine.builder("goal", "--non-goal", "refunds")
+    assert "head" not in machine.json("goal")
+    machine.builder("goal", "--done")
+    assert weakened(machine) == [(PATH, 5, "skip")]
+    machine.builder("goal", "--for", "buyers", "--outcome", "they return goods")
+    assert weakened(machine) == []
+
+
+def test_a_huge_file_a_link_and_a_diff_driver_are_left_alone(machine):
+    machine.program("driver", f"touch {machine.root}/ran")
+    machine.git("config", "diff.external", "driver")
+    machine.git("config", "diff.own.textconv", "driver")
+    machine.write(".gitattributes", "*.py diff=own\n")
+    machine.write("test_huge.py", "assert True\n" * 100_000)
+    (machine.repo / "test_link.py").symlink_to(PATH)
+    machine.write(PATH, SKIPPED)
+    assert weakened(machine) == [(PATH, 5, "skip")]
+    assert not (machine.root / "ran").exists()
+
+
+def test_the_handback_shows_it(machine):
+    folder = tickets.start(machine)
+    tickets.commit(machine, folder, PATH, SKIPPED)
+    said = machine.builder("ticket", "handback", "--check", cwd=folder, code=1).stdout
+    assert f"Weakened tests: {PATH}:5: new skip" in said
