@@ -5,6 +5,8 @@ import shutil
 
 import pytest
 
+from support.real import unavailable
+
 
 def is_proved(machine):
     return machine.run(machine.launcher, "prove", "--check").returncode == 0
@@ -28,8 +30,9 @@ def turn(machine, work):
 
 
 def use(machine, program):
-    """The test machine's own PATH can lack a program, or have an older one."""
-    found = shutil.which(program) or pytest.skip(f"{program} is not installed")
+    """Take the last one on PATH, where CI puts a new git."""
+    path = os.pathsep.join(reversed(os.get_exec_path()))
+    found = shutil.which(program, path=path) or unavailable(f"{program} is not on PATH")
     machine.program(program, f'exec "{found}" "$@"')
 
 
@@ -97,7 +100,7 @@ def test_a_switch_is_no_change_a_commit_is_one_and_a_rename_keeps_the_record(mac
     shutil.rmtree(machine.repo / ".git")
     machine.run("git", "init", "-q", "-b", "main", env={"GIT_DEFAULT_REF_FORMAT": refs})
     if refs == "reftable" and not (machine.repo / ".git" / refs).exists():
-        pytest.skip("this git has no reftable")
+        unavailable("this git has no reftable")
     machine.write("a.py", "A = 1\n")
     commit(machine)
     machine.git("switch", "-qc", "other")
@@ -107,3 +110,17 @@ def test_a_switch_is_no_change_a_commit_is_one_and_a_rename_keeps_the_record(mac
     machine.builder("goal", "--for", "Owners", "--outcome", "Totals")
     assert "Store cents" in machine.builder("report").stdout
     assert "block" not in turn(machine, lambda: machine.git("switch", "-q", "main"))
+
+
+def test_ticket_clean_finds_a_commit_that_only_a_reftable_log_holds(machine):
+    use(machine, "git")
+    if machine.run("git", "refs", "migrate", "--ref-format=reftable").returncode:
+        unavailable("this git has no reftable")
+    machine.builder("ticket", "start", "42", "--base", "main")
+    rows = machine.git("worktree", "list", "--porcelain").split("\n")
+    tree = [row for row in rows if row.startswith("worktree ")][-1].partition(" ")[2]
+    machine.git("switch", "-q", "--detach", cwd=tree)
+    machine.git("commit", "-q", "--allow-empty", "-m", "feat: mine", cwd=tree)
+    machine.git("switch", "-q", "-", cwd=tree)
+    done = machine.builder("ticket", "clean", "42", code=1)
+    assert "feat: mine" in done.stdout + done.stderr

@@ -55,9 +55,15 @@ class Checkout(NamedTuple):
 
 def _heads(checkout: Checkout) -> Iterator[str]:
     """The head, and each commit that was made on a detached head and then left behind."""
-    yield from checkout.ask("rev-list", "--ignore-missing", "-1", "HEAD", "--").split()
+    head = checkout.ask("rev-list", "--ignore-missing", "-1", "HEAD", "--").split()
+    yield from head
     path = os.path.join(checkout.git_folder, "logs", "HEAD")
     log = files.read(path).split("\n") if os.path.isfile(path) else []
+    if head and os.path.isdir(os.path.join(checkout.git_folder, "reftable")):
+        asked = ("log", "--walk-reflogs", "--no-show-signature", "--format=%H\t%gs", "HEAD", "--")
+        moves = [row.partition("\t") for row in checkout.rows(*asked)][::-1]
+        # As in the file, each entry starts with the commit that the head left.
+        log = [f"{old[0]} \t{new[2]}" for old, new in zip(moves[:1] + moves, moves)]
     for before, entry in zip(log, log[1:]):
         commit = entry.partition(" ")[0]
         if f"\t{_LEFT}{commit} " in entry and f"\t{_LEFT}" not in before:
