@@ -201,6 +201,15 @@ def test_the_size_of_a_chunk_changes_nothing() -> None:
         assert split.text == whole.text
 
 
+def test_a_digest_keeps_each_line_with_a_result_from_before_its_tail() -> None:
+    for _, output, _ in REAL.values():
+        short, long = results.Reader(), results.Reader()
+        short.feed(output.encode())
+        long.feed(output.encode() + b"noise\n" * 100)
+        lines = [[mark.line for mark in summaries.marks(one.text)] for one in (short, long)]
+        assert lines[0] == lines[1]
+
+
 def test_a_gigantic_stream_keeps_its_one_failure_in_bounded_memory() -> None:
     reader, green, line = results.Reader(), b"ok  \tm/a\t0.1s\n" * 5000, b"\xff" * (1 << 20)
     tracemalloc.start()

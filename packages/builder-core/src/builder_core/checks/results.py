@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import compress, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from builder_core.checks import summaries
@@ -28,6 +28,7 @@ _LINE_BYTES = 1000
 _TAIL_LINES = 60
 _LINES_OF_A_SIGN = 50
 _CHUNK = 1 << 16
+_SAME_DIGITS = bytes.maketrans(b"23456789", b"11111111")
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\(B)|[\0\ufeff]")
 #: What an agent drops with `grep -v`, and no line of a failure holds.
 _NOISE = r"\$|\\?\?|no test files|no tests to run|=== (?:RUN|PAUSE|CONT)|\(?cached"
@@ -50,35 +51,40 @@ class Reader:
     def __init__(self) -> None:
         self._kept: list[str] = []
         self._counts: Counter[int] = Counter()
-        self._tail: deque[str] = deque()
+        self._tail: list[bytes] = []
         self._open = b""
         self._has_dropped = False
 
     def feed(self, chunk: bytes) -> None:
         for start in range(0, len(chunk), _CHUNK):
             data = self._open + chunk[start : start + _CHUNK]
-            lines = data.splitlines(keepends=True)
+            lines = data.splitlines()
             # A last \r stays open, as its \n can come with the next chunk.
-            rest = b"" if data.endswith(b"\n") else lines.pop()
-            self._open = rest[:-1][:_LINE_BYTES] + rest[-1:]
-            for raw in lines:
-                self._tail.append(_plain(raw))
-                if len(self._tail) > _TAIL_LINES:
-                    self._keep(self._tail.popleft())
+            end = b"\r" if data.endswith(b"\r") else b""
+            self._open = b"" if data.endswith(b"\n") else lines.pop()[:_LINE_BYTES] + end
+            lines = self._tail + lines
+            self._tail = [raw[:_LINE_BYTES] for raw in lines[-_TAIL_LINES:]]
+            if len(lines) > _TAIL_LINES:
+                self._keep(lines[:-_TAIL_LINES])
 
-    def _keep(self, line: str) -> None:
-        # Each sign has its own limit, so many green lines cannot push out a red one.
-        found = summaries.sign_of(line) if line else None
-        if found and self._counts[found[0]] < _LINES_OF_A_SIGN:
-            self._counts[found[0]] += 1
-            self._kept.append(line)
-        else:
-            self._has_dropped = True
+    def _keep(self, lines: list[bytes]) -> None:
+        # Most lines of a long log differ only in their numbers, so try each shape once.
+        shapes = b"\n".join(lines).translate(_SAME_DIGITS).split(b"\n")
+        telling = {shape for shape in set(shapes) if summaries.sign_of(_plain(shape))}
+        before = len(self._kept)
+        for raw in compress(lines, map(telling.__contains__, shapes)):
+            line = _plain(raw)
+            found = summaries.sign_of(line)
+            # Each sign has its own limit, so many green lines cannot push out a red one.
+            if found and self._counts[found[0]] < _LINES_OF_A_SIGN:
+                self._counts[found[0]] += 1
+                self._kept.append(line)
+        self._has_dropped |= len(self._kept) - before < len(lines)
 
     @property
     def text(self) -> str:
         note = [_DROPPED] if self._has_dropped else []
-        return "\n".join([*note, *self._kept, *self._tail, _plain(self._open)])
+        return "\n".join([*note, *self._kept, *map(_plain, [*self._tail, self._open])])
 
 
 def _plain(raw: bytes) -> str:

@@ -1,7 +1,8 @@
 """What runners print about their result, as a table of lines.
 
 To add a runner, add its lines to `_TABLE` and its name to `FORMATS`. A pattern matches from the
-start of a line, and the first match wins. So a format lists its failures first.
+start of a line, and the first match wins. So a format lists its failures first. A pattern must
+not depend on a digit from 2 to 9, since `results.Reader` first tries a line with those as 1.
 """
 
 from __future__ import annotations
@@ -51,6 +52,7 @@ class Mark(NamedTuple):
 _N = r"[1-9]\d*"
 _PYTEST = r"(?:=+ )?(?=(?:\d+ [a-z ]+, )*\d+ [a-z ]+ in [\d.]+ ?s(?:econds)?\b)"
 _CARGO = r"test result: "
+_NEXTEST = r"(?:Summary \[[ \d.s]+\] [\d/]+ tests? run|cargo test): "
 _MAVEN = r"(?:\[\w+\] )?Tests run: "
 _MIX = r"(?=(?:\d+ (?:doctests?|propert(?:y|ies)|tests?), )+\d+ failures?)"
 
@@ -158,8 +160,8 @@ _TABLE: dict[str, list[Sign]] = {
         Sign(WARNS, r"error\[E\d+\]: "),
         Sign(PASSES, rf"{_CARGO}ok\. {_N} passed"),
         Sign(IDLE, rf"{_CARGO}ok\. 0 passed"),
-        Sign(FAILS, rf"(?:Summary \[.*\] .* run|cargo test): .*\b{_N} (?:failed|timed out)", True),
-        Sign(PASSES, rf"(?:Summary \[.*\] \d+ tests? run|cargo test): {_N} passed", True),
+        Sign(FAILS, rf"{_NEXTEST}.*\b{_N} (?:failed|timed out)", True),
+        Sign(PASSES, rf"{_NEXTEST}{_N} passed", True),
         Sign(EMPTY, r"Summary \[.*\] 0 tests run", True),
     ],
     "cargo build": [Sign(CLEAN, r"Finished \S+ (?:profile )?\[.*\] target")],
@@ -311,7 +313,7 @@ _SIGNS = [(name, sign) for name, signs in _TABLE.items() for sign in signs]
 _LINE = re.compile("|".join(f"(?:{sign.pattern})(?P<s{n}>)" for n, (_, sign) in enumerate(_SIGNS)))
 # What mise, turbo, pnpm and docker compose put before each line of a task, and rtk's tick.
 _LABEL = re.compile(
-    r"(?:\[[\w:./@ -]+\]|[\w@/.-]+[: ](?:test|lint|type|check|build|e2e)[\w:-]*:"
+    r"(?:\[[\w:./@ -]+\]|[\w@/.-]+[: ](?:test|lint|type|check|build|e\de)[\w:-]*:"
     r"|[\w.-]+-\d+ +\||[✓✗]) +"
 )
 # What Playwright prints between its count of failures and its count of passes.
