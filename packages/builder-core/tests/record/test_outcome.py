@@ -19,6 +19,7 @@ def suite(machine, colour):
         ("green", f"{RUN} 2>&1 | tail -2", 0, "builder: proved"),
         ("green", f"{RUN} 2>&1 | head -1", 0, "builder: proved"),
         ("green", f"{RUN} >/dev/null 2>&1; test -f test_a.py", 1, "exit status is hidden"),
+        ("green", f"bash -c '{RUN} 2>&1 | wc -l'", 0, "builder: proved"),
         ("red", f"{RUN} | tail -2", 1, "before a pipe failed"),
         ("red", f"{RUN}; test -f test_a.py", 1, "output shows a failure"),
         ("red", f"{RUN} || true", 0, "output shows a failure"),

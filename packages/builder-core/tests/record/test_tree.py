@@ -120,7 +120,8 @@ def test_ticket_clean_finds_a_commit_that_only_a_reftable_log_holds(machine):
     rows = machine.git("worktree", "list", "--porcelain").split("\n")
     tree = [row for row in rows if row.startswith("worktree ")][-1].partition(" ")[2]
     machine.git("switch", "-q", "--detach", cwd=tree)
-    machine.git("commit", "-q", "--allow-empty", "-m", "feat: mine", cwd=tree)
+    machine.git("add", machine.write(f"{tree}/a.py", "A = 1\n"), cwd=tree)
+    machine.git("commit", "-q", "-m", "feat: mine", cwd=tree)
     machine.git("switch", "-q", "-", cwd=tree)
     done = machine.builder("ticket", "clean", "42", code=1)
     assert "feat: mine" in done.stdout + done.stderr

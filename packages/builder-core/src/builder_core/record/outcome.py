@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from builder_core.checks import results, runs
 from builder_core.record import running
+
+_SHELL_START = re.compile(r"""^|\b(?:ba|da|z)?sh -[a-z]*c ['"]""")
 
 
 class Outcome(NamedTuple):
@@ -33,11 +36,11 @@ def _lack(found: list[runs.Run], judged: list[results.Result], is_named: bool) -
 def of(run: running.Run, text: str, cwd: str, *, is_named: bool) -> Outcome:
     if run.cause or run.code:
         return Outcome(run.code, run.cause or f"it failed with exit {run.code}")
-    text = f"set -o pipefail; {text}" if run.piped else text  # builder saw each status
+    if run.piped:  # builder saw each status, also in a shell that the text starts
+        text = _SHELL_START.sub(r"\g<0>set -o pipefail; ", text)
     is_idle = runs.checks_nothing(text)
     if hidden := next(filter(None, run.piped), 0):
-        cause = f"a command before a pipe failed with exit {hidden}"
-        return Outcome(hidden, f"{cause}. If it must fail, write `(COMMAND || true) |`", is_idle)
+        return Outcome(hidden, f"a command before a pipe failed with exit {hidden}", is_idle)
     found = runs.find(text, cwd)
     if not found and not is_idle:  # a script can print any runner's summary
         found = [runs.Run("script", "test", text, owns_pass=True, owns_failure=True)]
