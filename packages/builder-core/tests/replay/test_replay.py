@@ -69,6 +69,8 @@ def snapshot(machine):
         ([edit(), shell("pytest", GREEN), edit(failed=True)], "quiet"),
         ([edit(), shell("pytest", GREEN), shell("git commit -am x")], "quiet"),
         ([edit(), shell("builder prove -- ./smoke", "proved")], "quiet"),
+        ([edit(), shell("pytest", GREEN), shell("rm -rf dist .venv")], "quiet"),
+        ([edit(), shell("pytest", GREEN), shell("rm old.py")], "nudge"),
         ([shell("sed -i s/a/b/ app.py && pytest", GREEN)], "quiet"),
         ([shell("pytest && sed -i s/a/b/ app.py", GREEN)], "nudge"),
         ([shell("python3 - <<'E'\np = 'app.py'\nopen(p, 'w').write('x')\nE")], "nudge"),

@@ -23,11 +23,13 @@ def _of_script(command: Command) -> list[str]:
     return [os.path.join(command.cwd, name) for name in re.findall(_FILE, code)]
 
 
-def of_commands(commands: Iterable[Command]) -> list[str]:
-    """Git names a folder and no file, and most of its writes leave the files as they are."""
-    others = [command for command in commands if command.program != "git"]
-    named = [write.path for write in reading.writes_of(others)]
-    return named + [path for command in others for path in _of_script(command)]
+def of_command(command: Command) -> list[str]:
+    if command.program == "git":  # it names no file, and most of its writes change none
+        return []
+    named = [write.path for write in reading.writes_of([command])]
+    if command.program == "rm":  # a name with no ending is most often the output of a build
+        return [path for path in named if os.path.splitext(path)[1]]
+    return named + _of_script(command)
 
 
 def within(root: str, names: Iterable[str]) -> list[str]:

@@ -185,7 +185,8 @@ class Replay:
             return _Step(place.at, "tool")
         self._judge(found, text, place, project)
         names = [os.path.join(read.cwd, name) for name in read.edits if call.passed is not False]
-        names += [] if call.was_cut else edits.of_commands(read.commands)
+        for command in () if call.was_cut else read.commands:
+            names += edits.of_command(command)
         changed = tuple(filter(turn_rule.is_code, edits.within(project.root, names)))
         ran = tuple(_runs(call, read, project)) if call.kind == "shell" else ()
         self.runs += [] if is_copy else [(place, run) for run in ran]
