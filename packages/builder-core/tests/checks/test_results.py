@@ -220,3 +220,14 @@ def test_a_gigantic_stream_keeps_its_one_failure_in_bounded_memory() -> None:
     assert peak < 2 << 20
     assert len(reader.text) < 10_000
     assert states("go test ./... | cat", reader.text) == ["failed"]
+
+
+def test_a_go_run_of_all_packages_keeps_its_lines_beside_a_run_of_one():
+    one, every = "go test ./a | tail -3", "go test ./... | tail"
+    ok, bad = "ok  \tshop/a\t0.01s\n", "FAIL\tshop/b\t0.01s\nFAIL\n"
+    assert states(f"{one} && {every}", ok * 3) == ["unknown", "passed"]
+    assert states(f"{every}; {one}", ok * 3) == ["passed", "unknown"]
+    for output in (ok, ok * 2 + bad, bad + ok * 2):
+        assert "passed" not in states(f"{one} && {every}", output) + states(
+            f"{every}; {one}", output
+        )

@@ -177,7 +177,10 @@ def _owners(runs: Sequence[Run], name: str) -> list[int]:
 
 def _pieces(lines: list[Mark], runs: list[Run]) -> list[list[Mark]]:
     """Split the lines of one format at the end of each run."""
-    by_package = all(map(_is_one_package, runs))
+    wide = [n for n, run in enumerate(runs) if not _is_one_package(run)]
+    is_green = not any(mark.says in (FAILS, STOPS) for mark in lines)
+    has_one_wide = len(wide) == 1 and runs[wide[0]].runner == "go" and is_green
+    by_package = not wide or has_one_wide
     pieces: list[list[Mark]] = [[]]
     for mark in lines:
         ends_package = re.match(r"(?:ok|FAIL|\?)\s", mark.line) is not None
@@ -186,6 +189,10 @@ def _pieces(lines: list[Mark], runs: list[Run]) -> list[list[Mark]]:
         pieces[-1].append(mark)
         if mark.is_last or (by_package and ends_package):
             pieces.append([])
+    if has_one_wide:  # Each other run has one piece at most, so those between are its own.
+        later = len(runs) - wide[0]
+        middle = [mark for piece in pieces[wide[0] : -later] for mark in piece]
+        return [middle if n in wide else [] for n in range(len(runs))]
     # Lines after the last end can be of a run that crashed, or of the run before.
     return [] if any(mark.says in (FAILS, STOPS) for mark in pieces[-1]) else pieces[:-1]
 
