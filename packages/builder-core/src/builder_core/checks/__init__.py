@@ -1,7 +1,7 @@
 """Tests, linters, type checkers and builds in a shell call, and their results.
 
-Each shell call passes `might_run`, so this file imports nothing. A test holds its words to the
-table in `runners.py`.
+Each shell call passes `might_run`, so this file imports nothing at its top. A test holds its words
+to the table in `runners.py`.
 """
 
 from __future__ import annotations
@@ -17,12 +17,13 @@ _RUNNERS = _words(
     "paratest ctest bats ruff flake8 pylint black isort eslint oxlint biome prettier stylelint "
     "golangci staticcheck rubocop standardrb phpcs phpstan psalm swiftlint ktlint shellcheck "
     "actionlint mypy pyright basedpyright ty pyrefly tsc tsgo svelte make gmake ninja mvn mvnw "
-    "imports gradle gradlew xcodebuild"
+    "cypress imports gradle gradlew xcodebuild"
 )
 #: These need a word of `_TASKS` too.
 _TOOLS = _words(
     "go cargo dotnet swift mix npm pnpm yarn bun deno node tsx just mise task turbo nx rake rails "
-    "composer poe hatch pdm playwright cypress python python3 py php ruby artisan cmake bazel sbt "
+    "composer poe hatch pdm pixi pipenv rye devbox django rb js mjs "
+    "playwright python python3 py php ruby artisan cmake bazel sbt "
     "zig dart flutter next vite ng react pre sh bash zsh bin script scripts"
 )
 _TASKS = _words(
@@ -39,15 +40,34 @@ _ENDS = str.maketrans(";&|(`", "\n\n\n\n\n")
 _GAPS = str.maketrans(dict.fromkeys("\"'/\\.:=-_@,)<>{}", " "))
 
 
-def might_run(text: str) -> bool:
-    """False only if `runs.find` finds no runner of the table in the text."""
+def _has_words(text: str) -> bool:
     words: set[str] = set()
     for piece in text.translate(_ENDS).split("\n"):
         first = piece.split(None, 1)
-        if first and first[0] not in _OTHERS:
+        if first and (first[0] not in _OTHERS or " -exec" in piece):
             words.update(piece.lower().translate(_GAPS).split())
             if "./" in piece:
                 words.add("script")
     return not _RUNNERS.isdisjoint(words) or not (
         _TOOLS.isdisjoint(words) or _TASKS.isdisjoint(words)
+    )
+
+
+def might_run(text: str) -> bool:
+    """False if the text names no runner of the table, and no task or script of a usual name."""
+    if not _has_words(text):
+        return False
+    if "<<" not in text and "'" not in text and '"' not in text:
+        return True
+    # The words can be prose, as in a commit message. The reader is far cheaper than `runs`.
+    from builder_core.shell import reader
+
+    try:
+        commands = reader.read(text, None)
+    except reader.UnreadableError:
+        return False
+    return any(
+        _has_words(" ".join([*command.via, *(word for word in command.words if " " not in word)]))
+        for command in commands
+        if command.program not in _OTHERS
     )

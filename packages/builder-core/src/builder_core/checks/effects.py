@@ -7,6 +7,7 @@ import re
 from builder_core.shell.command import Command, Word
 from builder_core.shell.options import Options
 from builder_core.shell.scope import join_folder
+from builder_core.shell.wrappers import SHELLS
 
 
 def _names(text: str) -> frozenset[str]:
@@ -18,7 +19,7 @@ _READERS = _names(
     "fgrep file fold grep head hexdump hostname id jq kill local ls lsof md5sum nl nproc od paste "
     "pgrep popd printenv printf ps pushd pwd read readlink realpath return rev rg seq set sha1sum "
     "sha256sum shasum sleep stat strings tac tail test tr true type uname unset wait wc which "
-    "whoami command env fd mkdir break continue"
+    "whoami command env fd mkdir break continue md5 uuidgen"
 )
 #: These read, unless a word fits the pattern.
 _UNLESS = {
@@ -49,6 +50,8 @@ _SUBCOMMANDS = {
     "docker": _names("ps images logs inspect"),
     "builder": _names("report status decide goal doctor replay sessions"),
 }
+#: Others, such as `uv run`, can write a lock file or run a task.
+_PLAIN_WRAPPERS = SHELLS | _names("env command time timeout nice xargs find rtk builtin eval")
 _SCRATCH = re.compile(r"(/private)?(/tmp|/var/tmp|/var/folders/[^/]+/[^/]+/T)/[^/]+")
 
 
@@ -75,9 +78,13 @@ def only_reads(command: Command, home: str | None) -> bool:
     program, arguments = command.program, command.words[1:]
     if redirects_to_file(command, home):
         return False
+    if not all(name.split()[0] in _PLAIN_WRAPPERS for name in command.via):
+        return False
     if not command.words or arguments in (["--version"], ["--help"]):
         return True
     if "/" in command.words[0] and not command.words[0].startswith(("/usr/", "/bin/", "/opt/")):
+        return False
+    if program == "rg" and any(word.startswith("--pre") for word in arguments):
         return False
     if program in _UNLESS:
         pattern = re.compile(_UNLESS[program], re.DOTALL)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import NamedTuple
 
 from builder_core.shell import reader
@@ -10,6 +11,8 @@ from builder_core.shell.limits import Budget, UnreadableError
 from builder_core.shell.scope import PIPEFAIL, Call, Holes, Scope
 from builder_core.shell.syntax import Chain, Compound, Pipeline, Simple, plain
 
+#: Each run is compared with each other command, so their number needs a bound.
+_MAX_STEPS = 500
 #: These pass on the end of their input as it is.
 PLAIN_FILTERS = frozenset(("tail", "cat", "tee"))
 #: These prepare or announce a check, and do not fail in practice.
@@ -32,6 +35,12 @@ class Level(NamedTuple):
         """The programs that its output goes through."""
         nodes = self.pipeline.commands
         return [_program(node) for node in nodes[nodes.index(self.node) + 1 :]]
+
+    @property
+    def drops_status(self) -> bool:
+        """The script goes on to another command, whatever its status."""
+        later = self.chain.pipelines[self.chain.pipelines.index(self.pipeline) + 1 :]
+        return not self.is_last or self.chain.background or any(p.after == "||" for p in later)
 
     @property
     def gives_status(self) -> bool:
@@ -123,9 +132,12 @@ class _Tracer(reader.Walker):
 
 
 def steps(text: str, cwd: str | None) -> list[Step] | None:
-    """Each command of the text, in order. None if the text cannot be read."""
+    """Each command of the text, in order. None if the text cannot be read, or is far too long."""
+    home = {"HOME": os.environ["HOME"]} if "HOME" in os.environ else {}
     try:
-        tracer = reader.follow(_Tracer, text.removeprefix("\ufeff"), cwd)
+        tracer = reader.follow(_Tracer, text.removeprefix("\ufeff"), cwd, home)
     except UnreadableError:
+        return None
+    if len(tracer.commands) > _MAX_STEPS:
         return None
     return [tracer.steps[command] for command in tracer.commands]

@@ -21,10 +21,12 @@ _CHOOSES = re.compile(
     r"ADDOPTS|GOFLAGS|TOXENV|NOXSESSION|^(TESTS?|SPEC|PKGS?|RUN|FILES?)$|"
     r"(^|_)(SKIP|FILTER|ONLY|GREP|PATTERN|SHORT)(_|$)|ARGS$"
 )
+_PLAIN_TASKS = ("test", "lint", "check", "typecheck", "build")
+_KEEP_ALL = ("neutral", "widens", "folder")
 _SKIPS_TESTS = re.compile(r"-D(skipTests|maven\.test\.skip)(=true)?|-x :?test|--exclude-task test")
 #: Wrappers that the guard need not know, each with the words that come before its command.
 _LAUNCHERS = re.compile(
-    r"rtk( -\S+)*( proxy| test| err| summary)? |coverage run( -[^m]\S*)*( -m)? |(nyc|c8)( -\S+)* |"
+    r"coverage run( -[^m]\S*)*( -m)? |(nyc|c8)( -\S+)* |"
     r"(pnpm|yarn|bun)( run)? (?=(?:jest|vitest|mocha|playwright|eslint|biome|prettier|tsc|turbo|"
     r"nx|cypress|next|vite)\b(?![:-]))|go tool (?=golangci-lint|gotestsum|staticcheck)|xcrun "
 )
@@ -32,6 +34,7 @@ _LAUNCHERS = re.compile(
 
 class Invocation(NamedTuple):
     runner: str
+    #: Empty for a task whose name is not that of a check.
     kind: str
     #: The same for all spellings of one check, such as "go test".
     family: str
@@ -41,7 +44,11 @@ class Invocation(NamedTuple):
     targets: frozenset[str] = frozenset()
     #: Each option that can change what is checked.
     options: frozenset[tuple[str, str | None]] = frozenset()
+    #: Each option that only adds to what is checked.
+    extras: frozenset[str] = frozenset()
     is_part: bool = False
+    #: A file of tests that is run as a program can exit with 0 and have run none.
+    needs_summary: bool = False
     runs_nothing: bool = False
     fixes: bool = False
     #: The words that name the folder, which a repeat in that folder leaves out.
@@ -54,7 +61,7 @@ def _roles(runner: Runner) -> tuple[dict[str, str], frozenset[str]]:
     listed = {
         option.rstrip("="): (role, option.endswith("="))
         for source in (runners.COMMON, runner)
-        for role in ("other", "neutral", "selects", "inert", "folder")
+        for role in ("other", "neutral", "widens", "selects", "inert", "folder")
         for option in getattr(source, role).split()
     }
     if "packages" in runner.traits:  # Go takes each option with one dash or two
@@ -90,25 +97,24 @@ def _entry(words: list[str]) -> tuple[str, list[str]] | None:
     return None
 
 
-def _tasks(key: str, operands: list[str], options: Options) -> tuple[list[str], list[str]]:
+def _tasks(
+    key: str, runner: Runner, operands: list[str], options: Options
+) -> tuple[list[str], list[str]]:
     """The tasks, and the words that go to them."""
     if key == "nx" and options.values("-t", "--target", "--targets"):
         return ",".join(options.values("-t", "--target", "--targets")).split(","), operands
     if key == "yarn" and operands[:1] == ["workspace"]:
         rest = [word for word in operands[2:] if word != "run"]
         return rest[:1], operands[1:2] + rest[1:]
-    if "one" not in RUNNERS[key].traits:
+    if "one" not in runner.traits:
         tasks = [word for word in operands if "=" not in word and not word.isdigit()]
-        return tasks, [word for word in operands if "=" in word]
+        return tasks, [w for w in operands if "=" in w and not w.startswith(("V=", "VERBOSE="))]
     tasks, rest = operands[:1], operands[1:]
     while rest[1:] and (rest[0] == ":::" or (key == "just" and rest[0] in _PLAIN_TASKS)):
         tasks, rest = [*tasks, rest[rest[0] == ":::"]], rest[1 + (rest[0] == ":::") :]
     if key == "just" and rest and rest[0] in _PLAIN_TASKS:
         return tasks + rest, []
     return tasks, rest
-
-
-_PLAIN_TASKS = ("test", "lint", "check", "typecheck", "build")
 
 
 def _task_kind(key: str, tasks: list[str]) -> str | None:
@@ -136,11 +142,21 @@ def chosen_by(env: dict[str, str]) -> frozenset[tuple[str, str | None]]:
     )
 
 
+def _rewrites(task: str) -> bool:
+    words = runners.words_of(task).split()
+    return "check" not in words and not {"fix", "fmt", "format"}.isdisjoint(words)
+
+
 def _read(key: str, runner: Runner, words: list[str], command: Command) -> Invocation | None:
     roles, valued = _roles(runner)
     words = [word for word in words if word != "--"]
     if "-j" in roles and "-j" not in valued:
         words = [word for word in words if not word.startswith("-j")]
+    # The value of some, such as --cov, is optional.
+    words = [
+        word + "=" if word in valued and word[:2] == "--" and following[:1] == "-" else word
+        for word, following in zip(words, [*words[1:], ""])
+    ]
     options = Options(words, valued, bundles="dash" not in runner.traits)
     if runner.needs and not options.has(*runner.needs.split()):
         return None
@@ -157,14 +173,12 @@ def _read(key: str, runner: Runner, words: list[str], command: Command) -> Invoc
     is_idle = bool(operands) and operands[0] in runners.IDLE.get(key, ())
     tasks: list[str] = []
     if kind == TASKS:
-        tasks, operands = _tasks(key, operands, options)
+        tasks, operands = _tasks(key, runner, operands, options)
         if "scripts" in runner.traits and not has_filler:
             tasks = ["test"] if tasks == ["t"] else tasks
             if tasks == ["ci"] or (key in ("npm", "bun") and tasks != ["test"]):
                 return None
         kind = _task_kind(key, tasks) or ""
-        if not kind:
-            return None
         if kind == TEST and _SKIPS_TESTS.search(" ".join(words)):
             kind = BUILD
     named = runners.words_of(" ".join(tasks)).split()
@@ -174,7 +188,7 @@ def _read(key: str, runner: Runner, words: list[str], command: Command) -> Invoc
         is_narrow = _target("./...", runner, folder) not in targets
     else:
         targets -= {folder or ".", f"{folder}/..."}
-        is_narrow = bool(targets) or (key == "gradle" and any(":" in task for task in tasks))
+        is_narrow = bool(targets) or (key in ("gradle", "nx") and ":" in "".join(tasks))
     chosen = chosen_by(command.env)
     return Invocation(
         runner=key.split()[0],
@@ -182,14 +196,15 @@ def _read(key: str, runner: Runner, words: list[str], command: Command) -> Invoc
         family="scripts" if "scripts" in runner.traits else key,
         folder=folder,
         tasks=frozenset(tasks),
+        extras=frozenset(name for name, _ in pairs if roles.get(name) == "widens"),
         targets=frozenset(targets),
-        options=chosen | {p for p in pairs if roles.get(p[0]) not in ("neutral", "folder")},
+        options=chosen | {p for p in pairs if roles.get(p[0]) not in _KEEP_ALL},
         is_part=is_narrow or "selects" in used or bool(chosen) or "xargs" in command.via,
         runs_nothing="inert" in used
         or is_idle
         or "watch" in named
         or not {"watch", "entr"}.isdisjoint(command.via),
-        fixes=options.has(*runners.FIXES) or not {"fix", "fmt", "format"}.isdisjoint(named),
+        fixes=options.has(*runners.FIXES) or any(map(_rewrites, tasks)),
         folder_options=tuple(folder_options),
     )
 
@@ -206,13 +221,18 @@ def _script(words: list[str], command: Command, is_interpreted: bool) -> Invocat
         return None
     kind = runners.kind_of(found[1])
     read = kind and _read("script", runners.SCRIPT._replace(kind=kind), words[1:], command)
-    if not read:
+    # With another name and an operand, it is more likely a tool that the tests use.
+    if not read or (read.targets and not is_plain):
         return None
-    return read._replace(family=full or path, is_part=read.is_part or not is_plain)
+    if is_interpreted and not re.search(r"test|spec", found[1]):
+        return None
+    return read._replace(
+        family=full or path, is_part=read.is_part or not is_plain, needs_summary=is_interpreted
+    )
 
 
 def of(command: Command) -> Invocation | None:
-    """None if the command is no check of the table."""
+    """None if the command runs no program of the table."""
     if not command.words:
         return None
     words = _launched(command.words)
@@ -220,9 +240,12 @@ def of(command: Command) -> Invocation | None:
     found = entry and _read(entry[0], RUNNERS[entry[0]], entry[1], command)
     if found:
         return found
+    wrapper = command.via[-1] if command.via else ""
+    if wrapper in runners.TASK_WRAPPERS and words[0] in _PLAIN_TASKS:
+        return _read(wrapper, RUNNERS["poe"], words, command)
     if not _INTERPRETERS.fullmatch(words[0].rpartition("/")[2]):
         return None if entry else _script(words, command, False)
-    words = words[1 + (words[1:2] == ["-u"]) :]
+    words = [word for word in words[1:] if not re.fullmatch(r"-[uB]|-I\w+", word)]
     if not words or words[0].startswith("-"):
         return None
     entry = _entry(words)

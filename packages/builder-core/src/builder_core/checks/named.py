@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterable
 
-from builder_core.checks import runs
+from builder_core.checks import runners, runs
 from builder_core.checks.invocation import Invocation
 from builder_core.checks.runs import Run
 
@@ -39,19 +39,20 @@ def _compare(ran: Invocation, wanted: Invocation) -> str | None:
         return None
     if not _is_below(ran.folder, wanted.folder):
         return None
-    if wanted.tasks and not any(
+    implied = runners.IMPLIED.get(ran.family, {})
+    tasks = ran.tasks.union(*(implied.get(task, ()) for task in ran.tasks))
+    if (tasks or wanted.tasks) and not any(
         task == name or task.startswith(name + ":") or task.endswith(":" + name)
-        for task in ran.tasks
+        for task in tasks
         for name in wanted.tasks
     ):
-        return None
-    if ran.tasks and not wanted.tasks:
         return None
     covers = all(_holds(ran, target) for target in wanted.targets)
     if wanted.tasks or not wanted.targets:
         covers = ran.targets == wanted.targets
     is_same = (ran.folder, ran.options) == (wanted.folder, wanted.options)
-    return WHOLE if is_same and covers and wanted.tasks <= ran.tasks else PART
+    has_all = wanted.tasks <= tasks and wanted.extras <= ran.extras
+    return WHOLE if is_same and covers and has_all else PART
 
 
 def match(passed: Iterable[Run], check_text: str, root: str) -> str | None:

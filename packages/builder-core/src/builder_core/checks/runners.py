@@ -14,7 +14,7 @@ class Runner(NamedTuple):
     """Each list of options is one string. An option that ends with = takes a value."""
 
     kind: str
-    #: The options that leave the set of checks as it is, or widen it.
+    #: The options that leave the set of checks as it is.
     neutral: str = ""
     #: The options that choose a part.
     selects: str = ""
@@ -24,6 +24,8 @@ class Runner(NamedTuple):
     folder: str = ""
     #: The other options that take a value.
     other: str = ""
+    #: The options that add to what it checks.
+    widens: str = ""
     #: It is a check only with one of these options.
     needs: str = ""
     #: dash: a long option can have one dash.
@@ -38,9 +40,10 @@ class Runner(NamedTuple):
 COMMON = Runner(
     "",
     neutral="-v -q --verbose --quiet --silent --color --colors --no-color --no-colors --no-ansi "
-    "--reporter= --no-progress --coverage --no-coverage --no-cache --bail --fail-fast --ci "
+    "--reporter= --no-progress --no-coverage --no-cache --bail --fail-fast --ci "
     "--no-fail-fast --timeout= --jobs= --offline --locked --frozen --no-watch",
     selects="--filter= --grep= --shard= --exclude= --changed",
+    widens="--coverage --strict",
     inert="-h --help --version --list --dry-run --watch --watchAll",
 )
 #: With these it rewrites files.
@@ -49,12 +52,13 @@ FIXES = ("--fix", "--write", "--apply", "--autocorrect", "--update", "--updateSn
 _PYTEST = Runner(
     TEST,
     "-x -s -l -r= -n= -p= --tb= --color= --maxfail= --durations= --no-header --no-summary --ff "
-    "--disable-warnings --exitfirst --capture= --showlocals --cov --cov-report= --no-cov --dist= "
-    "--junitxml= --junit-xml= --numprocesses= --basetemp= --strict-markers --log-cli-level= "
+    "--disable-warnings --exitfirst --capture= --showlocals --cov-report= --no-cov --dist= "
+    "--junitxml= --junit-xml= --numprocesses= --basetemp= --log-cli-level= "
     "--cache-clear --failed-first --full-trace --show-capture=",
     "-k= -m= --lf --last-failed --sw --stepwise --deselect= --ignore= --ignore-glob= --testmon",
     "-V --co --collect-only --collectonly --fixtures --markers --setup-plan --setup-only",
     other="-c= -o= -W= --rootdir= --import-mode= --cov-fail-under=",
+    widens="--cov= --strict-markers",
 )
 _UNITTEST = Runner(
     TEST, "-b -f -c --buffer --failfast --locals", "-k= -p= --pattern=", other="-s= -t="
@@ -66,7 +70,7 @@ _JEST = Runner(
     "--testTimeout= --reporters= --no-file-parallelism --json",
     "-t= -o --testNamePattern= --testPathPattern= --testPathPatterns= --onlyChanged --project= "
     "--findRelatedTests --selectProjects= --testPathIgnorePatterns= --onlyFailures --dir=",
-    "--listTests --showConfig --clearCache --init --ui",
+    "-v --listTests --showConfig --clearCache --init --ui",
     other="-c= --config=",
 )
 _NODE = Runner(
@@ -79,22 +83,24 @@ _NODE = Runner(
 )
 _GO_TEST = Runner(
     TEST,
-    "-count= -timeout= -race -cover -coverprofile= -covermode= -coverpkg= -json -p= -parallel= "
+    "-count= -timeout= -cover -coverprofile= -covermode= -coverpkg= -json -p= -parallel= "
     "-failfast -shuffle= -fullpath -buildvcs -mod= -benchmem --format= -f= --junitfile=",
     "-run= -skip= -short -bench= -fuzz=",
     "-list= -c -n",
     other="-tags= -ldflags= -gcflags= -o= -benchtime= -fuzztime=",
     folder="-C=",
+    widens="-race",
     traits="dash packages",
 )
-_GO_BUILD = _GO_TEST._replace(kind=BUILD, neutral="-o= -race -buildvcs -mod= -p=")
+_GO_BUILD = _GO_TEST._replace(kind=BUILD, neutral="-o= -buildvcs -mod= -p=")
 _CARGO = Runner(
     TEST,
     "-j= --color= --nocapture --no-capture --show-output --test-threads= --message-format= "
-    "--workspace --all --include-ignored",
+    "--status-level=",
     "-p= -E= --package= --lib --bins --bin= --test= --tests --doc --example= --skip= --ignored",
     "--no-run",
     other="-F= -D= -W= -A= --features= --target= --profile= --manifest-path=",
+    widens="--workspace --all --include-ignored",
     traits="names",
 )
 _PHPUNIT = Runner(
@@ -153,7 +159,7 @@ _MONOREPO = Runner(
 )
 _LINTER = Runner(
     LINT,
-    "--output-format= --format= --cache --statistics --diff --show-fixes",
+    "--output-format= --format= --cache --statistics --show-fixes",
     "--select= --ignore= --rule= --only=",
     "--show-files --show-settings --print-config --exit-zero --init",
     other="-c= --config= --ext= --max-warnings=",
@@ -162,7 +168,7 @@ _FORMATTER = Runner(LINT, "--diff", other="--config=", needs="--check --check-on
 _TYPES = Runner(
     TYPE,
     "--pretty --no-error-summary --show-error-codes --no-incremental --cache-dir= --noEmit",
-    inert="-w -V --init --showConfig --listFilesOnly",
+    inert="-w -V -version --init --showConfig --listFilesOnly",
     other="-p= --project= --config-file= --python-version=",
     traits="dash",
 )
@@ -173,6 +179,7 @@ RUNNERS = {
     "unittest": _UNITTEST,
     "nose2": _UNITTEST,
     "manage.py test": _DJANGO,
+    "django test": _DJANGO,
     "tox": Runner(TEST, "-p -r --recreate", "-e= -f= -m= -k=", "-l -a --notest", traits="names"),
     "nox": Runner(TEST, "-r -R", "-s= -e= -k= -t= --session=", "-l", traits="names"),
     "hatch test": _PYTEST,
@@ -309,7 +316,13 @@ RUNNERS = {
 SCRIPT = Runner("", selects="-k= -t= -run=", traits="dash names")
 
 #: Other names of a program.
-ALIASES = {"py.test": "pytest", "gmake": "make", "mvnw": "mvn", "gradlew": "gradle"}
+ALIASES = {
+    "py.test": "pytest",
+    "gmake": "make",
+    "mvnw": "mvn",
+    "gradlew": "gradle",
+    "django-admin": "django",
+}
 #: A subcommand that changes nothing, such as the `run` of `npm run test`.
 FILLERS = {
     "unittest": ("discover",),
@@ -337,10 +350,18 @@ KNOWN_TASKS: dict[str, dict[str, str | None]] = {
     "gradle": {"build": TEST, "assemble": BUILD, "testClasses": BUILD},
     "composer": {"validate": None},
 }
+#: The tasks that a task runs first.
+IMPLIED = {
+    "mvn": {"package": ("test",), "verify": ("test", "package"), "install": ("test", "verify")},
+    "gradle": {"check": ("test",), "build": ("test", "check", "assemble")},
+}
+#: Wrappers of the shell reader that also run the project's tasks.
+TASK_WRAPPERS = ("hatch run", "pdm run", "pipenv run", "pixi run", "rye run", "devbox run")
 
 _NO_CHECK = re.compile(
     r"\b(install|setup|clean|deps|deploy|publish|release|push|upload|gen|generate|update|seed|"
-    r"init|start|stop|up|down|serve|server|new|create|prepare|reset|help|list|report|open)\b"
+    r"init|start|stop|up|down|serve|server|new|create|prepare|reset|help|list|report|open|"
+    r"harness|helpers?|utils?|data|fixtures?|env|config|db)\b"
 )
 _KINDS = (
     (BUILD, re.compile(r"^(build|compile)\b")),

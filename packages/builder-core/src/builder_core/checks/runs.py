@@ -15,8 +15,8 @@ from builder_core.shell.command import Word
 from builder_core.shell.scope import join_folder
 from builder_core.shell.syntax import Compound
 
-#: A call with more commands than this is a program, and none of them counts as a run.
-_MAX_STEPS = 500
+_GROUPS = ("group", "subshell")
+_CANNOT_FAIL = GLUE | {"sleep", "date"}
 
 
 class Run(NamedTuple):
@@ -49,18 +49,24 @@ def read(step: Step) -> Invocation:
     """A command outside the table is the same as another only with the same words."""
     command = step.command
     found = invocation.of(command)
+    wrappers = step.typed[: -len(command.words)]
+    if found and {"pnpm exec", "npm exec", "npx"}.intersection(command.via):
+        chosen = {(w, None) for w in wrappers if re.match(r"--filter|--workspace|-F$|-w$", w)}
+        return found._replace(is_part=found.is_part or bool(chosen), options=found.options | chosen)
     if found:
         return found
     first, *rest = command.words or [""]
+    first = "python" if first == "python3" else first
     is_path = "/" in first or first.endswith(".sh")
     program = (is_path and join_folder(command.cwd, first)) or first
-    chosen = invocation.chosen_by(command.env)
-    return Invocation("", TEST, shlex.join([program, *rest]), command.cwd, options=chosen)
+    options = invocation.chosen_by(command.env)
+    return Invocation("script", "", shlex.join([program, *rest]), command.cwd, options=options)
 
 
 def needed(check: str, root: str | None) -> list[Step]:
     """The commands of a named check that must each pass. Empty if only its very text will do."""
     steps = [s for s in flow.steps(check, root) or () if s.command.program not in GLUE]
+    steps = [s for s in steps if (s.command.program, s.command.via) != ("activate", ("source",))]
     steps = [s for s in steps if not (s.is_filter and s.command.program in PLAIN_FILTERS)]
     for step in steps:
         if step.is_captured or step.is_filter or step.command.has_input or step.is_detached:
@@ -71,9 +77,6 @@ def needed(check: str, root: str | None) -> list[Step]:
             if is_branch or has_choice or level.pipeline.hides_status:
                 return []
     return steps
-
-
-_GROUPS = ("group", "subshell")
 
 
 def _text(step: Step, found: Invocation) -> str:
@@ -101,13 +104,13 @@ def _quote(word: str) -> str:
     )
 
 
-def _folder(found: Invocation) -> str | None:
-    """A run whose files all lie in another folder belongs to that folder."""
+def _folder(step: Step, found: Invocation) -> str | None:
+    """A run that names only absolute paths outside its folder belongs where they are."""
     paths = sorted(found.targets)
-    if found.folder and paths and all(path.startswith("/") for path in paths):
-        top = "/".join(found.folder.split("/")[:3]) + "/"
-        if not any(path.startswith((top, found.folder.rstrip("/") + "/")) for path in paths):
-            return None
+    typed = {word.rstrip("/") for word in step.command.words if word.startswith("/")}
+    if paths and typed.issuperset(paths) and not paths[0].startswith(f"{found.folder}/"):
+        folder, _, name = paths[0].partition("::")[0].rpartition("/")
+        return folder or "/" if "." in name else paths[0]
     return found.folder
 
 
@@ -115,7 +118,7 @@ def _can_leave(step: Step) -> bool:
     """It can make the shell fail before a later command starts."""
     words = step.command.words
     stops = words[:1] == ["set"] and any(re.fullmatch(r"-\w*e\w*|errexit", w) for w in words)
-    return stops or words[:1] in (["exit"], ["return"])
+    return stops or words[:1] in (["exit"], ["return"]) or "exec" in step.command.via
 
 
 def _owns_failure(step: Step, earlier: list[Step]) -> bool:
@@ -151,14 +154,49 @@ def _filters(step: Step, later: list[Step]) -> tuple[tuple[str, ...], ...]:
     )
 
 
-def _edits(step: Step, found: Invocation | None, cwd: str | None) -> bool:
+def _edits(step: Step, found: Invocation, cwd: str | None) -> bool:
     command = step.command
-    if found:
+    if found.kind:
         return found.fixes
     if command.program == "git" and effects.subcommand(command)[:1] == ["commit"]:
         return False
     is_log = step.is_filter and command.program == "tee"
     return not is_log and not effects.only_reads(command, cwd)
+
+
+def _identity(found: Invocation) -> tuple[object, ...]:
+    return found.family, found.tasks, found.folder
+
+
+def _runs(steps: list[Step], kinds: dict[tuple[object, ...], str], cwd: str | None) -> list[Run]:
+    found = [
+        one._replace(kind=one.kind or kinds[_identity(one)], needs_summary=False)
+        if _identity(one) in kinds
+        else one
+        for one in map(read, steps)
+    ]
+    if not any(one.kind for one in found):
+        return []
+    edits = [_edits(step, one, cwd) for step, one in zip(steps, found)]
+    return [
+        Run(
+            runner=one.runner,
+            kind=one.kind,
+            command=_text(step, one),
+            cwd=_folder(step, one),
+            is_part=one.is_part,
+            runs_nothing=one.runs_nothing,
+            owns_pass=step.command.decides_status and not one.needs_summary,
+            owns_failure=_owns_failure(step, steps[:place]),
+            filtered=_is_filtered(step, steps[place + 1 :]),
+            filters=_filters(step, steps[place + 1 :]),
+            detached=step.is_detached,
+            edits_after=any(edits[place + 1 :]),
+        )
+        for place, (step, one) in enumerate(zip(steps, found))
+        # `builder prove` writes its own receipt.
+        if one.kind and "builder prove" not in step.command.via
+    ]
 
 
 def find(
@@ -169,45 +207,20 @@ def find(
     `named` has the texts of the named checks, which start in `root` (or else in `cwd`). They are
     found even if the table does not know them.
     """
-    steps = flow.steps(text, cwd) or []
-    if len(steps) > _MAX_STEPS:
-        return []
-    root = root or cwd
-    wanted: dict[str, str] = {}
+    steps, root = flow.steps(text, cwd) or [], root or cwd
+    kinds: dict[tuple[object, ...], str] = {}
     for check in named:
         parts = [read(step) for step in needed(check, root)]
         if not parts and (text.strip(), cwd) == (check.strip(), root):
-            return [Run("script", TEST, check.strip(), cwd, owns_pass=True, owns_failure=True)]
+            # Its status is the check's own, unless a pipe hides a runner's.
+            hidden = [run for run in _runs(steps, {}, cwd) if run.filtered and run.kind == TEST]
+            whole = Run("script", TEST, "", owns_pass=True, owns_failure=True)
+            return [(hidden[0] if hidden else whole)._replace(command=check.strip(), cwd=cwd)]
         for part in parts:
             # What comes before the last command can be a mere preparation.
-            if not part.runner and wanted.get(part.family) != TEST:
-                wanted[part.family] = TEST if part is parts[-1] else BUILD
-    found: list[Invocation | None] = []
-    for step in steps:
-        one = read(step)
-        if not one.runner and one.family in wanted:
-            one = one._replace(runner="script", kind=wanted[one.family])
-        found.append(one if one.runner else None)
-    edits = [_edits(step, one, cwd) for step, one in zip(steps, found)] if any(found) else []
-    return [
-        Run(
-            runner=one.runner,
-            kind=one.kind,
-            command=_text(step, one),
-            cwd=_folder(one),
-            is_part=one.is_part,
-            runs_nothing=one.runs_nothing,
-            owns_pass=step.command.decides_status,
-            owns_failure=_owns_failure(step, steps[:place]),
-            filtered=_is_filtered(step, steps[place + 1 :]),
-            filters=_filters(step, steps[place + 1 :]),
-            detached=step.is_detached,
-            edits_after=any(edits[place + 1 :]),
-        )
-        for place, (step, one) in enumerate(zip(steps, found))
-        # `builder prove` writes its own receipt.
-        if one and "builder prove" not in step.command.via
-    ]
+            if kinds.get(_identity(part)) != TEST:
+                kinds[_identity(part)] = TEST if part is parts[-1] else BUILD
+    return _runs(steps, kinds, cwd)
 
 
 def only_reads(text: str, cwd: str | None) -> bool:
@@ -216,38 +229,14 @@ def only_reads(text: str, cwd: str | None) -> bool:
     return steps is not None and all(effects.only_reads(step.command, cwd) for step in steps)
 
 
-_CANNOT_FAIL = GLUE | {"sleep", "date", "exit"}
-
-
-def _cannot_fail(step: Step) -> bool:
-    words = step.command.words
-    if words[:1] == ["exit"]:
-        return words[1:] == ["0"]
-    return step.command.program in _CANNOT_FAIL
-
-
 def checks_nothing(text: str) -> bool:
     """No result of a check can reach the exit status: `true`, `x || true`, `x; exit 0`."""
     steps = flow.steps(text, None)
-    if steps is None:
+    # These can fail, and are no command.
+    if steps is None or re.search(r"\[\[|\(\(|(^|\s)!\s|\$\{\w+:?\?|sh\s+-\w*e", text):
         return False
-    if not steps:
-        return not re.search(r"\[\[|\(\(", text)
-    last = steps[-1].levels[0] if steps[-1].levels else None
-    if last is None or not last.is_last:
-        return False
-    for step in steps:
-        for level in step.levels:
-            if level.pipeline.hides_status:
-                return False
-    # What comes before the last || cannot fail the chain.
-    pipelines = last.chain.pipelines
-    start = max((n for n, pipeline in enumerate(pipelines) if pipeline.after == "||"), default=0)
-    deciding = pipelines[start:]
-    if any(isinstance(n, Compound) and n.kind == "test" for p in deciding for n in p.commands):
-        return False
-    if any(_can_leave(step) and step.command.words[1:] != ["0"] for step in steps):
-        return all(map(_cannot_fail, steps))
-    return last.chain.background or all(
-        _cannot_fail(step) for step in steps if step.levels[0].pipeline in deciding
-    )
+    steps = [step for step in steps if step.command.words != ["exit", "0"]]
+    can_fail = [step for step in steps if step.command.program not in _CANNOT_FAIL]
+    if any(map(_can_leave, steps)):
+        return not can_fail
+    return all(any(level.drops_status for level in step.levels) for step in can_fail)
