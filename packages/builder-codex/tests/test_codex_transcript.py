@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from builder_codex import transcript
+from builder_codex import adapter, transcript
 from builder_core.harness.runner import Call, Say, Shell, Subagent
 from builder_core.harness.transcripts import Position, Tokens
 from builder_core.plugin.verify.model import SUMMARY
@@ -164,3 +164,56 @@ def test_a_compressed_rollout_is_skipped_unless_a_plain_one_is_there(write):
     assert (story(log, position), position.skipped) == ([], 1)
     archived = write(count(110), folder="archived_sessions")
     assert transcript.summarize(archived, None).tokens == Tokens(100, 10)
+
+
+def poll(answer):
+    fields = {"type": "function_call", "name": "write_stdin", "arguments": '{"session_id":5}'}
+    told = row("response_item", type="function_call_output", call_id="p", output=answer)
+    return row("response_item", call_id="p", **fields), told
+
+
+RUNNING = "Chunk ID: 1\nProcess running with session ID 5\nOutput:\n"
+
+
+def test_polls_give_a_long_command_its_output_and_its_result(write):
+    exited = "Chunk ID: 2\nProcess exited with code 1\nOutput:\nc"
+    log = write(shell("make"), result(RUNNING + "a"), *poll(RUNNING + "b"), *poll(exited))
+    (call,) = (t.tool for t in transcript.turns(log, Position()) if t.tool.kind == "shell")
+    assert (call.output, call.passed, call.cwd) == ("abc", False, "/repo") and call.ended
+
+
+def hook(kind, log, **fields):
+    call = {"tool_name": "Bash", "tool_use_id": "c", "tool_input": {"command": "make"}}
+    return adapter.parse(kind, {**call, "transcript_path": log.path, **fields})
+
+
+def done(code, output):
+    return item("CommandExecution", id="c", exit_code=code, aggregated_output=output)
+
+
+@pytest.mark.parametrize(
+    ("rows", "ending"),
+    [
+        ([result(RUNNING)], None),
+        ([result(RUNNING), done(2, "red")], ("red", False, False)),
+        ([result(RUNNING), done(1, "..^C")], ("..^C", False, True)),
+        ([result(RUNNING), done(-1, "")], ("", False, True)),
+        ([result("rejected by user")], ("rejected by user", None, True)),
+    ],
+)
+def test_a_job_never_takes_the_end_of_an_earlier_call_with_its_id(write, rows, ending):
+    before = [shell("make"), done(0, "green"), shell("make")]
+    start = hook("pre-tool", write(*before))
+    write(*before, *rows)
+    tool = adapter.finished(start, start.tool.job)
+    assert (tool and (tool.output, tool.passed, tool.was_cut)) == ending
+
+
+def test_a_hook_gets_the_output_from_before_the_last_poll(write):
+    rows = [shell("make"), done(0, "FAIL\nlast\n")]
+    polled = hook("post-tool", write(*rows), tool_response="last\n")
+    adapter.confirm(polled)
+    assert (polled.tool.output, polled.tool.passed, polled.tool.job) == ("FAIL\nlast\n", True, "")
+    denied = hook("post-tool", write(*rows, shell("make")), tool_response="Permission denied")
+    adapter.confirm(denied)
+    assert (denied.tool.output, denied.tool.passed) == ("Permission denied", None)

@@ -2,7 +2,10 @@
 
 import json
 
+import pytest
+
 from builder_core.soul import text
+from builder_cursor import adapter
 from support.machine import ROOT, payload
 
 
@@ -38,3 +41,12 @@ def test_another_plugin_of_the_same_name_stays(machine):
     for command in ("install", "uninstall"):
         assert "Move it" in machine.tooling(command, "cursor", code=1).stderr
     assert theirs.read_text() == "mine"
+
+
+@pytest.mark.parametrize("kind", ["error", "timeout", "permission_denied"])
+def test_a_failure_has_its_output_and_is_told_from_a_cut(kind):
+    call = {"tool_name": "Shell", "tool_input": {"command": "make", "working_directory": "/r"}}
+    end = {"hook_event_name": "postToolUseFailure", "failure_type": kind, "error_message": "red"}
+    tool = adapter.parse("post-tool", {**call, **end}).tool
+    assert (tool.cwd, tool.output, tool.passed) == ("/r", "red", False)
+    assert tool.was_cut == (kind != "error")

@@ -1,5 +1,7 @@
 import pytest
 
+from builder_opencode import parts
+
 CONFIG = '\ufeff{\r\n\t// mine\r\n\t"plugin": [\r\n\t\t"first", // keep\r\n%s\t\t"last"\r\n\t]\r\n}'
 
 
@@ -22,3 +24,10 @@ def test_a_config_that_does_not_parse_is_named_and_kept(machine):
     )
     assert f"{path}, line 3" in machine.builder("uninstall", "opencode", code=1).stderr
     assert path.read_text() == '{\n"plugin": [\n"a" "b"]}'
+
+
+@pytest.mark.parametrize(("code", "ending"), [(1, (False, False)), (None, (None, True))])
+def test_a_failure_is_told_from_a_timeout(code, ending):
+    state = {"status": "completed", "input": {"command": "make", "workdir": "sub"}}
+    call = parts.call({"tool": "bash", "state": {**state, "metadata": {"exit": code}}}, "/r")
+    assert (call.cwd, call.passed, call.was_cut) == ("/r/sub", *ending)

@@ -16,6 +16,7 @@ _EDITS = (
     *("create_file", "replace_string_in_file", "multi_replace_string_in_file"),
     *("insert_edit_into_file", "edit_notebook_file"),
 )
+_LAST_LINES = ("<command ", "<detached command ", "<shellId: ")
 _BUILT_IN_SERVERS = ("github-mcp-server",)
 
 
@@ -55,7 +56,7 @@ def split_exit(output: str) -> tuple[str, bool | None]:
 def shell_id(output: str) -> str:
     """The shell that Copilot's last line names."""
     last = output.rpartition("\n")[2]
-    if not (last.startswith(("<command ", "<shellId: ")) and last.endswith(">")):
+    if not (last.startswith(_LAST_LINES) and last.endswith(">")):
         return ""
     named = last.partition("shellId: ")[2] or last.partition(" id: ")[2]
     return named[:-1].partition(" ")[0]
