@@ -248,6 +248,7 @@ NAMES = {
     "habits.guards.review": {"Caller": "_moved.guards"},
     "habits.guards.widening": {"Watch": "_moved.guards", "is_builder": "_moved.guards"},
     "habits.guards.writes": {"of": ":writes_of"},
+    "habits.record.turn": {"is_code": "record.turn_rule"},
     "habits.record.blobs": {"ids": ":blob_ids"},
     "habits.sessions.fleet_brief": {"write": ":write_brief"},
     "habits.sessions.fleet_context": {"of": ":contexts"},

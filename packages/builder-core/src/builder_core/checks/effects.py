@@ -1,8 +1,9 @@
-"""Whether a command can change a file of a worktree. A program that is not known can."""
+"""Whether a command can change a file of a worktree. A program that is not known can.
+
+pre-tool asks this on a plain call, so it uses no regular expression.
+"""
 
 from __future__ import annotations
-
-import re
 
 from builder_core.shell.command import Command, Word
 from builder_core.shell.options import Options
@@ -21,16 +22,16 @@ _READERS = _names(
     "sha256sum shasum sleep stat strings tac tail test tr true type uname unset wait wc which "
     "whoami command env fd mkdir break continue md5 uuidgen"
 )
-#: These read, unless a word fits the pattern.
+#: These read, unless they get one of the short options, or a word with one of the starts.
 _UNLESS = {
-    "find": r"-(delete|fprint.*|fls)$",
-    "sort": r"-\w*o|--output",
-    "tree": r"-o",
-    "yq": r"-\w*[is]|--inplace|--split",
-    "awk": r"-[if]|.*(\bprintf?\b[^;}]*[>|]|\bsystem\b|\bgetline\b)",
-    "sed": r"-[a-zA-Z]*[iIf]|--in-place|--file|(.*[;{/\d$\s])?[gp]*[wWe](\s|$)",
-    "gofmt": r"-\w*w",
-    "curl": r"-[a-zA-Z]*[oODc]|--(output|remote-name|dump-header|cookie-jar|trace|stderr)",
+    "find": ("", "-delete -fprint -fls"),
+    "sort": ("o", "--output"),
+    "tree": ("o", ""),
+    "yq": ("is", "--inplace --split"),
+    "awk": ("if", ""),
+    "sed": ("iIf", "--in-place --file"),
+    "gofmt": ("w", ""),
+    "curl": ("oODc", "--output --remote-name --dump-header --cookie-jar --trace --stderr"),
 }
 _SUBCOMMANDS = {
     "git": _names(
@@ -52,15 +53,36 @@ _SUBCOMMANDS = {
 }
 #: Others, such as `uv run`, can write a lock file or run a task.
 _PLAIN_WRAPPERS = SHELLS | _names("env command time timeout nice xargs find rtk builtin eval")
-_SCRATCH = re.compile(r"(/private)?(/tmp|/var/tmp|/var/folders/[^/]+/[^/]+/T)/[^/]+")
+#: Each temporary folder, and how many names lead from it to one folder inside it.
+_SCRATCH = {"/tmp/": 1, "/var/tmp/": 1, "/var/folders/": 4}
+
+
+def _asks_to_write(program: str, word: str) -> bool:
+    letters, starts = _UNLESS[program]
+    if word.startswith(tuple(starts.split())):
+        return True
+    if word[:1] == "-" and word[1:2] != "-":
+        short = word[1:2] if program == "awk" else word
+        if any(letter in short for letter in letters):
+            return True
+    if program == "awk":
+        printed = (part.partition("print")[2] for part in word.replace("}", ";").split(";"))
+        return "system" in word or "getline" in word or any(">" in p or "|" in p for p in printed)
+    # The w and e commands of sed come after an address, or among the flags of s.
+    return program == "sed" and any(
+        piece[-1] in "wWe" and piece[:-1].rstrip("gp")[-1:] in ";{/$0123456789"
+        for piece in word.split()
+    )
 
 
 def _is_elsewhere(path: str, command: Command, home: str | None) -> bool:
     """It is a device, or in a temporary folder that the call did not start in."""
     full = None if isinstance(path, Word) else join_folder(command.cwd, path)
-    scratch = _SCRATCH.match(full or "")
-    if scratch and home:
-        return scratch[0].removeprefix("/private") + "/" not in home + "/"
+    plain = (full or "").removeprefix("/private")
+    for top, depth in _SCRATCH.items():
+        if home and plain.startswith(top):
+            folder = top + "/".join(plain[len(top) :].split("/")[:depth])
+            return folder + "/" not in home + "/"
     return (full or "").startswith("/dev/")
 
 
@@ -87,8 +109,7 @@ def only_reads(command: Command, home: str | None) -> bool:
     if program == "rg" and any(word.startswith("--pre") for word in arguments):
         return False
     if program in _UNLESS:
-        pattern = re.compile(_UNLESS[program], re.DOTALL)
-        return not any(len(word) > 2000 or pattern.match(word) for word in arguments)
+        return not any(_asks_to_write(program, word) for word in arguments)
     if program in _SUBCOMMANDS:
         names, known = subcommand(command), _SUBCOMMANDS[program]
         writes = any(word.startswith("--output") for word in arguments)

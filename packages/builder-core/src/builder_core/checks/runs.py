@@ -43,6 +43,8 @@ class Run(NamedTuple):
     edits_after: bool = False
     #: The words of each command that its output is piped through.
     filters: tuple[tuple[str, ...], ...] = ()
+    #: An earlier command of the call can change files, or the run itself mends them.
+    edits_before: bool = False
 
 
 def read(step: Step) -> Invocation:
@@ -192,6 +194,7 @@ def _runs(steps: list[Step], kinds: dict[tuple[object, ...], str], cwd: str | No
             filters=_filters(step, steps[place + 1 :]),
             detached=step.is_detached,
             edits_after=any(edits[place + 1 :]),
+            edits_before=any(edits[: place + 1]),
         )
         for place, (step, one) in enumerate(zip(steps, found))
         # `builder prove` writes its own receipt.

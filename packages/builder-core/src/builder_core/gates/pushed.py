@@ -39,11 +39,12 @@ class _Committed(Tree):
 
 
 def _lacking(folder: str, project: Project, tree: Tree) -> list[str]:
-    checks = proof.Proof(Line(folder), _SECONDS, tree).checks
-    fresh = {c.receipt.data["key"] for c in checks if c.receipt and c.state == proof.FRESH}
+    found = proof.Proof(Line(folder), _SECONDS, tree)
+    passed = [c for c in found.checks if c.state == proof.FRESH]
+    fresh = {c.receipt.data["key"] for c in passed if c.receipt and not c.is_part}
     required = project.checks()
     if not required:
-        return [] if fresh else ["any check"]
+        return [] if found.has_pass else ["any check"]
     return [name for name, command in required.items() if proof.key(command) not in fresh]
 
 

@@ -10,6 +10,7 @@ from builder_core.tickets import briefing
 
 def answer(event: Event) -> Verdict:
     in_flight.finish(event)
+    observed.settle(event)
     observed.record(event)
     return Verdict(context=briefing.handback_call(event))
 

@@ -6,6 +6,7 @@ from builder_core.guards import concern
 from builder_core.guards.concern import Concern
 from builder_core.harness import registry
 from builder_core.harness.events import Event, Tool, Verdict
+from builder_core.record import turn_calls
 from builder_core.system import hooklog
 
 
@@ -38,6 +39,7 @@ def concerns(tool: Tool, cwd: str, session: tuple[str, str] | None = None) -> li
 
 
 def answer(event: Event) -> Verdict:
+    turn_calls.note(event)
     if event.tool.kind == "other":
         return Verdict()
     from builder_core.record import observed

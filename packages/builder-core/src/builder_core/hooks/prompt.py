@@ -6,7 +6,7 @@ from builder_core.errors import BuilderError
 from builder_core.guards import yes_words
 from builder_core.harness import registry
 from builder_core.harness.events import Event, Verdict
-from builder_core.record import stop_gate
+from builder_core.record import observed, stop_gate
 from builder_core.system import hooklog
 
 
@@ -18,6 +18,7 @@ def answer(event: Event) -> Verdict:
     verdict = _hear(event)
     try:
         stop_gate.begin(event)
+        observed.settle(event)
     except (BuilderError, OSError) as error:  # the stop gate is then silent, and the yes stands
         hooklog.add_failure(event.harness, event.kind, str(error))
     return verdict

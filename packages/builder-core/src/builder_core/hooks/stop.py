@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from builder_core.harness.events import Event, Verdict
-from builder_core.record import stop_gate
+from builder_core.record import observed, stop_gate
 from builder_core.soul import command
 
 
 def answer(event: Event) -> Verdict:
+    observed.settle(event)
     return stop_gate.end(event, command.for_agent(event.harness))
 
 

@@ -65,14 +65,26 @@ class Reader:
         self._transaction.__exit__(kind, error, trace)
 
     def find(
-        self, kind: str, topic: str | None = None, repository: str = "", limit: int = -1
+        self,
+        kind: str,
+        topic: str | None = None,
+        repository: str = "",
+        limit: int = -1,
+        *,
+        holding: str = "",
+        without: str = "",
     ) -> list[Record]:
-        """The newest first. With no topic, those of every topic."""
+        """The newest first. With no topic, those of every topic.
+
+        `holding` and `without` each name a plain word that is a whole key or value in the data.
+        """
         where = "kind = ? AND repository = ?" + ("" if topic is None else " AND topic = ?")
         values = (kind, repository) if topic is None else (kind, repository, topic)
+        words = {f'"{word}"': has for word, has in ((holding, True), (without, False)) if word}
+        where += "".join(f" AND {'' if has else 'NOT '}instr(data, ?)" for has in words.values())
         rows = self._db.execute(
             f"SELECT id, topic, at, data FROM records WHERE {where} ORDER BY at DESC LIMIT ?",
-            (*values, limit),
+            (*values, *words, limit),
         ).fetchall()
         found = {
             r["id"]: Record(
@@ -81,7 +93,9 @@ class Reader:
             for r in rows
         }
         for record in self._waiting:
-            if (record.kind, record.repository, record.topic)[: len(values)] == values:
+            if (record.kind, record.repository, record.topic)[: len(values)] == values and all(
+                (word in payload.dumps(record.data)) == has for word, has in words.items()
+            ):
                 found[record.id] = record
         newest = sorted(found.values(), key=lambda record: record.at, reverse=True)
         return newest if limit < 0 else newest[:limit]

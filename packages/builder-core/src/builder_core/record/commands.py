@@ -223,7 +223,13 @@ def _sentence(text: str) -> str:
 
 def _evidence(check: dict[str, Any]) -> str:
     took = f", in {check['seconds']:g} s" if check["state"] == "fresh" and check["seconds"] else ""
-    return f"{check['command']}: {check['state']} ({check['cause']}{took})"
+    notes = {
+        "It is a part, not the whole check.": check["part"],
+        "It checks nothing.": check["checks_nothing"],
+        "It failed earlier in this work, and passes now.": check["failed_earlier"],
+    }
+    said = " ".join(note for note, applies in notes.items() if applies)
+    return f"{check['command']}: {check['state']} ({check['cause']}{took}){said and '. '}{said}"
 
 
 def _send(send: dict[str, Any]) -> str:

@@ -1,95 +1,73 @@
-"""A receipt for a named check that the agent runs by itself, with no `builder prove`."""
+"""Notice a check in the agent's own shell calls. Each call comes this way, so it starts quickly."""
 
 from __future__ import annotations
 
 import os
 import time
 
+from builder_core import checks
 from builder_core.errors import BuilderError
+from builder_core.harness import registry
 from builder_core.harness.events import Event
 from builder_core.system import cache, repository
 
-_SECONDS = 20
+#: To look for a job's end slows each later call, so builder gives up on one that shows none.
+_JOB_SECONDS = 2 * 3600
 
 
-def _steps(text: str, cwd: str) -> list[object] | None:
-    """What the text runs, apart from `cd`. None if its exit status can hide a failure."""
-    from builder_core.shell import reader
-
-    commands = [command for command in reader.read(text, cwd) if command.program != "cd"]
-    if not commands or not all(command.decides_status for command in commands):
-        return None
-    return [(c.words, c.cwd and os.path.realpath(c.cwd), c.env, c.via) for c in commands]
-
-
-def _candidates(event: Event) -> dict[str, str]:
-    """A quick filter, since each tool call comes this way."""
+def _might_check(event: Event) -> bool:
+    if event.tool.kind != "shell":
+        return False
+    if checks.might_run(event.tool.command):
+        return True
     root = repository.project_root(event.cwd)
-    if event.tool.kind != "shell" or not os.path.isfile(os.path.join(root, "builder.json")):
-        return {}
+    if not os.path.isfile(os.path.join(root, "builder.json")):
+        return False
     from builder_core.config import Project
 
     try:
-        checks = Project(root).checks()
+        named = Project(root).checks().values()
     except BuilderError:  # `builder prove` and the stop gate report it
-        return {}
-    return {name: text for name, text in checks.items() if text.split()[0] in event.tool.command}
+        return False
+    steps = (step.split() for text in named for step in text.split("&&"))
+    programs = (os.path.basename(words[0]) for words in steps if words and words[0] != "cd")
+    return any(program in event.tool.command for program in programs)
 
 
 def note_start(event: Event) -> None:
-    if _candidates(event):
+    if _might_check(event):
         cache.put("checks", event.call_key(), "")
 
 
-def _named_check(event: Event, candidates: dict[str, str]) -> str | None:
-    root = repository.project_root(event.cwd)
-    cwd = os.path.realpath(os.path.join(event.cwd, event.tool.cwd))
-    for name, text in candidates.items():
-        if (event.tool.command.strip(), cwd) == (text, root):
-            return name
-    try:
-        ran = _steps(event.tool.command, cwd)
-        return next(
-            (n for n, text in candidates.items() if ran and ran == _steps(text, root)), None
-        )
-    except BuilderError:
-        return None
-
-
 def record(event: Event) -> None:
-    candidates = _candidates(event)
-    if not candidates:
+    """Keep a receipt for each run in a call that has ended. A call that goes on is an open job."""
+    if not _might_check(event):
         return
-    from builder_core.harness import registry
+    from builder_core.record import sighting
 
     started = cache.take("checks", event.call_key())
     registry.adapter(event.harness).confirm(event)
-    name = _named_check(event, candidates) if event.tool.passed is not None else None
-    if name:
-        _store(event, name, candidates[name], started)
+    folder = os.path.realpath(os.path.join(event.cwd, event.tool.cwd))
+    call = sighting.Call(event.tool.command, folder, started, time.time())
+    if not event.tool.job:
+        sighting.keep(event, call, event.tool)
+    elif sighting.find(call):
+        fields = {"job": event.tool.job, "call": list(call)}
+        cache.save("jobs", f"{event.session_key()}-{event.call_key()}", fields)
 
 
-def _store(event: Event, name: str, command: str, started: float | None) -> None:
-    from builder_core.ledger import records
-    from builder_core.record import receipt
-    from builder_core.record.line import Line
-    from builder_core.record.tree import Tree
+def open_jobs(event: Event, since: float) -> list[str]:
+    keys = (key for key in cache.keys("jobs") if key.startswith(event.session_key()))
+    return [key for key in keys if (cache.made("jobs", key) or 0) > since]
 
-    line, now = Line(event.cwd), time.time()
-    if line.found is None:
-        return
-    tree = Tree(line.found, _SECONDS)
-    # pre-tool can start no process, so there is no earlier fingerprint. File times stand in.
-    paths = (os.path.join(line.found.root, changed) for changed in tree.dirty)
-    moved = started and any(os.path.lexists(p) and os.lstat(p).st_ctime > started for p in paths)
-    made = receipt.make(
-        line,
-        command,
-        name=name,
-        code=0 if event.tool.passed else 1,
-        seconds=started and now - started,
-        output=event.tool.output,
-        fingerprint=None if moved else tree.fingerprint(),
-        cause="the tree changed during the run" if moved else None,
-    )
-    records.add(made, event.cwd)
+
+def settle(event: Event) -> None:
+    """Keep the receipts of each open job whose end the harness now shows."""
+    for key in open_jobs(event, time.time() - _JOB_SECONDS):
+        job = cache.load("jobs", key)
+        end = registry.adapter(event.harness).finished(event, job["job"]) if job else None
+        if end and cache.take("jobs", key):
+            from builder_core.record import sighting
+
+            end.ended = end.ended or time.time()
+            sighting.keep(event, sighting.Call(*job["call"]), end)

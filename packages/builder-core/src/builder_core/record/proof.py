@@ -8,14 +8,16 @@ from builder_core.config import Project
 from builder_core.errors import BuilderError
 from builder_core.ledger.record import Record
 from builder_core.ledger.records import Reader
+from builder_core.record import turn_rule
 from builder_core.record.line import Line
+from builder_core.record.work import UNASKED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from builder_core.record.tree import Tree
 
 FRESH, STALE, FAILED, MISSING, UNKNOWN = "fresh", "stale", "failed", "missing", "unknown"
-_RECENT_RECEIPTS = 100
+RECENT_RECEIPTS = 100
 _MEANINGS = {
     FRESH: "passed on this exact tree",
     STALE: "the tree changed after its last run",
@@ -24,23 +26,80 @@ _MEANINGS = {
 }
 
 
+def result(receipt: Record) -> str:
+    """The state of its `Result`. An older receipt has only its exit status."""
+    return str(receipt.data.get("result") or ("failed" if receipt.data["exit"] else "passed"))
+
+
+def is_on(receipt: Record, fingerprint: str | None) -> bool:
+    """A run that an older builder must not take as proof has its fingerprint under "tree"."""
+    data = receipt.data
+    return bool(fingerprint) and fingerprint in (data.get("fingerprint"), data.get("tree"))
+
+
+def as_run(receipt: Record, *, is_current: bool = True) -> turn_rule.Ran:
+    data = receipt.data
+    return turn_rule.Ran(
+        data["command"],
+        str(data.get("kind") or ""),
+        result(receipt),
+        is_current,
+        str(data.get("cause") or ""),
+        str(data.get("runner") or ""),
+        bool(data.get("is_part")),
+    )
+
+
+def _open_failures(receipts: list[Record]) -> list[turn_rule.Ran]:
+    return turn_rule.open_failures([as_run(receipt) for receipt in reversed(receipts)])
+
+
 class Check:
-    """The state of one check."""
+    """The state of one check. `own` has its receipts, the newest first."""
 
     def __init__(self, name: str | None, command: str, own: list[Record], now: str | None) -> None:
         self.name = name
         self.command = command
-        current = [receipt for receipt in own if now and receipt.data.get("fingerprint") == now]
-        #: The newest receipt decides, so a later failure on the same tree undoes a pass.
-        self.receipt = next(iter(current or own), None)
-        if current:
-            self.state = FRESH if current[0].data["exit"] == 0 else FAILED
+        self.own = own
+        current = [receipt for receipt in own if is_on(receipt, now)]
+        decided = [receipt for receipt in current if result(receipt) in ("passed", "failed")]
+        #: The newest result decides, so a later failure on the same tree undoes a pass.
+        self.receipt = next(iter(decided or current or own), None)
+        data = self.receipt.data if self.receipt else {}
+        #: "test", "lint", "type" or "build" for an observed run. None for one of `builder prove`.
+        self.kind: str | None = data.get("kind")
+        self.is_part = bool(data.get("is_part"))
+        if decided:
+            self.state = FRESH if result(decided[0]) == "passed" else FAILED
         else:
-            self.state = MISSING if not own else STALE if now else UNKNOWN
+            self.state = MISSING if not own else STALE if now and not current else UNKNOWN
         self.cause = _MEANINGS.get(self.state, "builder cannot read the tree")
-        if self.receipt and not current:
-            code, flaw = self.receipt.data["exit"], self.receipt.data.get("cause")
-            self.cause = flaw or (f"its last run failed, and {self.cause}" if code else self.cause)
+        if self.receipt and not decided:
+            flaw = data.get("cause") if current or not data.get("tree") else None
+            failed = "its last run failed, and " if result(self.receipt) == "failed" else ""
+            self.cause = flaw or failed + self.cause
+
+    def heed(self, parts: list[Record]) -> None:
+        """A part that failed on this tree after the pass of the whole undoes that pass."""
+        if self.receipt and self.state == FRESH:
+            later = [r for r in parts if r.at > self.receipt.at]
+            if failed := _open_failures(later):
+                self.state, self.cause = FAILED, f"a part failed on this tree: {failed[-1].command}"
+
+
+def _unnamed(receipts: list[Record], now: str | None) -> list[Check]:
+    """Of the many runs that builder only observed, an old one matters only as the last test."""
+    groups: dict[str, list[Record]] = {}
+    for receipt in receipts:
+        groups.setdefault(receipt.data["key"], []).append(receipt)
+    found = [Check(None, own[0].data["command"], own, now) for own in groups.values()]
+    tests = [check for check in found if check.kind == "test"]
+    last = [] if any(check.state != STALE for check in tests) else tests[:1]
+    return [
+        check
+        for check in found
+        if check.state != STALE or check in last or not all(UNASKED in r.data for r in check.own)
+    ]
 
 
 class Proof:
@@ -49,33 +108,38 @@ class Proof:
     ) -> None:
         """`since` leaves out older receipts of commands that builder.json does not name."""
         self.required = Project(line.cwd).checks()
+        named = set(map(key, self.required.values()))
         with Reader(line.cwd) as reader:
-            receipts = reader.find("proof", None, line.repository, _RECENT_RECEIPTS)
+            place = ("proof", None, line.repository, RECENT_RECEIPTS)
+            # Many observed runs must not push the other receipts out of view.
+            found = reader.find(*place) + reader.find(*place, without=UNASKED)
+            for each in named:
+                found += reader.find(*place, holding=each)
+        #: The newest first.
+        self.receipts = sorted({r.id: r for r in found}.values(), key=lambda r: -r.at)
         #: Why the tree has no fingerprint, if it has none.
         self.cause = None if line.found else "this folder is not in a git repository"
-        now = None
-        if receipts and line.found:
+        self.fingerprint = None
+        if self.receipts and line.found:
             from builder_core.record.tree import Tree
 
             try:
-                now = (tree or Tree(line.found, seconds)).fingerprint()
+                self.fingerprint = (tree or Tree(line.found, seconds)).fingerprint()
             except BuilderError as error:
                 self.cause = error.cause
+        now = self.fingerprint
+        current = [r for r in self.receipts if is_on(r, now)]
+        self.checks = []
+        for name, command in self.required.items():
+            own = [r for r in self.receipts if r.data["key"] == key(command)]
+            self.checks.append(Check(name, command, own, now))
+            self.checks[-1].heed([r for r in current if key(command) in r.data.get("part_of", ())])
         # A receipt from another branch counts if it is for this same content.
         names = {name for name, _, _ in line.spans()}
-        ours = [
-            r
-            for r in receipts
-            if (r.topic in names and r.at > since) or (now and r.data.get("fingerprint") == now)
-        ]
-        self.checks = [
-            Check(name, command, [r for r in receipts if r.data["key"] == key(command)], now)
-            for name, command in self.required.items()
-        ]
-        named = set(map(key, self.required.values()))
-        for other in dict.fromkeys(r.data["key"] for r in ours if r.data["key"] not in named):
-            own = [receipt for receipt in ours if receipt.data["key"] == other]
-            self.checks.append(Check(None, own[0].data["command"], own, now))
+        ours = [r for r in self.receipts if (r.topic in names and r.at > since) or is_on(r, now)]
+        self.checks += _unnamed([r for r in ours if r.data["key"] not in named], now)
+        #: The observed tests that failed on this tree, and did not pass after that.
+        self.failures = [run for run in _open_failures(current) if run.kind == "test"]
 
     @property
     def lacking(self) -> list[Check]:
@@ -83,9 +147,13 @@ class Proof:
 
     @property
     def is_proved(self) -> bool:
-        if self.required:
-            return not self.lacking
-        return any(check.state == FRESH for check in self.checks)
+        return not self.lacking if self.required else self.has_pass
+
+    @property
+    def has_pass(self) -> bool:
+        """What serves where no check is named. An observed lint, type check or build does not."""
+        passed = any(c.state == FRESH and c.kind in (None, "test") for c in self.checks)
+        return passed and not self.failures
 
 
 def key(command: str) -> str:

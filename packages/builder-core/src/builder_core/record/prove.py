@@ -11,7 +11,7 @@ import sys
 from builder_core.commands import keeping, output
 from builder_core.config import Project
 from builder_core.errors import BuilderError
-from builder_core.record import outcome, receipt, report, running
+from builder_core.record import code, outcome, receipt, report, running
 from builder_core.record.line import Line
 from builder_core.record.proof import Proof
 from builder_core.record.tree import Tree
@@ -89,6 +89,8 @@ def _run_one(
         fingerprint=None if cause else fingerprint,
         cause=cause,
     )
+    if before and not cause:
+        made.data["code"] = code.fingerprint(before)
     keeping.keep(made)
     label = one_line(name or made.data["command"], 80)
     failure = cause or shown.cause

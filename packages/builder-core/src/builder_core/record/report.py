@@ -5,10 +5,11 @@ from __future__ import annotations
 import time
 from typing import Any
 
+from builder_core.checks import runs
 from builder_core.ledger import sends
 from builder_core.ledger.record import Record
 from builder_core.record.line import Line
-from builder_core.record.proof import Check, Proof
+from builder_core.record.proof import FRESH, Check, Proof, result
 from builder_core.record.weakened import shown
 from builder_core.record.work import Work, short_id
 from builder_core.text import times
@@ -33,8 +34,17 @@ def decision_fields(record: Record, replaced_by: str | None = None) -> dict[str,
     }
 
 
-def check_fields(check: Check) -> dict[str, Any]:
-    stored = check.receipt.data if check.receipt else {}
+def check_fields(check: Check, since: float = 0) -> dict[str, Any]:
+    """`since` is the start of the work."""
+    stored = dict(check.receipt.data) if check.receipt else {}
+    if stored.get("result") in ("unknown", "none"):
+        stored["exit"] = None
+    failures = [
+        r.at
+        for r in check.own
+        if check.receipt and r.topic == check.receipt.topic and r.at > since
+        if check.state == FRESH and result(r) == "failed"
+    ]
     return {
         "name": check.name,
         "command": mask(check.command),
@@ -42,6 +52,10 @@ def check_fields(check: Check) -> dict[str, Any]:
         "cause": check.cause,
         "at": check.receipt and times.to_rfc3339(check.receipt.at),
         **{key: stored.get(key) for key in ("exit", "seconds", "tail")},
+        "kind": check.kind,
+        "part": check.is_part,
+        "checks_nothing": runs.checks_nothing(check.command),
+        "failed_earlier": times.to_rfc3339(failures[0]) if failures else None,
     }
 
 
@@ -83,7 +97,7 @@ def build(cwd: str, base: str = "") -> dict[str, Any]:
         "non_goals": goal.get("non_goals"),
         "calls": [decision_fields(record) for record in work.decisions],
         "proved": proof.is_proved,
-        "evidence": [check_fields(check) for check in proof.checks],
+        "evidence": [check_fields(check, work.born) for check in proof.checks],
         "outside": _outside(work),
         **shown.of_work(work, base),
     }
@@ -91,7 +105,7 @@ def build(cwd: str, base: str = "") -> dict[str, Any]:
         "for": "No goal is recorded. `builder goal` records one.",
         "non_goals": "None are recorded.",
         "calls": "No decision is recorded.",
-        "evidence": "Not proved: no check has run. `builder prove` runs one.",
+        "evidence": "Not proved: no check has run. Run the tests, or `builder prove`.",
         "outside": "builder saw no send.",
     }
     return {

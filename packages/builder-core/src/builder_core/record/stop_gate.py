@@ -1,11 +1,11 @@
-"""The stop gate: one nudge for a turn that changed code and has no fresh proof."""
+"""The stop gate: one nudge for a turn that changed code and saw no result of a test on it."""
 
 from __future__ import annotations
 
-import os
+import time
 
 from builder_core.harness.events import Event, Verdict
-from builder_core.record import reflog
+from builder_core.record import observed, reflog, turn_calls
 from builder_core.system import cache, repository
 from builder_core.text.quoting import one_line
 
@@ -15,21 +15,6 @@ if TYPE_CHECKING:
 
 _SECONDS = 10
 _NUDGE = "builder: this turn changed code"
-_PROSE_ENDINGS = (".md", ".markdown", ".rst", ".adoc", ".txt", ".png", ".jpg", ".jpeg", ".gif")
-_PROSE_NAMES = ("license", "licence", "copying", "notice", "authors", "readme", "changelog")
-#: What a run or a file manager leaves behind in a repository that does not ignore it.
-_LITTER_ENDINGS = (".pyc", ".log", ".ds_store", ".coverage", ".swp", "nohup.out")
-_CODE_IN_TXT = ("requirements", "constraints", "cmakelists")
-
-
-def is_code(path: str) -> bool:
-    path = path.lower()
-    if path.endswith(".txt") and any(word in path for word in _CODE_IN_TXT):
-        return True
-    return (
-        not path.endswith(_PROSE_ENDINGS + _LITTER_ENDINGS)
-        and os.path.basename(path) not in _PROSE_NAMES
-    )
 
 
 def _state(event: Event) -> dict[str, Any]:
@@ -41,6 +26,7 @@ def begin(event: Event) -> None:
     if event.subagent or ((not event.prompt or event.prompt.startswith(_NUDGE)) and _state(event)):
         return
     cache.take("turns", event.session_key())
+    turn_calls.forget(event)
     repo = repository.find(event.cwd)
     if repo:
         from builder_core.record.tree import Tree
@@ -48,31 +34,41 @@ def begin(event: Event) -> None:
         tree = Tree(repo, _SECONDS, whole=False)
         offset = reflog.position(repo)
         state = {"root": repo.root, "head": tree.head, "dirty": tree.dirty, "reflog": offset}
-        cache.save("turns", event.session_key(), state)
+        cache.save("turns", event.session_key(), {**state, "began": time.time()})
 
 
-def _lack(state: dict[str, Any]) -> tuple[str, str, str] | None:
-    """What the turn lacks, the command for it and one changed file. None if it can end."""
+def _judge(event: Event, state: dict[str, Any], builder: str) -> Verdict:
     from builder_core.record.tree import Tree
 
     repo = repository.find(state["root"])
     if repo is None or repo.root != state["root"]:
-        return None
+        return Verdict()
     tree = Tree(repo, _SECONDS)
     authored = reflog.has_authored(repo, state["reflog"])
     changed = tree.changed_since(state["head"], state["dirty"], follow_head=authored)
-    code = next(filter(is_code, changed), None)
-    if code is None:
-        return None
-    from builder_core.record.line import Line
-    from builder_core.record.proof import Proof
+    if not changed:
+        return Verdict()
+    from builder_core.record import turn_rule
 
-    proof = Proof(Line(repo.root), _SECONDS, tree)
-    if proof.is_proved:
-        return None
-    if proof.required:
-        return one_line("; ".join(f"{c.name}: {c.cause}" for c in proof.lacking)), "prove", code
-    return "no check has passed on this tree", "prove -- COMMAND", code
+    began = state.get("began", 0)
+    if not any(map(turn_rule.is_code, changed)) or turn_calls.had_none(event, began):
+        return Verdict()
+    from builder_core.record.turn_facts import Facts
+
+    facts = Facts(tree, began)
+    action, cause, path = facts.decide(changed)
+    if action == turn_rule.QUIET:
+        return Verdict()
+    if action == turn_rule.NUDGE and observed.open_jobs(event, began):
+        cause = f"a check has not ended, so wait for it; {cause}"
+    cause = one_line(cause, 400)
+    if action == turn_rule.NOTICE or state.get("nudged") or event.stop_was_blocked:
+        return Verdict(notice=f"builder: not proved ({cause}).")
+    return Verdict(
+        block=f"{_NUDGE}, such as {one_line(path, 100)}, and it has no fresh proof ({cause}). "
+        f'{facts.advice(builder)} If you cannot prove it, tell the person "not proved", and why. '
+        "Then repeat your whole answer, since the person may see only your last message."
+    )
 
 
 def end(event: Event, builder: str) -> Verdict:
@@ -81,15 +77,7 @@ def end(event: Event, builder: str) -> Verdict:
     if not state:
         return Verdict()
     cache.take("turns", event.session_key())
-    lack = _lack(state)
-    if lack is None:
-        return Verdict()
-    if state.get("nudged") or event.stop_was_blocked:
-        return Verdict(notice=f"builder: not proved ({lack[0]}).")
-    cache.save("turns", event.session_key(), {**state, "nudged": True})
-    choose = ", with a test or a run that covers the change" if "COMMAND" in lack[1] else ""
-    return Verdict(
-        block=f"{_NUDGE}, such as {one_line(lack[2], 100)}, and it has no fresh proof ({lack[0]}). "
-        f"Run `{builder} {lack[1]}`{choose}. "
-        'If you cannot prove it, tell the person "not proved", and why.'
-    )
+    verdict = _judge(event, state, builder) if turn_calls.could_write(event) else Verdict()
+    if verdict.block:
+        cache.save("turns", event.session_key(), {**state, "nudged": True})
+    return verdict

@@ -167,6 +167,10 @@ class Tree:
 
     def fingerprint(self) -> str:
         """One hash of every entry. A commit moves entries into the index, and changes none."""
+        return hashlib.sha256(b"\0".join(self.rows())).hexdigest()
+
+    def rows(self) -> list[bytes]:
+        """Each entry and its path, as git lists an index."""
         (text,) = self._listing or git.outputs(self.repo.root, [_INDEX], self._left())
         listing = os.fsencode(text)
         # git's status does not look into these: submodules, and files marked as unchanged.
@@ -184,7 +188,7 @@ class Tree:
                 done += 1
             if entries[path]:
                 pieces.append(b"H %s 0\t%s" % (entries[path].encode(), path))
-        return hashlib.sha256(b"\0".join(pieces + rows[done:])).hexdigest()
+        return pieces + rows[done:]
 
     def changed_since(self, head: str, dirty: dict[str, str], *, follow_head: bool) -> list[str]:
         """The files whose content differs from an earlier tree's `head` and `dirty`."""

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from builder_core.checks.runs import Run
 
 QUIET, NOTICE, NUDGE = "quiet", "notice", "nudge"
 _PROSE_ENDINGS = (".md", ".markdown", ".rst", ".adoc", ".txt", ".png", ".jpg", ".jpeg", ".gif")
 _PROSE_NAMES = ("license", "licence", "copying", "notice", "authors", "readme", "changelog")
 #: What a run or a file manager leaves behind in a repository that does not ignore it.
 _LITTER_ENDINGS = (".pyc", ".log", ".ds_store", ".coverage", ".swp", "nohup.out")
+_REPORT_NAMES = ("coverage.xml", "coverage.out", "cover.out", "lcov.info", "junit.xml")
 _LITTER_FOLDERS = (
     "__pycache__",
     ".pytest_cache",
@@ -44,8 +48,12 @@ class Decision(NamedTuple):
     path: str = ""
 
 
+def as_ran(run: Run, state: str, cause: str = "", *, is_current: bool = True) -> Ran:
+    return Ran(run.command, run.kind, state, is_current, cause, run.runner, run.is_part)
+
+
 def is_litter(path: str) -> bool:
-    return path.lower().endswith(_LITTER_ENDINGS) or any(
+    return path.lower().endswith(_LITTER_ENDINGS + _REPORT_NAMES) or any(
         folder in _LITTER_FOLDERS for folder in path.split("/")[:-1]
     )
 

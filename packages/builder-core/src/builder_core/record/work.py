@@ -10,6 +10,8 @@ from builder_core.ledger.records import Reader
 from builder_core.record.line import Line
 from builder_core.text.quoting import one_line, quoted
 
+#: The key that marks the receipt of an observed run that is no named check.
+UNASKED = "unasked"
 _OLD_SECONDS = 14 * 24 * 3600
 _MAX_BYTES = 3600
 _MAX_DECISIONS = 10
@@ -21,12 +23,14 @@ def short_id(record: Record) -> str:
     return record.id[:6]
 
 
-def on_line(reader: Reader, line: Line, kind: str, limit: int = -1) -> list[Record]:
+def on_line(
+    reader: Reader, line: Line, kind: str, limit: int = -1, *, without: str = ""
+) -> list[Record]:
     """The newest first."""
     found = {
         record.id: record
         for name, start, end in line.spans()
-        for record in reader.find(kind, name, line.repository, limit)
+        for record in reader.find(kind, name, line.repository, limit, without=without)
         if start <= record.at < end
     }
     return sorted(found.values(), key=lambda record: record.at, reverse=True)
@@ -52,11 +56,15 @@ class Work:
             goals = on_line(reader, line, "goal", 1)
             decisions = on_line(reader, line, "decision", limit)
             proofs = on_line(reader, line, "proof", 1)
+            # A test that builder only observed starts no work, and opens no closed work again.
+            asked = on_line(reader, line, "proof", 1, without=UNASKED)
         #: When the last record of any of these kinds was made.
-        self.last_active = max((r[0].at for r in (goals, decisions, proofs) if r), default=0.0)
+        self.last_active = max((r[0].at for r in (goals, decisions, asked) if r), default=0.0)
         self.is_finished = bool(ends) and ends[0] >= self.last_active
         starts = ends[1:] if self.is_finished and or_finished else ends
         self.start = starts[0] if starts else 0.0
+        #: As `start`, but not before the branch was made.
+        self.born = max(self.start, line.spans()[0][1])
         self.goal = next((goal for goal in goals if goal.at > self.start), None)
         replaced = superseded(decisions)
         #: Those in force, oldest first.
@@ -73,7 +81,10 @@ def _proof(work: Work) -> str:
         proof = Proof(work.line, _TREE_SECONDS, since=work.start)
     except BuilderError as error:
         return f"Proof: unknown. {one_line(error.cause, 200)}"
-    states = [f"{quoted(c.name or c.command, 50)} is {c.state}" for c in proof.checks[:4]]
+    states = [
+        f"{quoted(c.name or c.command, 50)}{' (a part)' * c.is_part} is {c.state}"
+        for c in proof.checks[:4]
+    ]
     return f"Proof: {'proved' if proof.is_proved else 'not proved'}. {'; '.join(states)}".strip()
 
 
