@@ -98,7 +98,7 @@ def _runs(call: ToolCall, read: Reading, project: _Project) -> Iterator[Ran]:
     found = runs.find(call.input, read.cwd, project.named, project.root)
     judged = results.judge(found, call.output, call.passed, was_cut=call.was_cut) if found else []
     for run, (state, cause) in zip(found, judged):
-        yield Ran(run.command, run.kind, state, not run.edits_after, cause, run.runner, run.is_part)
+        yield turn_rule.as_ran(run, state, cause, is_current=not run.edits_after)
     proves = any("builder prove" in command.via for command in read.commands) or any(
         own.name == "prove" and "--check" not in own.command.words for own in read.own.values()
     )
