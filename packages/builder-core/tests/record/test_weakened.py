@@ -77,3 +77,75 @@ def test_the_handback_shows_it(machine):
     tickets.commit(machine, folder, PATH, SKIPPED)
     said = machine.builder("ticket", "handback", "--check", cwd=folder, code=1).stdout
     assert f"Weakened tests: {PATH}:5: new skip" in said
+
+
+def stop(agent, **fields):
+    """What the agent is told, and what the person is told."""
+    answer = agent.hook("stop", fields)
+    return answer.get("reason", ""), answer.get("systemMessage", "")
+
+
+@pytest.fixture
+def agent(machine, session):
+    machine.program("pytest", "echo '2 passed in 0.01s'")
+    return session("claude")
+
+
+def edit(agent, text, path=PATH, *, is_proved=True):
+    agent.write(agent.machine.repo / path)
+    agent.machine.write(path, text)
+    agent.finish()
+    if is_proved:
+        agent.machine.builder("prove", "--", "pytest")
+
+
+def test_the_agent_is_told_once_though_its_tests_pass(machine, agent):
+    agent.say("Make it pass.")
+    edit(agent, SKIPPED)
+    commit(machine)
+    told, _ = stop(agent)
+    assert f"{PATH}:5: new skip" in told and "repeat your whole answer" in told
+    told, notice = stop(agent, stop_hook_active=True)
+    assert not told and f"{PATH}:5" in notice
+    agent.say("Go on.")
+    edit(agent, "import os\n" + SKIPPED)
+    assert stop(agent) == ("", "")
+    assert weakened(machine) == [(PATH, 6, "skip")]
+
+
+def test_a_skip_that_answers_the_nudge_is_news_and_a_reason_settles_it(machine, agent):
+    agent.say("Change it.")
+    edit(agent, "A = 1\n", "cart.py", is_proved=False)
+    assert "no fresh proof" in stop(agent)[0]
+    edit(agent, SKIPPED)
+    assert "new skip" in stop(agent, stop_hook_active=True)[0]
+    machine.builder("decide", "Skip one in test_cart.py", "--why", "the rate is not settled")
+    assert stop(agent, stop_hook_active=True) == ("", "")
+
+
+def test_one_nudge_has_both_kinds_of_news(agent):
+    agent.say("Change it.")
+    edit(agent, SKIPPED, is_proved=False)
+    told, _ = stop(agent)
+    assert "no fresh proof" in told and "new skip" in told
+    assert told.count("repeat your whole answer") == 1
+
+
+def test_what_the_file_held_before_the_turn_is_not_the_agents(machine, agent):
+    machine.write(PATH, SKIPPED)
+    agent.say("Change it.")
+    edit(agent, SKIPPED.replace("total(2) == 4", "True"))
+    told, _ = stop(agent)
+    assert f"{PATH}:2: assertion that cannot fail" in told and "new skip" not in told
+
+
+def test_what_a_pull_brings_is_not_the_agents(machine, agent):
+    machine.git("switch", "-qc", "theirs")
+    machine.write(PATH, SKIPPED)
+    machine.git("commit", "-qam", "test: skip", "--date", "2020-01-01T00:00:00")
+    machine.git("switch", "-q", "main")
+    agent.say("Pull, then change it.")
+    machine.git("merge", "-q", "theirs")
+    edit(agent, "import os\n" + SKIPPED)
+    commit(machine)
+    assert stop(agent) == ("", "")

@@ -13,8 +13,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from builder_core.record.tree import Tree
+
 _SECONDS = 10
 _NUDGE = "builder: this turn changed code"
+_REPEAT = "Then repeat your whole answer, since the person may see only your last message."
 
 
 def _state(event: Event) -> dict[str, Any]:
@@ -32,6 +35,10 @@ def begin(event: Event) -> None:
         from builder_core.record.tree import Tree
 
         tree = Tree(repo, _SECONDS, whole=False)
+        if tree.dirty:
+            from builder_core.record.weakened import copies
+
+            copies.keep(repo.root, tree.dirty)
         offset = reflog.position(repo)
         state = {"root": repo.root, "head": tree.head, "dirty": tree.dirty, "reflog": offset}
         cache.save("turns", event.session_key(), {**state, "began": time.time()})
@@ -49,12 +56,43 @@ def _judge(event: Event, state: dict[str, Any], builder: str) -> Verdict:
     if not changed:
         return Verdict()
     from builder_core.record import turn_rule
+    from builder_core.record.weakened import can_weaken
 
     began = state.get("began", 0)
     if not any(map(turn_rule.is_code, changed)) or turn_calls.had_none(event, began):
         return Verdict()
+    verdict = _on_proof(event, state, builder, tree, changed)
+    if any(map(can_weaken, changed)):
+        verdict = _on_weakened(verdict, state, builder, tree, changed)
+    return Verdict(block=f"{verdict.block} {_REPEAT}") if verdict.block else verdict
+
+
+def _on_weakened(
+    verdict: Verdict, state: dict[str, Any], builder: str, tree: Tree, changed: list[str]
+) -> Verdict:
+    """This has its own turn to speak, since a skip can be the answer to the nudge for proof."""
+    from builder_core.record.weakened import turn
+
+    places = turn.news(tree, state, changed)
+    if not places:
+        return verdict
+    if state.get("told_weakened"):
+        said = f"{verdict.notice or 'builder:'} Weakened with no recorded reason: {places}."
+        return Verdict(block=verdict.block, notice=said)
+    state["told_weakened"] = True
+    return Verdict(
+        block=f"{verdict.block or _NUDGE + '.'} This turn weakened tests ({places}). Undo that, or "
+        f'record why with `{builder} decide "WHAT, in FILE" --why "WHY"` and tell the person.'
+    )
+
+
+def _on_proof(
+    event: Event, state: dict[str, Any], builder: str, tree: Tree, changed: list[str]
+) -> Verdict:
+    from builder_core.record import turn_rule
     from builder_core.record.turn_facts import Facts
 
+    began = state.get("began", 0)
     facts = Facts(tree, began)
     action, cause, path = facts.decide(changed)
     if action == turn_rule.QUIET:
@@ -66,8 +104,7 @@ def _judge(event: Event, state: dict[str, Any], builder: str) -> Verdict:
         return Verdict(notice=f"builder: not proved ({cause}).")
     return Verdict(
         block=f"{_NUDGE}, such as {one_line(path, 100)}, and it has no fresh proof ({cause}). "
-        f'{facts.advice(builder)} If you cannot prove it, tell the person "not proved", and why. '
-        "Then repeat your whole answer, since the person may see only your last message."
+        f'{facts.advice(builder)} If you cannot prove it, tell the person "not proved", and why.'
     )
 
 

@@ -36,6 +36,8 @@ def has_tests(path: str) -> bool:
     name = language(path)
     if name in (None, "rust", "go"):
         return name == "rust" or (name == "go" and path.endswith("_test.go"))
+    if not any(part in path.lower() for part in ("test", "spec", ".cy.", "e2e")):
+        return False  # the quick answer for most files
     words = "".join(c if c.islower() else f" {c.lower()}" if c.isalpha() else " " for c in path)
     marks = {"test", "tests", "spec", "specs", "conftest", "cy"}
     return not marks.isdisjoint(words.split()) or "e2e" in path

@@ -55,8 +55,7 @@ def _findings(tree: Tree, start: dict[str, Any], changed: list[str]) -> tuple[st
     return base, [each for each in found if known[_key(each)] < 0]
 
 
-def unexplained(tree: Tree, start: dict[str, Any], changed: list[str]) -> list[str]:
-    """Each with its file and line. `start` has the turn's first `head`, `dirty` and `began`."""
+def _unexplained(tree: Tree, start: dict[str, Any], changed: list[str]) -> list[str]:
     try:
         base, found = _findings(tree, start, changed)
     except BuilderError:  # the report has more time, and names the cause
@@ -70,13 +69,8 @@ def unexplained(tree: Tree, start: dict[str, Any], changed: list[str]) -> list[s
     return [shown.place(shown.fields(each, work)) for each in found if not shown.reason(each, work)]
 
 
-def listed(places: list[str]) -> str:
+def news(tree: Tree, start: dict[str, Any], changed: list[str]) -> str:
+    """Each place with no reason, or empty. `start` has the turn's first `head` and `dirty`."""
+    places = _unexplained(tree, start, changed)
     more = f"; and {len(places) - _MOST_TOLD} more" if len(places) > _MOST_TOLD else ""
     return "; ".join(places[:_MOST_TOLD]) + more
-
-
-def advice(places: list[str], builder: str) -> str:
-    return (
-        f"It weakened tests ({listed(places)}). Undo that, or record the reason with "
-        f'`{builder} decide "WHAT, in FILE" --why "WHY"` and tell the person.'
-    )
