@@ -41,7 +41,7 @@ def test_a_huge_untracked_file_counts_by_size_and_time_and_is_named(machine):
     os.truncate(path, 1 << 40)  # sparse, and far too large to read in time
     assert "a.py" in turn(machine, lambda: machine.write("a.py", "A = 1\n"))
     assert "dump.bin" in machine.builder("prove", "--", "test", "-f", "a.py").stderr
-    assert is_proved(machine)
+    assert "dump.bin" in machine.builder("prove", "--check").stdout
     os.utime(path, (1, 1))
     assert not is_proved(machine)
 

@@ -21,6 +21,7 @@ class _Committed(Tree):
 
     def __init__(self, folder: str, commit: str) -> None:
         self._folder, self.head = folder, commit
+        self.dirty = {}
 
     def fingerprint(self) -> str:
         rows = []

@@ -120,11 +120,14 @@ class Proof:
         #: Why the tree has no fingerprint, if it has none.
         self.cause = None if line.found else "this folder is not in a git repository"
         self.fingerprint = None
+        #: The changed files that count by their size and time.
+        self.huge: list[str] = []
         if self.receipts and line.found:
             from builder_core.record.tree import Tree
 
             try:
-                self.fingerprint = (tree or Tree(line.found, seconds)).fingerprint()
+                tree = tree or Tree(line.found, seconds)
+                self.fingerprint, self.huge = tree.fingerprint(), tree.huge
             except BuilderError as error:
                 self.cause = error.cause
         now = self.fingerprint

@@ -41,6 +41,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="with --check: print JSON")
 
 
+def _huge(names: list[str]) -> str:
+    return f"{one_line(', '.join(names[:5]))}: too large to read, so only size and time count."
+
+
 def _status(line: Line, options: argparse.Namespace) -> int:
     proof = Proof(line, report.TREE_SECONDS)
     checks = [c for c in proof.checks if c.name == options.name] if options.name else proof.checks
@@ -51,10 +55,12 @@ def _status(line: Line, options: argparse.Namespace) -> int:
     ]
     fix = "builder prove" if proof.required else "builder prove -- COMMAND"
     cause = f": {proof.cause.rstrip('.')}" if proof.cause else ""
+    lines += [_huge(proof.huge)] if proof.huge else []
     lines.append("Proved." if is_proved else f"Not proved{cause}. Run `{fix}`.")
     fields = {
         "proved": is_proved,
         "cause": proof.cause,
+        "huge_files": proof.huge,
         "checks": list(map(report.check_fields, checks)),
     }
     output.report(options, fields, "\n".join(lines))
@@ -100,8 +106,7 @@ def _run_one(
     if shown.checks_nothing and not failure:
         said += ". But this command checks nothing: it cannot fail"
     if before and before.huge:
-        names = one_line(", ".join(before.huge[:5]))
-        print(f"builder: too large to read, so size and time count: {names}.", file=sys.stderr)
+        print(f"builder: {_huge(before.huge)}", file=sys.stderr)
     print(f"builder: {said}.", file=sys.stderr, flush=True)
     if run.code < 0:  # end as the check did, so that a shell or a harness sees the signal
         if -run.code != signal.SIGKILL:
