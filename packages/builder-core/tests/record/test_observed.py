@@ -1,6 +1,7 @@
 """Proof from the agent's own shell calls. Each call really runs, between the two hooks."""
 
 import json
+from datetime import datetime, timezone
 
 import pytest
 
@@ -40,10 +41,8 @@ class Agent:
         assert self.machine.failures() == []
         return answer.get("reason", ""), answer.get("systemMessage", "")
 
-    def is_proved(self, launcher=None):
-        return (
-            self.machine.run(launcher or self.machine.launcher, "prove", "--check").returncode == 0
-        )
+    def is_proved(self):
+        return self.machine.run(self.machine.launcher, "prove", "--check").returncode == 0
 
     def evidence(self):
         return {each["command"]: each for each in self.machine.json("report")["evidence"]}
@@ -224,3 +223,45 @@ def test_a_turn_that_only_read_is_not_charged_with_an_edit(agent, machine, comma
     agent.session.shell("ls")
     machine.write("a.py", "A = 'the person'\n")
     assert bool(agent.stop()[0]) == is_nudged
+
+
+@pytest.mark.parametrize("has_call", [False, True])
+def test_the_log_shows_a_turn_with_no_call_at_all(agent, machine, has_call):
+    agent.session.say("What does it do?")
+    machine.write("a.py", "A = 'the person'\n")
+    call = {"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "./tool"}}
+    reply = call if has_call else {"type": "text", "text": "It adds."}
+    now = datetime.now(timezone.utc).isoformat()
+    rows = [
+        {"type": role, "timestamp": now, "message": {"role": role, "content": content}}
+        for role, content in (("user", "What does it do?"), ("assistant", [reply]))
+    ]
+    log = machine.write(machine.root / "s1.jsonl", "".join(json.dumps(r) + "\n" for r in rows))
+    assert bool(agent.stop(transcript_path=str(log))[0]) == has_call
+
+
+@pytest.mark.parametrize(
+    ("command", "counts"),
+    [(TEST, True), (PART, False), ("make lint", False), (f"{TEST} 2>&1 | wc -l", False)],
+)
+def test_the_release_takes_only_a_whole_pass_as_proof(agent, released, command, counts):
+    agent.run(command)
+    assert json.loads(released("report", "--json"))["proved"] == counts
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_background_run_counts_when_the_harness_shows_its_end(agent, machine, is_edited):
+    agent.session.shell(TEST)
+    agent.session.finish(tool_response={"stdout": "", "backgroundTaskId": "b1"})
+    assert "has not ended" in agent.stop()[0] and not agent.is_proved()
+    if is_edited:
+        agent.edit(text="A = 2\n")
+    output = machine.write(machine.root / "b1.output", "Ran 2 tests in 0.001s\n\nOK\n")
+    note = (
+        f"<task-notification>\n<task-id>b1</task-id>\n<output-file>{output}</output-file>\n"
+        "<status>completed</status>\n<summary>Background command completed (exit code 0)</summary>"
+        "\n</task-notification>"
+    )
+    row = {"type": "queue-operation", "operation": "enqueue", "content": note}
+    log = machine.write(machine.root / "s1.jsonl", json.dumps(row) + "\n")
+    assert (agent.stop(transcript_path=str(log)) == QUIET) == agent.is_proved() == (not is_edited)

@@ -120,7 +120,8 @@ def test_the_report_has_each_part_and_marks_stale_proof(machine, session):
     assert machine.builder("report").stdout.replace(machine.json("sends")[0]["code"], "CODE") == (
         "For: Owners: Exact totals\nNon-goals: Tax\n"
         "Calls: cents. Why: why cents. The person's call.\n"
-        "Evidence:\n- true: stale (the tree changed after its last run)\n- Not proved.\n"
+        "Evidence:\n- true: stale (the tree changed after its last run). It checks nothing.\n"
+        "- Not proved.\n"
         f"Outside:\n- push to {ORIGIN}#main: sent (yes CODE)\n"
         f"- push to {ORIGIN}#dev: waits for a yes\n"
     )

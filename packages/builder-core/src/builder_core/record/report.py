@@ -105,7 +105,7 @@ def build(cwd: str, base: str = "") -> dict[str, Any]:
         "for": "No goal is recorded. `builder goal` records one.",
         "non_goals": "None are recorded.",
         "calls": "No decision is recorded.",
-        "evidence": "Not proved: no check has run. Run the tests, or `builder prove`.",
+        "evidence": "Not proved: no check has run. `builder prove` runs one.",
         "outside": "builder saw no send.",
     }
     return {
