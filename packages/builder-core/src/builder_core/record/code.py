@@ -29,7 +29,8 @@ def _path(row: bytes) -> str:
 
 def fingerprint(tree: Tree) -> str:
     """It stays the same through an edit of prose."""
-    rows = [row for row in tree.rows() if is_code(_path(row))]
+    usual = tuple(map(str.encode, _SOURCE_ENDINGS))  # this spares a large tree the slower test
+    rows = [row for row in tree.rows() if row.endswith(usual) or is_code(_path(row))]
     return hashlib.sha256(b"\0".join(rows)).hexdigest()
 
 
