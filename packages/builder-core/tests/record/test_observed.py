@@ -265,3 +265,12 @@ def test_a_background_run_counts_when_the_harness_shows_its_end(agent, machine, 
     row = {"type": "queue-operation", "operation": "enqueue", "content": note}
     log = machine.write(machine.root / "s1.jsonl", json.dumps(row) + "\n")
     assert (agent.stop(transcript_path=str(log)) == QUIET) == agent.is_proved() == (not is_edited)
+
+
+def test_a_cd_counts_once_when_the_harness_follows_it(agent, machine):
+    machine.write("sub/test_c.py", CASE.format("c", False))
+    agent.name(test=f"cd sub && {TEST}")
+    agent.session.shell(f"cd sub && {TEST}")
+    done = machine.run("bash", "-c", f"cd sub && {TEST} 2>&1")
+    agent.session.finish(cwd=str(machine.repo / "sub"), tool_response={"stdout": done.stdout})
+    assert agent.is_proved()

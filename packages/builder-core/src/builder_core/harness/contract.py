@@ -68,7 +68,7 @@ class Adapter(Dialect, Protocol):
         """After a shell call, set the tool's `passed` and `cwd` where that needs a slow read."""
 
     def finished(self, event: Event, job: str) -> Tool | None:
-        """The `output`, `passed`, `was_cut` and `ended` of an earlier call's `job`.
+        """The `output`, `passed`, `was_cut`, `ended` and `cwd` of an earlier call's `job`.
 
         None while the harness shows no end. The event is any later one of the same session.
         """

@@ -10,8 +10,8 @@ from builder_core.tickets import briefing
 
 def answer(event: Event) -> Verdict:
     in_flight.finish(event)
-    observed.settle(event)
     observed.record(event)
+    observed.settle(event)
     return Verdict(context=briefing.handback_call(event))
 
 

@@ -34,9 +34,18 @@ def _might_check(event: Event) -> bool:
     return any(program in event.tool.command for program in programs)
 
 
+def _job_key(event: Event) -> str:
+    return f"{event.session_key()}-{event.call_key()}"
+
+
 def note_start(event: Event) -> None:
-    if _might_check(event):
-        cache.put("checks", event.call_key(), "")
+    """Also note the folder. After the call, Claude Code gives the one that its `cd` went to."""
+    if not _might_check(event):
+        return
+    cache.put("checks", event.call_key(), event.cwd)
+    if event.tool.job:  # no post-tool event may come
+        call = [event.tool.command, event.cwd, time.time(), time.time()]
+        cache.save("jobs", _job_key(event), {"job": event.tool.job, "call": call})
 
 
 def record(event: Event) -> None:
@@ -45,15 +54,17 @@ def record(event: Event) -> None:
         return
     from builder_core.record import sighting
 
+    cwd = cache.read("checks", event.call_key()) or event.cwd
     started = cache.take("checks", event.call_key())
+    cache.take("jobs", _job_key(event))
     registry.adapter(event.harness).confirm(event)
-    folder = os.path.realpath(os.path.join(event.cwd, event.tool.cwd))
+    folder = os.path.realpath(os.path.join(cwd, event.tool.cwd))
     call = sighting.Call(event.tool.command, folder, started, time.time())
     if not event.tool.job:
         sighting.keep(event, call, event.tool)
     elif sighting.find(call):
         fields = {"job": event.tool.job, "call": list(call)}
-        cache.save("jobs", f"{event.session_key()}-{event.call_key()}", fields)
+        cache.save("jobs", _job_key(event), fields)
 
 
 def open_jobs(event: Event, since: float) -> list[str]:
@@ -70,4 +81,6 @@ def settle(event: Event) -> None:
             from builder_core.record import sighting
 
             end.ended = end.ended or time.time()
-            sighting.keep(event, sighting.Call(*job["call"]), end)
+            call = sighting.Call(*job["call"])
+            folder = os.path.realpath(os.path.join(call.cwd, end.cwd))
+            sighting.keep(event, call._replace(cwd=folder), end)
