@@ -27,7 +27,8 @@ class Level(NamedTuple):
     chain: Chain
     pipeline: Pipeline
     node: Simple | Compound
-    is_last: bool
+    #: The chain after its own.
+    following: Chain | None
     pipefail: bool
 
     @property
@@ -40,7 +41,7 @@ class Level(NamedTuple):
     def drops_status(self) -> bool:
         """The script goes on to another command, whatever its status."""
         later = self.chain.pipelines[self.chain.pipelines.index(self.pipeline) + 1 :]
-        return not self.is_last or self.chain.background or any(p.after == "||" for p in later)
+        return bool(self.following) or self.chain.background or any(p.after == "||" for p in later)
 
     @property
     def gives_status(self) -> bool:
@@ -81,16 +82,16 @@ class _Tracer(reader.Walker):
     def __init__(self, scope: Scope, holes: Holes, budget: Budget) -> None:
         super().__init__(scope, holes, budget)
         self.steps: dict[Command, Step] = {}
-        self._places: dict[Simple | Compound, tuple[Chain, Pipeline, bool]] = {}
+        self._places: dict[Simple | Compound, tuple[Chain, Pipeline, Chain | None]] = {}
         self._levels: list[Level] = []
         self._typed: list[Call] = []
         self._captures = 0
 
     def script(self, chains: list[Chain], outer: Call) -> str | None:
-        for chain in chains:
+        for chain, following in zip(chains, [*chains[1:], None]):
             for pipeline in chain.pipelines:
                 for node in pipeline.commands:
-                    self._places[node] = chain, pipeline, chain is chains[-1]
+                    self._places[node] = chain, pipeline, following
         return super().script(chains, outer)
 
     def substitute(self, script: list[Chain]) -> str | None:
@@ -100,8 +101,10 @@ class _Tracer(reader.Walker):
         return output
 
     def _enter(self, node: Simple | Compound) -> None:
-        chain, pipeline, is_last = self._places[node]
-        self._levels.append(Level(chain, pipeline, node, is_last, bool(self.scope.text(PIPEFAIL))))
+        chain, pipeline, following = self._places[node]
+        self._levels.append(
+            Level(chain, pipeline, node, following, bool(self.scope.text(PIPEFAIL)))
+        )
 
     def simple(self, node: Simple, outer: Call) -> str | None:
         self._enter(node)

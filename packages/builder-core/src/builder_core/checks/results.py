@@ -102,12 +102,28 @@ def judge(
         reader.feed(text[start : start + _CHUNK].encode("utf-8", "replace"))
     runs = [run._replace(filtered=_can_hide(run, text)) for run in runs]
     own, doubted = _share(runs, summaries.marks(reader.text))
-    results = [_result(run, own[n], passed) for n, run in enumerate(runs)]
+    results = []
+    for run, marks in zip(runs, own):
+        echoed = _echoed(run, runs, reader.text)
+        if echoed is not None:
+            run = run._replace(owns_pass=True, owns_failure=True)
+        results.append(_result(run, marks, passed if echoed is None else echoed))
     for n in doubted:
         is_sure = passed and runs[n].owns_pass and any(mark.says == PASSES for mark in own[n])
         if results[n].state in ("passed", "unknown") and not is_sure:
             results[n] = Result("unknown", "the output shows a failure that can be another run's")
     return results
+
+
+def _echoed(run: Run, runs: Sequence[Run], output: str) -> bool | None:
+    """Whether the run passed, by the one line that an `echo $?` after it can have printed."""
+    if not run.echo or sum(other.echo == run.echo for other in runs) > 1:
+        return None
+    before, after = re.escape(run.echo[0].lstrip()), re.escape(run.echo[1].rstrip())
+    codes = re.findall(rf"(?m)^{before}(\d+){after}$", output)
+    is_bare = not before + after  # any program can print a number
+    is_sure = len(codes) == 1 and not (is_bare and not output.rstrip().endswith(codes[0]))
+    return codes[0] == "0" if is_sure else None
 
 
 def _can_hide(run: Run, output: str) -> bool:

@@ -45,6 +45,8 @@ class Run(NamedTuple):
     filters: tuple[tuple[str, ...], ...] = ()
     #: An earlier command of the call can change files, or the run itself mends them.
     edits_before: bool = False
+    #: The text before and after its exit status, where the next command echoes that.
+    echo: tuple[str, ...] = ()
 
 
 def read(step: Step) -> Invocation:
@@ -156,6 +158,22 @@ def _filters(step: Step, later: list[Step]) -> tuple[tuple[str, ...], ...]:
     )
 
 
+def _echo(step: Step, later: list[Step]) -> tuple[str, ...]:
+    level = step.levels[-1]
+    after = next((s for s in later if s.levels[-1].pipeline is not level.pipeline), None)
+    if not after or after.command.program != "echo" or len(step.levels + after.levels) > 2:
+        return ()
+    is_sure = level.gives_status and all(p.after != "||" for p in level.chain.pipelines)
+    is_next = after.levels[0].chain is level.following and not after.levels[0].filters
+    if not (is_sure and is_next) or level.pipeline.hides_status or step.is_detached:
+        return ()
+    name = "${PIPESTATUS[0]}" if level.filters and not level.pipefail else "$?"
+    word = after.command.words[-1]
+    if step.is_filter or after.command.writes or not isinstance(word, Word) or name not in word:
+        return ()
+    return tuple(" ".join(after.command.words[1:]).split(name, 1))
+
+
 def _edits(step: Step, found: Invocation, cwd: str | None) -> bool:
     command = step.command
     if found.kind:
@@ -195,6 +213,7 @@ def _runs(steps: list[Step], kinds: dict[tuple[object, ...], str], cwd: str | No
             detached=step.is_detached,
             edits_after=any(edits[place + 1 :]),
             edits_before=any(edits[: place + 1]),
+            echo=() if one.needs_summary else _echo(step, steps[place + 1 :]),
         )
         for place, (step, one) in enumerate(zip(steps, found))
         # `builder prove` writes its own receipt.
