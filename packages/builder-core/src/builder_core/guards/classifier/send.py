@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 #: Rules store these names, so a released name never changes.
 KINDS = {
     "push": "add commits or a tag to a git remote",
@@ -24,6 +28,18 @@ KINDS = {
 #: `terraform apply` and `terraform destroy`. So a rule can also name the arguments, after a #.
 BY_ARGUMENTS = ("forge-admin", "publish", "cloud", "remote", "database", "other")
 PUSHES = ("push", "force-push", "push-delete")
+#: The acts of everyday work on a repository, each with its plain words.
+ROUTINE = {
+    "push-branch": "push a branch",
+    "push-lease": "push a branch with --force-with-lease",
+    "pr-open": "open a pull request",
+    "pr-edit": "edit a pull request",
+    "pr-ready": "mark a pull request as ready",
+    "comment": "post a comment",
+    "review-reply": "reply to a review",
+    "resolve-thread": "resolve a review thread",
+    "ci-rerun": "run CI again",
+}
 
 
 class Send:
@@ -36,6 +52,10 @@ class Send:
         exact: bool = True,
         texts: tuple[str, ...] = (),
         files: tuple[str, ...] = (),
+        act: str = "",
+        place: str = "",
+        branch: str = "",
+        preview: Callable[[], str] | None = None,
     ) -> None:
         self.kind = kind
         #: One spelling for one place, with no credentials. Rules match it.
@@ -49,3 +69,12 @@ class Send:
         self.texts = texts
         #: Absolute paths of files whose text goes out, such as a body file.
         self.files = files
+        #: A key of `ROUTINE`, if the send does nothing else. Its place and its branch are then
+        #: certain, even where `exact` is False for a value such as a pull request's number.
+        self.act = act
+        #: The repository that it writes to: host/owner/name, or a local path.
+        self.place = place
+        #: The branch that a push writes.
+        self.branch = branch
+        #: Gives the commits of a push, or the start of a comment. It can start git.
+        self.preview = preview
