@@ -87,7 +87,7 @@ class Judgement:
         self.rules = {c: policy.deciding_rule(known, c, cwd) for c in concerns}
         self.refused = [c for c in concerns if c.send.kind == concern.REFUSED]
         self.denied = {c: r for c, r in self.rules.items() if r and r.effect == "deny"}
-        self.uncovered = [c for c, rule in self.rules.items() if rule is None]
+        self.uncovered = [c for c, r in self.rules.items() if r is None or r.effect == "ask"]
 
     @property
     def verdict(self) -> str:
@@ -121,7 +121,8 @@ def _log(
     now, call, shown = time.time(), event.call_key(), _shown(event.tool)
     entries = []
     for each, rule in judged.rules.items():
-        by = f"rule {rule.id}" if rule else f"yes {code}" if state == "allowed" else None
+        yes = f"yes {code}" if state == "allowed" else None
+        by = f"rule {rule.id}" if rule and each not in judged.uncovered else yes
         found = repository.find(each.folder or event.cwd)
         place = (found.id if found else None, found.branch() if found else None)
         where = _storable(mask(each.send.destination[:_MAX_COMMAND]))
