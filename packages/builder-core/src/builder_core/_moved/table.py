@@ -126,6 +126,7 @@ MODULES = {
     "habits.guards.writes": "guards.reading",
     "habits.intake.nearby": "intake.sorting",
     "habits.reach.messages": "reach.command",
+    "habits.reach.notify": "system.notify",
     "habits.record.direct": "record.observed",
     "habits.record.memory": "record.work",
     "habits.record.turn": "record.stop_gate",

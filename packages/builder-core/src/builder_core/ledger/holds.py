@@ -13,6 +13,7 @@ PENDING_SECONDS = 24 * 3600
 YES_SECONDS = 600
 
 _LETTERS = "abcdefghjkmnpqrstuvwxyz"  # i, l and o look like digits
+_WAITS = "approved IS NULL AND used IS NULL AND at > ?"
 
 
 class Hold(NamedTuple):
@@ -21,13 +22,21 @@ class Hold(NamedTuple):
     harness: str
     session: str
     #: What was held: `summary`, and `rules` for an "always" (null where none can cover the call).
+    #: A hold of an earlier release lacks `command`, `repository`, `folder` and `at_prompt`.
     about: dict[str, Any]
+    at: float = 0
+    action: str = ""
+
+
+def _all(db: sqlite3.Connection, where: str, *values: object) -> list[Hold]:
+    """Newest first."""
+    columns = "id, code, harness, session, about, at, action"
+    rows = db.execute(f"SELECT {columns} FROM holds WHERE {where} ORDER BY at DESC", values)
+    return [Hold(r[0], r[1], r[2], r[3], json.loads(r[4]), r[5], r[6]) for r in rows]
 
 
 def _one(db: sqlite3.Connection, where: str, *values: object) -> Hold | None:
-    query = f"SELECT id, code, harness, session, about FROM holds WHERE {where} ORDER BY id DESC"
-    row = db.execute(query, values).fetchone()
-    return Hold(row[0], row[1], row[2], row[3], json.loads(row[4])) if row else None
+    return next(iter(_all(db, where, *values)), None)
 
 
 def _oldest_pending() -> float:
@@ -38,11 +47,23 @@ def pending(db: sqlite3.Connection, code: str) -> Hold | None:
     return _one(db, "code = ? AND approved IS NULL AND at > ?", code, _oldest_pending())
 
 
+def waiting(db: sqlite3.Connection) -> list[Hold]:
+    """The holds that still need the person, oldest first."""
+    return _all(db, _WAITS, _oldest_pending())[::-1]
+
+
+def close(db: sqlite3.Connection, answered: list[Hold]) -> None:
+    """These wait no longer. Their codes still work, so that the person can make a rule of one."""
+    db.executemany(
+        "UPDATE holds SET used = ? WHERE id = ?", [(time.time(), h.id) for h in answered]
+    )
+
+
 def code_for(
     db: sqlite3.Connection, harness: str, session: str, action: str, about: dict[str, Any]
 ) -> str:
     """A second try at one action gets the same code. No two live holds share one."""
-    where = "action = ? AND harness = ? AND session = ? AND approved IS NULL AND at > ?"
+    where = f"action = ? AND harness = ? AND session = ? AND {_WAITS}"
     earlier = _one(db, where, action, harness, session, _oldest_pending())
     if earlier:
         return earlier.code
@@ -58,18 +79,31 @@ def code_for(
     return code
 
 
-def approve(db: sqlite3.Connection, hold: Hold, *, spent: bool = False) -> None:
-    now = time.time()
+def approve(
+    db: sqlite3.Connection, hold: Hold, *, spent: bool = False, any_session: bool = False
+) -> None:
+    now, about = time.time(), {**hold.about, "any_session": any_session}
     db.execute(
-        "UPDATE holds SET approved = ?, used = ? WHERE id = ?",
-        (now, now if spent else None, hold.id),
+        "UPDATE holds SET approved = ?, used = ?, about = ? WHERE id = ?",
+        (now, now if spent else None, json.dumps(about), hold.id),
     )
 
 
-def use_yes(db: sqlite3.Connection, harness: str, session: str, action: str) -> str | None:
+def use_yes(
+    db: sqlite3.Connection, harness: str, session: str, action: str, repository: str | None = None
+) -> str | None:
     """Spend the yes for this action, if there is one, and return its code."""
-    where = "action = ? AND harness = ? AND session = ? AND used IS NULL AND approved > ?"
-    hold = _one(db, where, action, harness, session, time.time() - YES_SECONDS)
-    if hold:
-        db.execute("UPDATE holds SET used = ? WHERE id = ?", (time.time(), hold.id))
-    return hold.code if hold else None
+    given = _all(
+        db, "action = ? AND used IS NULL AND approved > ?", action, time.time() - YES_SECONDS
+    )
+    own = [hold for hold in given if (hold.harness, hold.session) == (harness, session)]
+    shared = [
+        hold
+        for hold in given
+        if repository
+        and hold.about.get("any_session")
+        and hold.about.get("repository") == repository
+    ]
+    spent = (own or shared)[:1]
+    close(db, spent)
+    return spent[0].code if spent else None

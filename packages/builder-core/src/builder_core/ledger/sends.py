@@ -6,7 +6,7 @@ import sqlite3
 import time
 from typing import NamedTuple
 
-from builder_core.ledger import store
+from builder_core.ledger import holds, store
 
 
 class Entry(NamedTuple):
@@ -49,6 +49,11 @@ def finish(call: str, state: str, if_held: str) -> None:
             " AND at = (SELECT max(at) FROM sends WHERE call = ?)",
             (state, if_held, call, call),
         )
+        # The person said yes at the harness's prompt, or made a rule that let the call go.
+        query = "SELECT harness, session, command FROM sends WHERE call = ?"
+        ran = set(map(tuple, db.execute(query, (call,))))
+        waits = holds.waiting(db)
+        holds.close(db, [h for h in waits if (h.harness, h.session, h.about.get("command")) in ran])
 
 
 def newest(limit: int, repository: str | None = None, since: float = 0) -> list[Entry]:

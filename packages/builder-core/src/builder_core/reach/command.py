@@ -17,8 +17,7 @@ from builder_core.harness import registry
 from builder_core.ledger import rules
 from builder_core.ledger.record import Record
 from builder_core.ledger.records import Reader
-from builder_core.reach import notify
-from builder_core.system import repository
+from builder_core.system import notify, repository
 from builder_core.text.quoting import one_line
 
 _HOUR = 3600

@@ -1,7 +1,8 @@
-"""Whether builder is off, for one repository or everywhere.
+"""Whether builder, or one part of it, is off, for one repository or everywhere.
 
 Each switch is a file in the person's state, so an upgrade keeps it and a damaged ledger cannot
-stop `builder off`.
+stop `builder off`. A part's switch has the part as its suffix. A release that does not know the
+part skips that file, as it does a draft or a file manager's own file.
 """
 
 from __future__ import annotations
@@ -11,14 +12,22 @@ import os
 from builder_core.system import files, paths, repository
 
 EVERYWHERE = "everywhere"
+#: Each part that has its own switch, and what it does while it is on.
+PARTS = {
+    "guard": "holds sends, and checks each other call",
+    "setup": "offers a setup step when a session starts",
+    "soul": "gives the agent its habits when a session starts",
+    "stop-gate": "asks for proof when a turn changed code",
+}
 
 
-def _switches() -> dict[str, str]:
+def _switches(part: str) -> dict[str, str]:
     found = {}
     for name in files.names(paths.home("off")):
-        path = paths.home("off", name)
-        if "." not in name:  # not a draft, and not a file manager's own file
-            found[name if name == EVERYWHERE else files.read(path).rstrip("\n")] = path
+        stem, dot, suffix = name.partition(".")
+        if dot + suffix == (part and f".{part}"):
+            path = paths.home("off", name)
+            found[stem if stem == EVERYWHERE else files.read(path).rstrip("\n")] = path
     return found
 
 
@@ -28,22 +37,31 @@ def scope_of(folder: str) -> str:
     return found.id if found else EVERYWHERE
 
 
-def off_scope(folder: str) -> str | None:
-    """The scope that turns builder off in this folder, if there is one."""
-    switches = _switches()
+def off_scope(folder: str, part: str = "") -> str | None:
+    """The scope that turns builder, or only that part, off in this folder, if there is one."""
+    switches = _switches(part)
     if not switches:
         return None
     return next((s for s in (EVERYWHERE, scope_of(folder)) if s in switches), None)
 
 
-def turn_off(scope: str) -> None:
+def is_off(part: str, folder: str) -> bool:
+    """Whether the part's own switch is off. `off_scope(folder)` tells of the whole."""
+    return off_scope(folder, part) is not None
+
+
+def parts_off(folder: str) -> list[str]:
+    return [part for part in PARTS if is_off(part, folder)]
+
+
+def turn_off(scope: str, part: str = "") -> None:
     import hashlib
 
     name = scope if scope == EVERYWHERE else hashlib.sha256(os.fsencode(scope)).hexdigest()[:16]
-    files.write(paths.home("off", name), scope + "\n")
+    files.write(paths.home("off", name + (part and f".{part}")), scope + "\n")
 
 
-def turn_on(scope: str) -> None:
-    path = _switches().get(scope)
+def turn_on(scope: str, part: str = "") -> None:
+    path = _switches(part).get(scope)
     if path:
         files.remove(path)

@@ -12,8 +12,7 @@ from typing import Any
 
 from builder_core.commands import output
 from builder_core.errors import BuilderError
-from builder_core.reach import notify
-from builder_core.system import gh
+from builder_core.system import gh, notify
 from builder_core.system.repository import Repository
 from builder_core.text.quoting import one_line
 from builder_core.tickets import claims, owners, remote_claim

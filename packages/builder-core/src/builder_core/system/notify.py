@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from typing import NamedTuple
 
 from builder_core.errors import BuilderError
@@ -56,3 +58,13 @@ def send(text: str, *, harness_has_a_tool: bool) -> Delivery:
         return Delivery("harness", [first])
     last = _by_the_os(text)
     return Delivery(None, [first, last]) if last else Delivery("os", [first])
+
+
+def send_later(text: str) -> None:
+    """Return at once. A process of its own sends the text, and outlives this one."""
+    code = (
+        "import sys; sys.path.insert(0, sys.argv[1]); "
+        f"from {__name__} import send; send(sys.argv[2], harness_has_a_tool=False)"
+    )
+    source = os.path.abspath(__file__).rsplit(os.sep, __name__.count(".") + 1)[0]
+    process.Child([sys.executable, "-I", "-S", "-B", "-c", code, source, text], cwd=os.sep)
