@@ -61,6 +61,8 @@ def test_a_run_in_the_background_counts_when_it_ends(real, name):
     wait = Shell('until rm "$TMPDIR/ended" 2>/dev/null; do sleep 0.1; done; sleep 1')
     assert turn(harness, 1, run, wait) == (False, True)
     assert turn(harness, -1, run, wait) == (False, False)
+    if name != "codex":  # the others wake an agent that ends its turn to wait
+        assert turn(harness, 2, run) == (False, True)
 
 
 @pytest.mark.slow

@@ -86,6 +86,7 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
         turn=f"{fields.get('timestamp')} {subagent}",
         prompt="" if prompt.startswith(NOT_TYPED) else prompt,
         stop_was_blocked=fields.get("stop_hook_active") is True,
+        wakes_for_jobs=True,  # it tells its agent to end the turn, and to wait for that
         transcript=text(fields, "transcript_path") or log,
         tool=tool,
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import time
 from collections.abc import Iterable
 from typing import Any
 
@@ -11,9 +12,18 @@ from builder_core.harness import endings, table, text, times
 from builder_core.harness.events import Event, Tool
 
 _OUTPUT_CHARACTERS = 1_000_000
+#: Copilot writes its log late. At stop, a result that the agent has read can still be absent.
+_LOG_SECONDS = 1.5
 
 
 def finished(event: Event, job: str) -> Tool | None:
+    until = time.monotonic() + (_LOG_SECONDS if event.kind == "stop" else 0)
+    while not (tool := _in_log(event, job)) and time.monotonic() < until:
+        time.sleep(0.1)
+    return tool
+
+
+def _in_log(event: Event, job: str) -> Tool | None:
     shell, rows = endings.job_rows(job)
     # The log gets the result of this event's own call only after the hook.
     own = {"type": "tool.execution_complete", "data": {"result": {"content": event.tool.output}}}

@@ -106,6 +106,7 @@ class Event:
         was_cut: bool = False,
         model: str = "",
         context_window: object = None,
+        wakes_for_jobs: bool = False,
     ) -> None:
         self.kind = kind
         self.harness = ""
@@ -126,6 +127,8 @@ class Event:
         self.turn = turn
         #: At stop: background work goes on, or the person interrupted the turn.
         self.is_paused = is_paused
+        #: At stop: the harness goes on with the turn when a job ends.
+        self.wakes_for_jobs = wakes_for_jobs
         #: At stop: a hook has continued this turn already.
         self.stop_was_blocked = stop_was_blocked
         #: At stop: the person or an error ended the turn early.

@@ -111,7 +111,7 @@ def _on_proof(
 def end(event: Event, builder: str) -> Verdict:
     """`builder` is the agent's command for builder."""
     state = None if event.subagent or event.is_paused else _state(event)
-    if not state:
+    if not state or (event.wakes_for_jobs and observed.open_jobs(event, state.get("began", 0))):
         return Verdict()
     cache.take("turns", event.session_key())
     verdict = _judge(event, state, builder) if turn_calls.could_write(event) else Verdict()
