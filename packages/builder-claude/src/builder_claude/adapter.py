@@ -123,10 +123,12 @@ def finished(event: Event, job: str) -> Tool | None:
 def render(event: Event, verdict: Verdict) -> str:
     answer: dict[str, object] = {}
     if verdict.deny or verdict.hold:
+        # The person reads the reason at the prompt. With no prompt, the model reads it.
+        held = verdict.question if event.attended else verdict.hold
         answer["hookSpecificOutput"] = {
             "hookEventName": "PreToolUse",
             "permissionDecision": "deny" if verdict.deny else "ask",
-            "permissionDecisionReason": verdict.deny or verdict.hold,
+            "permissionDecisionReason": verdict.deny or held,
         }
     elif verdict.context:
         name = next(name for name, kind in EVENTS.items() if kind == event.kind)

@@ -105,7 +105,8 @@ def finished(event: Event, job: str) -> Tool | None:
 
 def render(event: Event, verdict: Verdict) -> str:
     # Codex 0.177 ignores the whole answer if it holds one unknown key.
-    answer: dict[str, object] = {"systemMessage": verdict.notice} if verdict.notice else {}
+    shown = verdict.question or verdict.notice
+    answer: dict[str, object] = {"systemMessage": shown} if shown else {}
     if verdict.deny or verdict.hold:
         answer["hookSpecificOutput"] = {
             "hookEventName": "PreToolUse",

@@ -60,7 +60,7 @@ def _is_attended() -> bool:
     while process and process.runs(("sh", "bash", "dash", "builder")):
         process = process_table.one(process.parent)
     words = process.words() if process else []
-    return not any(word.partition("=")[0] in ("-p", "--prompt") for word in words)
+    return not any(word.partition("=")[0] in ("-p", "-sp", "--prompt") for word in words)
 
 
 def parse(kind: str, fields: dict[str, Any]) -> Event:
@@ -106,12 +106,25 @@ def finished(event: Event, job: str) -> Tool | None:
     return background.finished(event, job)
 
 
+def _held(event: Event, verdict: Verdict) -> str:
+    """Copilot 1.0 shows no prompt in autopilot, which can start at any time and tells no hook.
+
+    The model then reads the person's text, so that text has the code too.
+    """
+    if not (event.attended and verdict.code):
+        return verdict.hold
+    return (
+        f"{verdict.question}\nIf no prompt shows, no part of the call ran. "
+        f"It waits for a person to run `builder approve {verdict.code}` in their own terminal."
+    )
+
+
 def render(event: Event, verdict: Verdict) -> str:
     """The CLI reads each answer at the top level, and VS Code reads it in `hookSpecificOutput`."""
     said: dict[str, object] = {}
     if verdict.deny or verdict.hold:
         said["permissionDecision"] = "deny" if verdict.deny else "ask"
-        said["permissionDecisionReason"] = verdict.deny or verdict.hold
+        said["permissionDecisionReason"] = verdict.deny or _held(event, verdict)
     elif verdict.block:
         said.update(decision="block", reason=verdict.block)
     elif verdict.context:

@@ -18,7 +18,7 @@ def test_a_send_is_held_in_the_harnesss_own_way(session, harness):
     agent = session(harness)
     for decision, reason in (agent.shell("git push -u origin HEAD"), agent.mcp("send_message")):
         assert decision == ("ask" if registry.adapter(harness).ASKS else "deny")
-        assert "Do not try another route." in reason
+        assert ("Do not try another route." in reason) == (decision == "deny")
     assert f"push to {ORIGIN}#main" in agent.shell(PUSH)[1]
     assert agent.passes("git status") and agent.mcp("list_messages") == (None, "")
 

@@ -116,6 +116,7 @@ def render(event: Event, verdict: Verdict) -> str:
         return verdict.context
     answer = {
         "refuse": verdict.deny or verdict.hold,
+        "question": verdict.question or verdict.deny,
         "context": verdict.context,
         "notice": verdict.notice,
         "block": verdict.block,

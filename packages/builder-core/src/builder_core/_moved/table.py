@@ -122,7 +122,7 @@ MODULES = {
     "habits.guards.retargets": "guards.inspection",
     "habits.guards.review": "hooks.pre_tool",
     "habits.guards.scope": "guards.outgoing",
-    "habits.guards.wording": "guards.judgement",
+    "habits.guards.wording": "guards.hold_text",
     "habits.guards.writes": "guards.reading",
     "habits.intake.nearby": "intake.sorting",
     "habits.reach.messages": "reach.command",

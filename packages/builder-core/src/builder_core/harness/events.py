@@ -185,13 +185,19 @@ class Verdict:
         hold: str = "",
         deny: str = "",
         block: str = "",
+        question: str = "",
+        code: str = "",
     ) -> None:
         #: Text for the agent.
         self.context = context
         #: A line for the person, where the harness can show one.
         self.notice = notice
-        #: Why a tool call needs the person's yes.
+        #: For the agent: why a tool call needs the person's yes, and how that yes comes.
         self.hold = hold
+        #: The same hold, in words for the person. Show it at a prompt, or beside a refusal.
+        self.question = question or hold
+        #: The code of that hold, for `builder approve`.
+        self.code = code
         #: Why a tool call must not run.
         self.deny = deny
         #: Why the turn must go on, in place of a stop.
