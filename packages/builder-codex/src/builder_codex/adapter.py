@@ -81,7 +81,7 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
         subagent=text(fields, "agent_id"),
         cwd=text(fields, "cwd"),
         source=_SOURCES.get(text(fields, "source"), "new"),
-        attended=kind != "session-start" or not _is_exec(text(fields, "transcript_path")),
+        attended=lambda: not _is_exec(text(fields, "transcript_path")),
         prompt=text(fields, "prompt"),
         transcript=text(fields, "transcript_path"),
         stop_was_blocked=fields.get("stop_hook_active") is True,

@@ -66,8 +66,8 @@ async function server({ client, directory }) {
     client.session.prompt({ path: { id }, body: { agent, model, noReply: true, parts } }).catch(() => {});
   }
 
-  function toast(message) {
-    client.tui.showToast({ body: { title: "builder", message, variant: "info" } }).catch(() => {});
+  function toast(message, style = { variant: "info" }) {
+    client.tui.showToast({ body: { title: "builder", message, ...style } }).catch(() => {});
   }
 
   async function startText(id) {
@@ -110,7 +110,9 @@ async function server({ client, directory }) {
 
     // A throw stops the call, and the model reads its message.
     async "tool.execute.before"(input, output) {
-      const { refuse } = await ask("pre-tool", input, output);
+      const { refuse, question } = await ask("pre-tool", input, output);
+      // opencode 1.19 shows only the refused command, in red. A toast is all that a plugin can add.
+      if (question) toast(question, { variant: "warning", duration: 120_000 });
       if (refuse) throw new Error(refuse);
     },
 

@@ -6,7 +6,7 @@ import hashlib
 import sqlite3
 import time
 
-from builder_core.guards import concern, hold_text, in_flight, policy
+from builder_core.guards import away, concern, hold_text, in_flight, policy
 from builder_core.guards.concern import Concern
 from builder_core.guards.hold_text import Held
 from builder_core.guards.hold_text import line as line
@@ -73,8 +73,8 @@ def _log(
 
 def _hold(db: sqlite3.Connection, event: Event, judged: Judgement, asks: bool) -> Held | None:
     """None if a yes covers the call."""
-    action = _action(judged.uncovered)
-    spent = holds.use_yes(db, event.harness, event.session, action)
+    action, home = _action(judged.uncovered), policy.repository_of(event.cwd)
+    spent = holds.use_yes(db, event.harness, event.session, action, home)
     if spent:
         _log(db, event, judged, "allowed", spent)
         return None
@@ -88,7 +88,7 @@ def _hold(db: sqlite3.Connection, event: Event, judged: Judgement, asks: bool) -
         "summary": [hold_text.plain(each) for each in judged.uncovered[:20]],
         "rules": allowing or None,
         "command": _shown(event.tool),
-        "repository": policy.repository_of(event.cwd),
+        "repository": home,
         "folder": event.cwd,
         "at_prompt": at_prompt,
     }
@@ -99,6 +99,7 @@ def _hold(db: sqlite3.Connection, event: Event, judged: Judgement, asks: bool) -
 
 def _ask(event: Event, held: Held) -> Verdict:
     """The texts can start git, so the ledger is closed by now."""
+    away.tell(event, held.code, [hold_text.plain(each) for each in held.concerns])
     in_preset = False
     return Verdict(
         hold=hold_text.for_agent(held, in_preset),
