@@ -15,7 +15,7 @@ UNREADABLE = [b"", b"  \n", b'{"session_id": "s', b"[]", b"\xff\xfe{\x00", b"[" 
 
 
 def test_the_soul_is_short_and_has_thirteen_tenets():
-    assert len(text.soul()) <= 3500
+    assert len(text.soul()) <= 2896
     assert re.findall(r"^(\d+)\. ", text.soul(), re.M) == [str(n) for n in range(1, 14)]
 
 

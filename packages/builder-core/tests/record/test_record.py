@@ -96,12 +96,16 @@ def test_a_goal_needs_a_person_and_can_be_amended(machine):
     )
 
 
-def test_an_empty_report_says_what_is_missing(machine):
+def test_a_small_change_reports_only_its_evidence_and_larger_work_says_what_is_missing(machine):
+    no_proof = "Evidence: Not proved: no check has run. `builder prove` runs one."
+    assert machine.builder("report").stdout.splitlines() == [no_proof]
+    assert len(machine.json("report")["missing"]) == 5
+    decide(machine, "cents")
     assert machine.builder("report").stdout.splitlines() == [
         "For: No goal is recorded. `builder goal` records one.",
         "Non-goals: None are recorded.",
-        "Calls: No decision is recorded.",
-        "Evidence: Not proved: no check has run. `builder prove` runs one.",
+        "Calls: cents. Why: why cents. The person's call.",
+        no_proof,
         "Outside: builder saw no send.",
     ]
     assert machine.json("report")["for"] is None

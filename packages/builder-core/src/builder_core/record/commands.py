@@ -18,7 +18,7 @@ from builder_core.record.weakened import base, shown
 from builder_core.record.work import Work
 from builder_core.text.quoting import markdown, one_line, printable
 
-_EXAMPLE = 'builder goal --for "WHO" --outcome "WHAT THEY CAN DO"'
+_EXAMPLE = 'builder goal --for "WHO" --outcome "WHAT THEY CAN DO" --non-goal "WHAT IS LEFT OUT"'
 _MAX_NON_GOALS = 30
 _WHOLE = 10_000
 _STATES = {"held": "waits for a yes", "denied": "refused by a rule", "run": "sent"}
@@ -270,16 +270,20 @@ def _render(parts: dict[str, list[str]], title: str, clean: Callable[[str], str]
     return gap.join(blocks)
 
 
+def _as_lines(parts: dict[str, list[str]]) -> str:
+    return _render(parts, "{}:", lambda line: one_line(line, _WHOLE), "\n")
+
+
 def as_text(data: dict[str, Any]) -> str:
-    return _render(_parts(data), "{}:", lambda line: one_line(line, _WHOLE), "\n")
-
-
-def _as_markdown(data: dict[str, Any]) -> str:
-    return _render(_parts(data), "**{}:**", markdown, "\n\n")
+    return _as_lines(_parts(data))
 
 
 def run_report(options: argparse.Namespace) -> int:
     data = report.build(os.getcwd())
-    text = (_as_markdown if options.markdown else as_text)(data)
+    parts = _parts(data)
+    if not data["for"] and not data["calls"]:  # a small change: nothing asks for a record
+        unsaid = ("For", "Non-goals", "Calls", *(() if data["outside"] else ("Outside",)))
+        parts = {title: lines for title, lines in parts.items() if title not in unsaid}
+    text = _render(parts, "**{}:**", markdown, "\n\n") if options.markdown else _as_lines(parts)
     output.report(options, data, text)
     return 0
