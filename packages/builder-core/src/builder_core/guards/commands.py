@@ -34,7 +34,7 @@ def run_sends(options: argparse.Namespace) -> int:
         options.limit, None if options.all else policy.repository_of(os.getcwd())
     )
     lines = [
-        f"{times.to_rfc3339(e.at)}  {e.harness}  {describe(e)}\n    {one_line(e.command, 160)}"
+        f"{times.local(e.at)}  {e.harness}  {describe(e)}\n    {one_line(e.command, 160)}"
         for e in entries
     ]
     output.report(

@@ -99,7 +99,7 @@ def _fields(rule: Rule) -> dict[str, object]:
 
 
 def _line(rule: Rule) -> str:
-    return policy.describe(rule) + (f", until {_fields(rule)['expires']}" if rule.expires else "")
+    return policy.describe(rule) + (f", until {times.local(rule.expires)}" if rule.expires else "")
 
 
 def run(options: argparse.Namespace) -> int:

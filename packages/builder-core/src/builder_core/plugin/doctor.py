@@ -52,7 +52,7 @@ def _failure_problem(failures: list[dict[str, str]]) -> Problem:
     last = failures[-1]
     return Problem(
         f"Hook failures in the last day: {len(failures)}. "
-        f"The last was {last['event']} at {last['at']}: {last['cause']}",
+        f"The last was {last['event']} at {times.local(last['at'])}: {last['cause']}",
         f"Correct that cause, or run `builder install` again. Then delete {hooklog.path()}.",
     )
 
@@ -145,7 +145,8 @@ def _print(report: dict[str, Any]) -> None:
         )
         print(f"{report['title']} ({version}): {state}")
     if report["installed"]:
-        print(f"  last hook: {report['last_hook'] or 'none yet; start an agent session'}")
+        last = report["last_hook"]
+        print(f"  last hook: {times.local(last) if last else 'none yet; start an agent session'}")
     if report["trusted"] is not None:
         print(f"  hooks trusted: {'yes' if report['trusted'] else 'no'}")
     for clash in report["skill_collisions"]:

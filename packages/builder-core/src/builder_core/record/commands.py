@@ -16,6 +16,7 @@ from builder_core.record import report, work
 from builder_core.record.line import Line
 from builder_core.record.weakened import base, shown
 from builder_core.record.work import Work
+from builder_core.text import times
 from builder_core.text.quoting import markdown, one_line, printable
 
 _EXAMPLE = 'builder goal --for "WHO" --outcome "WHAT THEY CAN DO" --non-goal "WHAT IS LEFT OUT"'
@@ -164,7 +165,7 @@ def _status(call: dict[str, Any]) -> str:
 
 def _about(call: dict[str, Any]) -> str:
     status = f", {_status(call)}" if call["superseded_by"] else ""
-    return f"{call['at'][:10]}, the {call['by']}'s call{status}"
+    return f"{times.local_date(call['at'])}, the {call['by']}'s call{status}"
 
 
 def _plain(call: dict[str, Any]) -> str:
@@ -180,7 +181,7 @@ def _adr(call: dict[str, Any]) -> str:
     replaces = f"\n- Supersedes: {call['supersedes']}" if call["supersedes"] else ""
     return (
         f"# {call['id']}: {markdown(call['text'])}\n\n"
-        f"- Status: {_status(call)}\n- Date: {call['at'][:10]}\n"
+        f"- Status: {_status(call)}\n- Date: {times.local_date(call['at'])}\n"
         f"- Decided by: the {call['by']}{replaces}\n\n"
         f"## Decision\n\n{markdown(call['text'])}\n\n## Reason\n\n{markdown(call['why'])}\n"
     )

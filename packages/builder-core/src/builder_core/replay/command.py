@@ -140,7 +140,8 @@ def _summary(replay: Replay) -> list[str]:
 
 
 def _heading(word: str, place: Place) -> str:
-    facts = (one_line(str(fact), 80) for fact in _place_fields(place).values() if fact)
+    shown = {**_place_fields(place), "at": place.at and times.local(place.at)}
+    facts = (one_line(str(fact), 80) for fact in shown.values() if fact)
     return "  ".join([word, *facts])
 
 

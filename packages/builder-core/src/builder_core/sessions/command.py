@@ -82,7 +82,7 @@ def _heading(session: Session) -> str:
     facts = [
         plain(session.id),
         session.harness,
-        times.to_rfc3339(session.updated),
+        times.local(session.updated),
         f"{sum(summary.tokens):,} tokens" if summary.tokens else "tokens unknown",
         plain(summary.cwd or "folder unknown"),
         f"(unreadable records: {summary.skipped})" if summary.skipped else "",
@@ -167,7 +167,8 @@ def _turn_text(turn: Turn, is_full: bool) -> str:
         rest = f"\n[{len(whole) - len(shown):,} more characters]" if shown != whole else ""
         return "\n".join(f"    {line}".rstrip() for line in (shown + rest).split("\n"))
 
-    head, call = f"{turn.role}  {_time(turn.at) or ''}".rstrip(), turn.tool
+    when = "" if turn.at is None else times.local(turn.at, "%Y-%m-%d %H:%M:%S")
+    head, call = f"{turn.role}  {when}".rstrip(), turn.tool
     if call is None:
         return f"{head}\n{block(turn.text, turn.role == 'note')}"
     state = "no result" if call.output is None else "failed" if call.passed is False else ""

@@ -13,6 +13,7 @@ from builder_core.pack import adoptions, pin, upkeep
 from builder_core.sync import plan
 from builder_core.sync.consumer import Consumer, repository_at
 from builder_core.team import adopting
+from builder_core.text import times
 from builder_core.text.quoting import one_line
 
 _REMOTE_SECONDS = 10
@@ -81,7 +82,9 @@ def run(options: argparse.Namespace) -> int:
     gates, log = installation.problem(repo), adoptions.read(repo)[::-1][: options.limit]
     lines = [*(_lines(pack) if pack else ["Pack: none"]), f"Git gates: {gates or 'on'}"]
     lines += ["", "Adoptions, newest first:"] if log else []
-    lines += [f"{e.at} {e.revision[:12]} by {e.by}, from {e.url} ({e.ref})" for e in log]
+    lines += [
+        f"{times.local(e.at)} {e.revision[:12]} by {e.by}, from {e.url} ({e.ref})" for e in log
+    ]
     fields = {"pack": pack, "gates": gates, "log": [entry._asdict() for entry in log]}
     output.report(options, fields, "\n".join(one_line(line, 600) for line in lines))
     return 0

@@ -1,4 +1,4 @@
-"""Times as text."""
+"""Times as text: RFC 3339 for programs, and local or relative for people."""
 
 from __future__ import annotations
 
@@ -19,3 +19,22 @@ def from_rfc3339(text: str) -> float | None:
     except ValueError:
         return None
     return moment.timestamp() if moment.year >= 1970 else None
+
+
+def local(moment: float | str, form: str = "%Y-%m-%d %H:%M") -> str:
+    """Seconds, or RFC 3339, on this machine's clock. Other text stays as it is."""
+    seconds = from_rfc3339(moment) if isinstance(moment, str) else moment
+    return str(moment) if seconds is None else time.strftime(form, time.localtime(seconds))
+
+
+def local_date(moment: float | str) -> str:
+    return local(moment, "%Y-%m-%d")
+
+
+def ago(moment: float) -> str:
+    minutes = int(time.time() - moment) // 60
+    if minutes < 1:
+        return "just now"
+    if minutes < 120:
+        return f"{minutes} min ago"
+    return f"{minutes // 60} h ago" if minutes < 48 * 60 else f"{minutes // (24 * 60)} days ago"
