@@ -44,7 +44,7 @@ EFFECTS = {
     **dict.fromkeys(("team hold", "team release", "team refresh"), WORK),
     **dict.fromkeys(("dev demo", "dev generate", "dev validate", "dev eval", "dev bench"), WORK),
     **dict.fromkeys(("approve", "off", "uninstall", "hook", "team remove"), PERSONS),
-    **dict.fromkeys(("rules add", "rules remove"), PERSONS),
+    **dict.fromkeys(("rules add", "rules preset", "rules remove"), PERSONS),
     "reach person": NOTICE,
     "prove": Effect("runs", runs="commands.effects:_proved"),
     "statusline": Effect("runs", runs="commands.effects:_status_line"),

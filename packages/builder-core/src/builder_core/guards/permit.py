@@ -14,7 +14,7 @@ from builder_core.presence import sessions as presence
 from builder_core.system import cache
 
 
-def _passed_the_guard(send: Send) -> bool:
+def passed_the_guard(send: Send) -> bool:
     """The pre-tool hook knows what builder's own commands send, and marks a call that can run."""
     own = presence.own()
     return any(
@@ -38,7 +38,7 @@ def require(wanted: list[Send], cwd: str, *, said_yes: bool) -> None:
         )
     in_a_harness = bool(registry.marked())
     for each in judged.uncovered:
-        if not (_passed_the_guard(each.send) if in_a_harness else said_yes):
+        if not (passed_the_guard(each.send) if in_a_harness else said_yes):
             raise BuilderError(
                 f"Nothing was sent: {judgement.line(each)} needs a send rule or the person's yes.",
                 "The person can run this command with --yes in their own terminal, or add a rule "

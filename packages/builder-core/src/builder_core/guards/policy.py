@@ -1,9 +1,10 @@
-"""Which of the person's rules decides a send. Deny wins."""
+"""Which of the person's rules decides a send. Deny comes first, then ask, then allow."""
 
 from __future__ import annotations
 
 from fnmatch import fnmatchcase
 
+from builder_core.guards import preset
 from builder_core.guards.classifier.send import BY_ARGUMENTS, PUSHES, Send
 from builder_core.guards.concern import Concern
 from builder_core.ledger.rules import Rule
@@ -63,15 +64,40 @@ def _reader_sends(reader: str) -> list[Send]:
 def deciding_rule(rules: list[Rule], concern: Concern, session_folder: str) -> Rule | None:
     if not concern.is_send:
         return None
-    own = repository_of(concern.folder)
+    own, session = repository_of(concern.folder), repository_of(session_folder)
     sends = [_detailed(concern), *(_reader_sends(concern.reader) if concern.reader else [])]
-    # A `cd` does not escape a deny rule of the session's repository.
-    scopes = (None, own, repository_of(session_folder))
-    denials = [rule for rule in rules if rule.effect == "deny" and rule.repository in scopes]
-    allowances = [r for r in rules if r.effect == "allow" and r.repository in (None, own)]
-    denied = (rule for rule in denials for send in sends if _denies(rule, send))
-    allowed = (rule for rule in allowances for send in sends if _allows(rule, send, denials))
-    return next(denied, None) or next(allowed, None)
+    # A `cd` does not escape a limit of the session's repository.
+    near = [rule for rule in rules if rule.repository in (None, own, session)]
+    limits = [rule for effect in ("deny", "ask") for rule in near if rule.effect == effect]
+    allowances = [r for r in near if r.effect == "allow" and r.repository in (None, own)]
+    limited = (rule for rule in limits for send in sends if _denies(rule, send))
+    allowed = (rule for rule in allowances for send in sends if _allows(rule, send, limits))
+    decided = next(limited, None) or next(allowed, None)
+    send = concern.send
+    if decided or not send.act:
+        return decided
+    # The preset takes an act by any route, so a limit on `forge` also keeps it from curl and MCP.
+    plain = Send("push", f"{send.place}#{send.branch}", "") if send.branch else None
+    if any(_denies(rule, plain or Send("forge", send.place, "")) for rule in limits):
+        return None
+    for rule in (rule for rule in near if rule.effect == preset.EFFECT):
+        remotes = preset.own_remotes(rule, session, has_session=True)
+        remotes += preset.own_remotes(rule, own, has_session=False)
+        if preset.covers(remotes, send, concern.folder):
+            return rule
+    return None
+
+
+def preset_would_cover(concern: Concern) -> bool:
+    """Whether this send would go, if the person gave the preset in its folder now."""
+    send, folder = concern.send, concern.folder
+    return bool(send.act) and preset.covers(preset.remotes_now(folder), send, folder)
+
+
+def preset_rule(repository: str, remotes: list[str] | None = None) -> Rule:
+    """The preset of one repository, not saved. Each remote is `PLACE` or `PLACE#DEFAULT-BRANCH`."""
+    own = preset.remotes_now(repository) if remotes is None else remotes
+    return Rule(0, preset.EFFECT, preset.NAME, " ".join(own), repository, None)
 
 
 def narrow_rule(concern: Concern) -> tuple[str, str, str | None] | None:
@@ -87,4 +113,8 @@ def narrow_rule(concern: Concern) -> tuple[str, str, str | None] | None:
 
 def describe(rule: Rule) -> str:
     where = f"in {rule.repository}" if rule.repository else "everywhere"
+    if rule.effect == preset.EFFECT:
+        places = ", ".join(preset.places(rule.destination.split()))
+        own = places if rule.repository else "each repository's own remotes"
+        return f"rule {rule.id}: preset {rule.kind} for {own}, {where}"
     return f"rule {rule.id}: {rule.effect} {rule.kind} to {rule.destination}, {where}"

@@ -9,41 +9,55 @@ import time
 
 from builder_core.commands import output
 from builder_core.errors import BuilderError
-from builder_core.guards import patterns, policy
-from builder_core.guards.classifier.send import KINDS
+from builder_core.guards import concern, patterns, permit, policy, preset
+from builder_core.guards.classifier.send import KINDS, Send
+from builder_core.harness import registry
 from builder_core.ledger import rules, store
 from builder_core.ledger.rules import Rule
 from builder_core.text import table, times
 from builder_core.text.masking import mask
 
 _UNITS = {"m": 60, "h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600}
+_TERMS = "\n- ".join(["It lets the agent:", *preset.ALLOWS]) + "\n- ".join(
+    ["\nbuilder still asks you about:", *preset.ASKS]
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     verbs = parser.add_subparsers(dest="verb", required=True)
+    give = verbs.add_parser(
+        "preset",
+        help="allow routine work on this repository's own remotes",
+        epilog=_TERMS,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    give.add_argument("name", type=str.lower, choices=(preset.NAME,))
     add = verbs.add_parser(
         "add",
-        help="allow or deny one kind of send",
+        help="allow, ask about or deny one kind of send",
         epilog="kinds:\n" + "\n".join(table.lines(("", *row) for row in KINDS.items())),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    add.add_argument("effect", type=str.lower, choices=("allow", "deny"))
+    add.add_argument("effect", type=str.lower, choices=("allow", "ask", "deny"))
     kinds = (*KINDS, policy.ANY)
     add.add_argument(
-        "kind", type=str.lower, choices=kinds, metavar="KIND", help="any is only for deny"
+        "kind", type=str.lower, choices=kinds, metavar="KIND", help="any is not for allow"
     )
     add.add_argument(
         "destination",
         metavar="DESTINATION",
         help="as `builder explain` shows it; * matches anything",
     )
-    scope = add.add_mutually_exclusive_group()
-    scope.add_argument("--repo", metavar="PATH", help="default: this repository")
-    scope.add_argument("--everywhere", action="store_true", help="in every folder")
-    add.add_argument("--expires", metavar="WHEN", help="such as 30m, 12h, 7d, 2w or 2030-01-31")
+    for verb in (give, add):
+        scope = verb.add_mutually_exclusive_group()
+        scope.add_argument("--repo", metavar="PATH", help="default: this repository")
+        scope.add_argument("--everywhere", action="store_true", help="in every folder")
+        verb.add_argument(
+            "--expires", metavar="WHEN", help="such as 30m, 12h, 7d, 2w or 2030-01-31"
+        )
     remove = verbs.add_parser("remove", help="remove a rule")
     remove.add_argument("id", type=int, metavar="ID", help="from `builder rules list`")
-    for verb in (add, verbs.add_parser("list", help="show the rules in force"), remove):
+    for verb in (give, add, verbs.add_parser("list", help="show the rules in force"), remove):
         output.add_json(verb)
 
 
@@ -85,6 +99,33 @@ def _add(options: argparse.Namespace) -> Rule:
         return rules.insert(db, options.effect, options.kind, pattern, *limits)
 
 
+def _give(options: argparse.Namespace) -> Rule:
+    # The guard holds this command, but it cannot see one inside a script.
+    if registry.marked() and not permit.passed_the_guard(Send(concern.WIDEN, "", "")):
+        raise BuilderError(
+            "This command runs inside a harness with no yes, so it can come from the agent.",
+            "The person can run it in their own terminal.",
+        )
+    repository = _repository(options)
+    expires = _expiry(options.expires) if options.expires else None
+    own = " ".join(preset.remotes_now(repository)) if repository else "*"
+    if not own:
+        raise BuilderError(
+            "This repository has no remote on another machine.",
+            "Add one with `git remote add`, then run this again.",
+        )
+    with store.writing() as db:
+        for old in rules.active(db):
+            if (old.effect, old.repository) == (
+                preset.EFFECT,
+                repository,
+            ) and old.destination != own:
+                rules.remove(db, old.id)
+        rule = rules.insert(db, preset.EFFECT, preset.NAME, own, repository, expires)
+    preset.note_remotes([rule], policy.repository_of(os.getcwd()), again=True)
+    return rule
+
+
 def _remove(id: int) -> Rule:
     with store.writing() as db:
         for rule in rules.active(db):
@@ -106,7 +147,13 @@ def run(options: argparse.Namespace) -> int:
     if options.verb == "list":
         listed = rules.read()
         fields: object = [_fields(rule) for rule in listed]
-        said = "\n".join(map(_line, listed)) or "No rules. Each send needs your yes."
+        said = "\n".join(map(_line, listed)) or (
+            f"No rules. Each send needs your yes. For routine work, run `{preset.COMMAND}`."
+        )
+    elif options.verb == "preset":
+        rule = _give(options)
+        fields = {**_fields(rule), "allows": preset.ALLOWS, "asks": preset.ASKS}
+        said = f"Added {_line(rule)}\n{_TERMS}\nTo take it back: builder rules remove {rule.id}"
     else:
         rule = _add(options) if options.verb == "add" else _remove(options.id)
         fields, said = (

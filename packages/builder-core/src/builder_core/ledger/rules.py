@@ -1,4 +1,8 @@
-"""The person's send rules."""
+"""The person's send rules.
+
+A release with no `ask` would skip such a rule, and let its sends go under a wider allow rule. So it
+is stored as a deny rule. A row with the negative of its id, never in force, marks it as `ask`.
+"""
 
 from __future__ import annotations
 
@@ -43,17 +47,21 @@ def insert(
     if found:
         db.execute("UPDATE rules SET expires = ? WHERE id = ?", (expires, found.id))
         return Rule(found.id, *same, expires)
-    added = db.execute(
-        "INSERT INTO rules (effect, kind, destination, repository, expires, made)"
-        " VALUES (?, ?, ?, ?, ?, ?)",
-        (*same, expires, time.time()),
+    add = (
+        "INSERT INTO rules (id, effect, kind, destination, repository, expires, made, removed)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
     )
-    return Rule(added.lastrowid or 0, *same, expires)
+    stored, now = "deny" if effect == "ask" else effect, time.time()
+    id = db.execute(add, (None, stored, *same[1:], expires, now, None)).lastrowid or 0
+    if effect == "ask":
+        db.execute(add, (-id, "ask", "", "", None, None, now, now))
+    return Rule(id, *same, expires)
 
 
 def active(db: sqlite3.Connection) -> list[Rule]:
     rows = db.execute(
-        "SELECT id, effect, kind, destination, repository, expires FROM rules"
+        "SELECT id, CASE WHEN -id IN (SELECT id FROM rules WHERE effect = 'ask')"
+        " THEN 'ask' ELSE effect END, kind, destination, repository, expires FROM rules"
         " WHERE removed IS NULL AND (expires IS NULL OR expires > ?) ORDER BY id",
         (time.time(),),
     )

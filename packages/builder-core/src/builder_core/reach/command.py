@@ -50,7 +50,7 @@ def advise(reader: str, text: str, cwd: str, *, is_room: bool) -> Advice:
     record = Record("reach", topic, {"digest": digest})
     if outgoing.of_arguments(text, text, cwd):
         return Advice("draft", "It has a word from the deny-list, so it needs the person's yes.")
-    if rule:
+    if rule and rule.effect == "allow":
         return Advice("send", f"The person has {policy.describe(rule)}.", record)
     return Advice("draft", "Show the person the exact text. Send it only after their yes.", record)
 
