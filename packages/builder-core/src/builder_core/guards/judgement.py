@@ -6,7 +6,7 @@ import hashlib
 import sqlite3
 import time
 
-from builder_core.guards import away, concern, hold_text, in_flight, policy
+from builder_core.guards import away, concern, hold_text, in_flight, policy, preset
 from builder_core.guards.concern import Concern
 from builder_core.guards.hold_text import Held
 from builder_core.guards.hold_text import line as line
@@ -100,7 +100,7 @@ def _hold(db: sqlite3.Connection, event: Event, judged: Judgement, asks: bool) -
 def _ask(event: Event, held: Held) -> Verdict:
     """The texts can start git, so the ledger is closed by now."""
     away.tell(event, held.code, [hold_text.plain(each) for each in held.concerns])
-    in_preset = False
+    in_preset = not held.asking and all(map(policy.preset_would_cover, held.concerns))
     return Verdict(
         hold=hold_text.for_agent(held, in_preset),
         question=hold_text.for_person(held, in_preset),
@@ -113,7 +113,9 @@ def _decide(
 ) -> Verdict | Held:
     if event.tool.id and event.repeats and sends.just_allowed(db, event.call_key()):
         return Verdict()
-    judged = Judgement(concerns, rules.active(db), event.cwd)
+    known = rules.active(db)
+    preset.note_remotes(known, policy.repository_of(event.cwd))
+    judged = Judgement(concerns, known, event.cwd)
     if judged.denied:
         _log(db, event, judged, "denied")
         lines = [f"{line(c)}, by {policy.describe(r)}" for c, r in judged.denied.items()]
