@@ -45,6 +45,7 @@ EFFECTS = {
     **dict.fromkeys(("dev demo", "dev generate", "dev validate", "dev eval", "dev bench"), WORK),
     **dict.fromkeys(("approve", "off", "uninstall", "hook", "team remove"), PERSONS),
     **dict.fromkeys(("rules add", "rules preset", "rules remove"), PERSONS),
+    "status": NOTE,
     "reach person": NOTICE,
     "prove": Effect("runs", runs="commands.effects:_proved"),
     "statusline": Effect("runs", runs="commands.effects:_status_line"),

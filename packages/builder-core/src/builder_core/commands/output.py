@@ -36,6 +36,16 @@ def add_limit(parser: argparse.ArgumentParser, default: int) -> None:
     parser.add_argument("--limit", type=count, default=default, help="default: %(default)s")
 
 
+def add_interval(parser: argparse.ArgumentParser, default: int) -> None:
+    parser.add_argument(
+        "--interval",
+        type=count,
+        default=default,
+        metavar="SECONDS",
+        help="the wait between two looks of --watch (default: %(default)s)",
+    )
+
+
 def not_blank(text: str) -> str:
     """An argparse type for text that builder stores. Bytes that are not text become "?"."""
     if not text.strip():

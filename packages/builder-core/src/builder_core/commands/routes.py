@@ -70,6 +70,7 @@ JOBS = {
         "report": Route("record.commands:report", "Report on this work", "report --markdown"),
     },
     "Sessions": {
+        "status": Route("status.command", "Show what waits, the work and the sessions", "status"),
         "sessions": Route(
             "sessions.command", "List, show or search agent sessions", "sessions list"
         ),

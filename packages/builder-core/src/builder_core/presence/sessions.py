@@ -9,7 +9,7 @@ import os
 import time
 
 from builder_core.harness import registry
-from builder_core.presence.state import ENDED, IDLE, WAITS, WORKING, advance
+from builder_core.presence.state import ANSWER, ENDED, IDLE, WAITS, WORKING, advance
 from builder_core.system import cache, paths, repository
 from builder_core.text import payload
 
@@ -54,6 +54,10 @@ class Presence:
         #: None where builder cannot tell. `doubt` then says why.
         self.is_live: bool | None = False
         self.doubt: str | None = None
+
+    @property
+    def is_asking(self) -> bool:
+        return self.waits_for == ANSWER
 
     @property
     def is_unfinished(self) -> bool:

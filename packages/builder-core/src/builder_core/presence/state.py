@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from builder_core.harness.events import Event, Verdict
 
 WORKING, WAITS, IDLE, ENDED = "working", "waits", "idle", "ended"
+ANSWER = "an answer to a question"
 
 
 def _new_wait(event: Event, verdict: Verdict) -> dict[str, Any]:
@@ -20,7 +21,7 @@ def _new_wait(event: Event, verdict: Verdict) -> dict[str, Any]:
         return {}
     blocks = registry.adapter(event.harness).ASKS if verdict.hold else event.tool.asks == "dialog"
     return {
-        "for": "a yes for a held call" if verdict.hold else "an answer to a question",
+        "for": "a yes for a held call" if verdict.hold else ANSWER,
         "blocks": blocks,
         "agent": event.subagent,
         "action": event.action_key(),

@@ -112,13 +112,7 @@ class Watch:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--watch", action="store_true", help="notify the person of each change")
-    parser.add_argument(
-        "--interval",
-        type=output.count,
-        default=60,
-        metavar="SECONDS",
-        help="the wait between two looks of --watch (default: %(default)s)",
-    )
+    output.add_interval(parser, 60)
     output.add_json(parser)
 
 

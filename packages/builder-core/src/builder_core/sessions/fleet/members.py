@@ -6,13 +6,16 @@ from typing import NamedTuple
 
 from builder_core.errors import BuilderError
 from builder_core.harness.transcripts import Log
+from builder_core.ledger import holds, store
+from builder_core.ledger.holds import Hold
 from builder_core.ledger.record import Record
 from builder_core.ledger.records import Reader
 from builder_core.presence import sessions as presence
 from builder_core.presence.sessions import Presence
 from builder_core.presence.state import WAITS, WORKING
-from builder_core.sessions import catalog
+from builder_core.sessions.fleet import titles
 from builder_core.system import repository
+from builder_core.text import times
 
 _ORDER = {WAITS: 0, WORKING: 1}
 
@@ -38,9 +41,14 @@ class Member(NamedTuple):
     context: Context
     #: Why each missing value is missing.
     causes: dict[str, str]
+    title: str | None = None
+    #: Its calls that wait for a yes.
+    holds: tuple[Hold, ...] = ()
 
 
 def _context(session: Presence, logs: dict[str, dict[str, Log]]) -> Context:
+    from builder_core.sessions import catalog  # `builder status` has no time for it
+
     harness, window = session.harness, session.context_window
     provider = catalog.provider(harness)
     if provider is None:
@@ -91,17 +99,38 @@ def _branch(root: str) -> tuple[str | None, str]:
         return None, f"the checkout cannot be read: {error}"
 
 
-def members(cwd: str) -> list[Member]:
+def _waiting() -> list[Hold]:
+    try:
+        with store.reading() as db:
+            return holds.waiting(db)
+    except BuilderError:  # the cause of the missing role says why
+        return []
+
+
+def hold_fields(hold: Hold) -> dict[str, object]:
+    """The hold of an earlier release has no command."""
+    return {
+        "code": hold.code,
+        "command": hold.about.get("command"),
+        "summary": hold.about.get("summary") or [],
+        "at_prompt": bool(hold.about.get("at_prompt")),
+        "at": times.to_rfc3339(hold.at),
+    }
+
+
+def members(cwd: str, *, reads_context: bool = True) -> list[Member]:
     """Also those that builder cannot prove to be live. In each state, those come last."""
     sessions = [each for each in presence.known() if each.is_live is not False]
     sessions.sort(key=lambda each: (_ORDER.get(each.state, len(_ORDER)), not each.is_live))
     own, (roles, no_role) = presence.own(), _roles(sessions, cwd)
-    listed = []
-    for session, given, context in zip(sessions, roles, contexts(sessions)):
+    sizes = contexts(sessions) if reads_context else [Context(None, None)] * len(sessions)
+    listed, waiting = [], _waiting()
+    for session, given, context, title in zip(sessions, roles, sizes, titles.of(sessions)):
         role, lane = given.get("role") or None, given.get("lane") or None
         branch, no_branch = _branch(session.root)
         values = {
             "live": (session.is_live, session.doubt or ""),
+            "title": (title, "builder has read no message in its transcript"),
             "role": (role, no_role),
             "lane": (lane, no_role),
             "branch": (branch, no_branch),
@@ -111,7 +140,8 @@ def members(cwd: str) -> list[Member]:
         }
         causes = {key: cause for key, (value, cause) in values.items() if value is None}
         is_own = own == (session.harness, session.id)
-        listed.append(Member(session, is_own, role, lane, branch, context, causes))
+        held = tuple(h for h in waiting if (h.harness, h.session) == (session.harness, session.id))
+        listed.append(Member(session, is_own, role, lane, branch, context, causes, title, held))
     return listed
 
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import time
 from typing import Any, Union
 
+from builder_core.ledger.holds import Hold
 from builder_core.presence.state import WAITS, WORKING
-from builder_core.sessions.fleet.members import Member, shared_checkouts
+from builder_core.sessions.fleet.members import Member, hold_fields, shared_checkouts
 from builder_core.system.matchblox import NoRows
 from builder_core.text import payload, times
 from builder_core.text.quoting import one_line
@@ -22,10 +22,12 @@ def _member_fields(member: Member) -> dict[str, object]:
     return {
         "harness": session.harness,
         "id": session.id,
+        "title": member.title,
         "own": member.is_own,
         "live": session.is_live,
         "state": session.state,
         "waits_for": session.waits_for,
+        "holds": list(map(hold_fields, member.holds)),
         "updated": times.to_rfc3339(session.updated),
         "role": member.role,
         "lane": member.lane,
@@ -61,13 +63,6 @@ def fields(members: list[Member], console: Console) -> dict[str, object]:
     }
 
 
-def _ago(moment: float) -> str:
-    minutes = int(time.time() - moment) // 60
-    if minutes < 1:
-        return "just now"
-    return f"{minutes} min ago" if minutes < 120 else f"{minutes // 60} h ago"
-
-
 def _context(member: Member) -> str:
     percent, tokens = member.context.percent, member.context.tokens
     if percent is not None:
@@ -79,13 +74,19 @@ def _name(member: Member) -> str:
     return f"{member.session.harness} {member.session.id}"
 
 
+def _held(hold: Hold) -> str:
+    return f"held as {hold.code}: {hold.about.get('command') or '; '.join(hold.about['summary'])}"
+
+
 def _entry(member: Member) -> list[str]:
     session = member.session
     role = f"{member.role}: " if member.role else ""
     place = f"{session.root} on {member.branch}" if member.branch else session.root
     details = [
+        f'"{one_line(member.title, 74)}"' if member.title else "",
         f"needs {session.waits_for}" if session.waits_for else "",
-        f"{place}, {_context(member)}, last active {_ago(session.updated)}",
+        *map(_held, member.holds),
+        f"{place}, {_context(member)}, last active {times.ago(session.updated)}",
         f"lane: {member.lane}" if member.lane else "",
         f"possibly closed: {session.doubt}" if session.doubt else "",
     ]
