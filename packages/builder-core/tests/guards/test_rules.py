@@ -133,14 +133,13 @@ def test_explain_prints_a_rule_that_covers_the_command_and_stores_nothing(machin
     assert verdict(machine, command) == "allow"
 
 
-def test_the_setup_step_offers_a_rule_that_works(machine):
+def test_the_first_setup_step_is_the_preset_and_onboarding_follows(machine):
+    assert "Setup step send-rule" in machine.start_text()
     step = machine.json("next")
-    while step["id"] != "send-rule":
-        step = machine.json("answer", step["id"], "never")["next"]
-    assert step["command"] == f"builder rules add allow push '{ORIGIN}#feat/*'"
+    assert step["command"] == "builder rules preset everyday"
     machine.run("sh", "-c", step["command"].replace("builder", f"'{machine.launcher}'", 1))
     assert verdict(machine, "git push origin feat/a") == "allow"
-    assert machine.json("next")["id"] != "send-rule"
+    assert machine.json("next")["when"] == "onboarding"
 
 
 @pytest.mark.parametrize(

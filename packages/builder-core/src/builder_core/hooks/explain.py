@@ -8,7 +8,7 @@ import shlex
 import sys
 
 from builder_core.commands import output
-from builder_core.guards import judgement, policy
+from builder_core.guards import judgement, policy, preset
 from builder_core.guards.concern import Concern
 from builder_core.harness.events import Tool
 from builder_core.hooks import pre_tool
@@ -47,7 +47,10 @@ def _print(concern: Concern, rule: Rule | None) -> None:
     narrow = policy.narrow_rule(concern)
     if rule:
         print(f"  {policy.describe(rule)}")
-    elif narrow:
+        return
+    if policy.preset_would_cover(concern):
+        print(f"  To allow routine work: {preset.COMMAND}")
+    if narrow:
         print(f"  To allow it: builder rules add allow {mask(shlex.join(narrow[:2]))}")
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from builder_core import __version__
 from builder_core.commands import output
 from builder_core.errors import BuilderError
+from builder_core.guards import preset
 from builder_core.harness import registry
 from builder_core.harness.contract import Adapter
 from builder_core.plugin import generate, harnesses
@@ -63,4 +64,10 @@ def run(options: argparse.Namespace) -> int:
     chosen = registry.select(options.harnesses) or harnesses.found()
     if not chosen:
         raise harnesses.none_found()
-    return harnesses.for_each(chosen, _install)
+    code = harnesses.for_each(chosen, _install)
+    if any(os.path.exists(harnesses.plugin_folder(adapter)) for adapter in chosen):
+        print(
+            "builder asks you before each send. To allow work branches and pull requests, run:\n"
+            f"  {preset.COMMAND} --everywhere"
+        )
+    return code

@@ -69,13 +69,12 @@ class Agenda:
             also = UNKNOWN if is_new and step.when == ONBOARDING else None
             if all(known[name].state in (state, also) for name, state in step.offered_if.items()):
                 given = self.place.companions.get(step.id) or step
-                value = known[step.id].value if step.id in known else None
                 return {
                     "id": step.id,
                     "when": step.when,
                     "what": step.what,
                     "why": step.why,
-                    "command": (given.command or "").replace("{value}", str(value)),
+                    "command": given.command or "",
                     "source": given.source or "",
                     "cause": "; ".join(f"{n}: {known[n].cause}" for n in step.offered_if),
                 }
@@ -90,7 +89,8 @@ class Agenda:
                 return None
         step = self.due(is_asked=False)
         news = [Record("offer", self._offer_topic(BY_ID[step["id"]]), {})] if step else []
-        if not (step and step["when"] == ONBOARDING) and not onboarded:
+        last = max(index for index, each in enumerate(STEPS) if each.when == ONBOARDING)
+        if not onboarded and (not step or STEPS.index(BY_ID[step["id"]]) > last):
             news.append(Record("onboarded", "", {}))
         if news:
             records.insert(*news)

@@ -88,14 +88,15 @@ def _canon(place: Place, name: str) -> Signal:
 
 
 def _send_rule(place: Place, name: str) -> Signal:
-    """Its value is the quoted pattern of the rule to offer."""
-    from builder_core.guards import patterns
+    """Its value is a quoted pattern for a narrow rule."""
+    from builder_core.guards import patterns, preset
     from builder_core.ledger import rules
 
     remote = patterns.remote_place(place.project) if place.repository else None
     if not place.repository or not remote or not remote.isprintable():
         return Signal(UNKNOWN, "this folder has no git remote on another machine")
-    if any(r.kind == "push" and r.repository in (None, place.repository.id) for r in rules.read()):
+    here = (rule for rule in rules.read() if rule.repository in (None, place.repository.id))
+    if any(rule.kind in ("push", preset.NAME) for rule in here):
         return Signal(YES, "a rule for pushes holds here")
     return Signal(NO, "no rule for pushes holds here", shell_word(f"{remote}#feat/*"))
 

@@ -29,7 +29,6 @@ class Step:
         self.what = what
         self.why = why
         #: None where each adapter gives its own. A harness with none does not get the step.
-        #: `{value}` stands for the value of the signal that has the step's id.
         self.command = command
         self.source = source
         #: A yes holds for one repository. "later" and "never" always hold everywhere.
@@ -37,6 +36,17 @@ class Step:
 
 
 STEPS = (
+    Step(
+        "send-rule",
+        JUST_IN_TIME,
+        {"send-rule": NO},
+        "Allow routine work on this repository's remotes. Run the command in your own terminal.",
+        "Pushes of work branches, pull requests and review replies then need no yes. The default "
+        "branch, a merge and a release still do.",
+        "builder rules preset everyday",
+        "`builder rules preset --help`",
+        per_repository=True,
+    ),
     Step(
         "superpowers",
         ONBOARDING,
@@ -81,17 +91,6 @@ STEPS = (
         "The agent then knows which room a draft for the team is for.",
         'builder reach channel "#name"',
         "`builder reach --help`",
-    ),
-    Step(
-        "send-rule",
-        JUST_IN_TIME,
-        {"send-rule": NO},
-        "Let the agent push feature branches of this repository with no yes. Change feat/* to "
-        "your own branch prefix, and run the command in your own terminal.",
-        "Everyday pushes then go through. Other branches, forced pushes and deletions still wait.",
-        "builder rules add allow push {value}",
-        "`builder rules add --help`",
-        per_repository=True,
     ),
     Step(
         "matchblox",
