@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import time
 
+from builder_core.errors import BuilderError
+from builder_core.guards import policy, preset
 from builder_core.harness.events import Event, Verdict
 from builder_core.hooks import unknown
-from builder_core.ledger import store
+from builder_core.ledger import rules, store
 from builder_core.presence import sessions as presence
 from builder_core.record import work
 from builder_core.record.line import Line
@@ -50,6 +53,8 @@ def _unfinished(event: Event) -> str:
 
 
 def answer(event: Event) -> Verdict:
+    with contextlib.suppress(BuilderError, OSError):  # the session's first send tries again
+        preset.note_remotes(rules.read(), policy.repository_of(event.cwd))
     call = command.instruction(event.harness)
     if event.source == "resume":
         return Verdict()
