@@ -52,7 +52,8 @@ def test_install_and_verify_need_nothing_of_builder_dev(machine):
 def test_a_broken_adapter_does_not_stop_the_install_of_another(machine):
     machine.write(machine.root / "extra/builder_broken/adapter.py", "import no_such_module\n")
     env = {"PYTHONPATH": machine.root / "extra"}
-    assert "is installed" in machine.tooling("install", "cursor", env=env).stdout
+    said = machine.tooling("install", "cursor", env=env).stdout
+    assert "is installed" in said and "builder rules preset everyday" in said
     assert not (installed(machine) / "packages/builder-broken").exists()
     assert "no_such_module" in machine.tooling("install", "broken", env=env, code=1).stderr
 

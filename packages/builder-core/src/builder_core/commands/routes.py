@@ -49,7 +49,7 @@ JOBS = {
     },
     "Outside": {
         "explain": Route("hooks.explain", "Show the verdict on a command", "explain 'git push'"),
-        "rules": Route("guards.rules_command", "Add, list or remove send rules", "rules list"),
+        "rules": Route("guards.rules_command", "Manage send rules and the preset", "rules list"),
         "approve": Route("guards.approve_command", "Say yes to a held call", "approve k482"),
         "sends": Route(
             "guards.commands:sends", "Show what was held, allowed and run", "sends --all"

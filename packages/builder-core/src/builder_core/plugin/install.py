@@ -67,7 +67,7 @@ def run(options: argparse.Namespace) -> int:
     code = harnesses.for_each(chosen, _install)
     if any(os.path.exists(harnesses.plugin_folder(adapter)) for adapter in chosen):
         print(
-            "builder asks you before each send. To allow work branches and pull requests, run:\n"
+            "To let work branches, pull requests and review replies go with no question:\n"
             f"  {preset.COMMAND} --everywhere"
         )
     return code
