@@ -12,6 +12,7 @@ from builder_core.shell.command import Command
 from builder_core.text import payload
 
 _MAX_CONCERNS = 100
+_MAX_SWITCHES = 10
 _COMMITTERS = ("git", "gh", "glab")
 _MESSAGE_TOOL_WORDS = ("send", "post", "reply")
 _READER_FIELDS = ("channel", "channel_id", "channel_name", "room", "to", "recipient")
@@ -24,6 +25,7 @@ class Retargets:
         self._unread: list[Command] = []
         self._is_new = self._moved_more = self._moved_context = False
         self._branch: str | None = None
+        self._switches: list[Command] = []
         self._new_place: str | None = None
 
     def add(self, command: Command) -> None:
@@ -42,7 +44,11 @@ class Retargets:
 
         for command in filter(retargets, self._unread):
             verbs = command.words[1:4]
-            if "checkout" in verbs or "switch" in verbs:
+            if verbs in (["rebase", "--continue"], ["rebase", "--skip"]):
+                self._switches.append(command)
+                self._branch, self._is_new = "(unknown)", False
+            elif "checkout" in verbs or "switch" in verbs:
+                self._switches.append(command)
                 names = [word for word in command.words[2:] if not word.startswith("-")]
                 is_new = bool({"-b", "-c"}.intersection(command.words[2:]))
                 is_plain = len(names) == 1 or (is_new and bool(names))
@@ -59,13 +65,22 @@ class Retargets:
         is_push = (
             command.program == "git" and "push" in command.words and "stash" not in command.words
         )
-        if is_push or any(send.kind in PUSHES for send in sends):
+        if is_push or any(send.kind in PUSHES or send.act for send in sends):
             self._read()
         if is_push and self._new_place and not sends and "--dry-run" not in command.words:
             return [
                 Send("push", self._new_place, "an earlier command sets this remote", exact=False)
             ]
-        for send in (send for send in sends if send.kind in PUSHES):
+        if is_push and 0 < len(self._switches) <= _MAX_SWITCHES and not self._moved_more:
+            from builder_core.guards.classifier.git.verbs import sends_after
+
+            if (certain := sends_after(self._switches, command)) is not None:
+                return certain
+        for send in sends:
+            if self._moved_more or (self._switches and send.kind in PUSHES):
+                send.act = send.branch = ""
+            if send.kind not in PUSHES:
+                continue
             remote, _, ref = send.destination.partition("#")
             is_named = any(
                 word.rpartition(":")[2].lstrip("+").removeprefix("refs/heads/") == ref
@@ -152,7 +167,7 @@ def _mcp_concerns(tool: Tool, text: str, cwd: str) -> list[Concern]:
     is_message = any(word in name for word in _MESSAGE_TOOL_WORDS) and len(readers) == 1
     has_copies = tool.arguments.get("cc") or tool.arguments.get("bcc")
     reader = readers[0] if is_message and isinstance(readers[0], str) and not has_copies else None
-    sends = classify.of_mcp(tool.server, tool.name, tool.arguments)
+    sends = classify.of_mcp(tool.server, tool.name, tool.arguments, cwd)
     found = [Concern(send, text, cwd, reader) for send in sends]
     if sends:
         from builder_core.guards import outgoing

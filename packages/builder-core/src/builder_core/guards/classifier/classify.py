@@ -122,8 +122,16 @@ def of_command(command: Command) -> list[Send]:
     return found
 
 
-def of_mcp(server: str, tool: str, arguments: dict[str, object]) -> list[Send]:
+def of_mcp(
+    server: str, tool: str, arguments: dict[str, object], cwd: str | None = None
+) -> list[Send]:
     """`server` is empty where the harness does not tell it apart from the tool's name."""
     from builder_core.guards.classifier import mcp
 
-    return mcp.sends(server, tool, arguments if isinstance(arguments, dict) else {})
+    arguments = arguments if isinstance(arguments, dict) else {}
+    found = mcp.sends(server, tool, arguments)
+    if found:
+        from builder_core.guards.classifier.forge import tools
+
+        return [tools.mark(send, arguments, cwd) for send in found]
+    return found

@@ -46,8 +46,9 @@ def sends(call: Call) -> list[Send]:
     if parts[:1] == ["markdown"] or parts[-2:] in (["releases", "generate-notes"], ["ci", "lint"]):
         return []
     is_talk = False
+    queries = _queries(call, inputs) if parts == ["graphql"] else []
     if parts == ["graphql"]:
-        called = [reads.mutations(query) for query in _queries(call, inputs)] or [None]
+        called = [reads.mutations(query) for query in queries] or [None]
         if all(fields == [] for fields in called):
             return []
         talk = set(_TALK_MUTATIONS.split())
@@ -58,15 +59,42 @@ def sends(call: Call) -> list[Send]:
     is_talk |= method in ("POST", "PATCH", "PUT") and _is_talk(tail)
     typed = [(field, field.partition("=")[2]) for field in options.values(*_TYPED)]
     names = inputs + [type(field)(value[1:]) for field, value in typed if value.startswith("@")]
-    return [
-        Send(
-            "forge" if is_talk else "forge-admin",
-            place.name,
-            f"{call.program} api makes a request that writes",
-            exact=place.exact and ".." not in parts,
-            files=arguments.body_files(call.command, names),
-        )
-    ]
+    send = Send(
+        "forge" if is_talk else "forge-admin",
+        place.name,
+        f"{call.program} api makes a request that writes",
+        exact=place.exact and ".." not in parts,
+        files=arguments.body_files(call.command, names),
+    )
+    from builder_core.guards.classifier.forge import place as forge_place
+    from builder_core.guards.classifier.forge import routine
+
+    fields, is_whole = _fields(call, inputs)
+    texts = routine.file_texts(call.command, names[len(inputs) :]) + routine.texts_in(fields)
+    if queries:
+        act, here = routine.of_documents(queries), forge_place.current(call)
+        is_certain = here.exact and here.name.split("/")[0] == place.name.split("/")[0]
+        where = here.name if is_certain else ""
+    else:
+        act = routine.of_request(method, tail, fields, is_whole=is_whole and "?" not in endpoint)
+        where = place.name if send.exact and tail else ""
+    is_plain = len(options.operands) == 1 and not any(
+        "method" in header.lower() for header in options.values("-H", "--header")
+    )
+    return [routine.mark(send, act if is_plain else "", where, texts)]
+
+
+def _fields(call: Call, inputs: list[str]) -> tuple[dict[str, object], bool]:
+    """The fields of the request, and whether the command itself shows them all."""
+    from builder_core.guards.classifier.forge import routine
+
+    pairs = (field.partition("=") for field in call.options.values(*_FIELDS))
+    fields: dict[str, object] = {name: value for name, _, value in pairs}
+    if not inputs:
+        return fields, True
+    body = routine.json_fields(routine.file_texts(call.command, inputs[-1:])[0])
+    is_shown = inputs[-1] in arguments.STDIN and call.command.stdin is not None
+    return {**fields, **(body or {})}, is_shown and body is not None
 
 
 def _queries(call: Call, inputs: list[str]) -> list[str]:

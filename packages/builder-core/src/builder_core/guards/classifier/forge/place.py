@@ -60,6 +60,17 @@ def of_call(call: Call) -> Place:
     return current(call)
 
 
+def names_a_number(call: Call) -> bool:
+    """Whether the one operand is not known, but its text says that it is a number and no URL."""
+    if len(call.options.operands) != 1:
+        return False
+    word = call.options.operands[0].lower()
+    if word.startswith("$(gh pr view --json number "):
+        return True
+    last = word.strip("${}").rpartition("_")[2]
+    return word.startswith("$") and last in ("n", "pr", "mr", "num", "number", "id", "iid")
+
+
 def current(call: Call) -> Place:
     """The repository that an option, a variable or the folder gives."""
     given = call.options.value("-R", "--repo", *(("-r",) if call.program == "tea" else ()))

@@ -34,6 +34,26 @@ _TALK = """
 _HUB_OWN = "api pr pull-request issue release gist create delete fork browse compare ci-status"
 _BODY_FILES = ("--body-file", "--notes-file", "--env-file", "--file")
 _MAX_ALIASES = 3
+_ACTS = {
+    "pr create": "pr-open",
+    "pr edit": "pr-edit",
+    "pr update": "pr-edit",
+    "pr ready": "pr-ready",
+    "pr comment": "comment",
+    "pr review": "comment",
+    "pr note": "comment",
+    "pr note create": "comment",
+    "pr note resolve": "resolve-thread",
+    "issue comment": "comment",
+    "issue note": "comment",
+    "run rerun": "ci-rerun",
+    "ci retry": "ci-rerun",
+}
+_NOTE_VERBS = ("create", "resolve", "reopen", "update", "delete")
+_TEXTS = {
+    "gh": ("-t", "--title", "-b", "--body"),
+    "glab": ("-t", "--title", "-m", "--message", "-d", "--description"),
+}
 
 
 def sends(command: Command) -> list[Send]:
@@ -61,7 +81,35 @@ def sends(command: Command) -> list[Send]:
     name = name.replace("glab pr", "glab mr")
     why = f"{name} can still push" if call.has_flag("--dry-run") else f"{name} writes to the host"
     files = arguments.body_files(command, _body_files(call))
-    return [Send(kind, place.name, why, exact=place.exact and call.is_known, files=files), *pushes]
+    send = Send(kind, place.name, why, exact=place.exact and call.is_known, files=files)
+    if call.program in _TEXTS and call.noun in ("pr", "issue", "run", "ci"):
+        from builder_core.guards.classifier.forge import routine
+
+        texts = call.options.values(*_TEXTS[call.program])
+        texts += routine.file_texts(command, _body_files(call))
+        if not place.exact and forge_place.names_a_number(call):
+            place = forge_place.current(call)
+        routine.mark(send, _act(call, kind), place.name if place.exact else "", texts)
+    return [send, *pushes]
+
+
+def _act(call: Call, kind: str) -> str:
+    options, words = call.options, [call.noun, *call.middle, call.verb]
+    operands = options.operands
+    if call.verb == "note" and operands and operands[0] in _NOTE_VERBS:
+        words, operands = [*words, operands[0]], operands[1:]
+    act = _ACTS.get(" ".join(words), "")
+    # A value that is not known can be any option, unless it stands for the one operand.
+    is_hidden = any(isinstance(word, Word) for word in operands[1:]) or any(
+        mark in name for name, _ in options.pairs for mark in "$`"
+    )
+    is_verdict = call.verb == "review" and (
+        not call.has_flag("-c", "--comment") or options.has("-a", "--approve")
+    )
+    does_more = (kind != "forge" and act != "ci-rerun") or options.has("--target-project")
+    if is_hidden or is_verdict or does_more:
+        return ""
+    return "pr-ready" if call.verb == "update" and call.has_flag("-r", "--ready") else act
 
 
 def _kind(call: Call) -> str | None:

@@ -11,6 +11,10 @@ from builder_core.guards.classifier.git.call import Call
 from builder_core.guards.classifier.send import Send
 from builder_core.shell.command import Word
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from builder_core.guards.classifier.git.switching import Switched
+
 _VALUED = "-o --push-option --repo --receive-pack --exec --recurse-submodules"
 _FLAGS = (
     "--all --branches --mirror --delete --tags --dry-run --no-dry-run --porcelain --force "
@@ -27,13 +31,28 @@ _HEADS, _TAGS = "refs/heads/", "refs/tags/"
 #: Settings that cannot move a push, whatever their value.
 _HARMLESS = ("http.", "credential.", "user.")
 _THIS_BRANCH = (
-    "$(git branch --show-current)",
-    "$(git rev-parse --abbrev-ref HEAD)",
-    "$(git symbolic-ref --short HEAD)",
+    "git branch --show-current",
+    "git rev-parse --abbrev-ref HEAD",
+    "git symbolic-ref --short HEAD",
 )
+#: Any other push option can tell the server to do more, such as to merge.
+_PLAIN_OPTIONS = """
+    ci.skip merge_request.create merge_request.draft merge_request.target merge_request.title
+    merge_request.description merge_request.label merge_request.assign"""
+_SHOWN_COMMITS = 5
 _MAX_SETTINGS = 100
 _MAX_COMMITS = 500
 _MAX_TEXT = 1_000_000
+_LOG = ("--no-show-signature", "--ignore-missing", f"-{_MAX_COMMITS}")
+
+
+def _prints_branch(word: str) -> bool:
+    inside = word.removeprefix("$(").removesuffix(")").strip("`").removesuffix("2>/dev/null")
+    return isinstance(word, Word) and " ".join(inside.split()) in _THIS_BRANCH
+
+
+def _is_head(spec: str) -> bool:
+    return spec.removeprefix("+") in ("HEAD", "@") or isinstance(spec, Word)
 
 
 class Update:
@@ -43,11 +62,13 @@ class Update:
         #: A branch by its short name, any other ref in full.
         self.target = target.removeprefix(_HEADS)
         self.exact = exact
+        self.is_of_a_branch = exact and "*" not in target and not self.target.startswith("refs/")
 
 
 class Push:
-    def __init__(self, call: Call, words: list[str]) -> None:
+    def __init__(self, call: Call, words: list[str], switched: Switched | None = None) -> None:
         self.call = call
+        self.switched = switched
         self.options = options = verb_options(words, _VALUED, _FLAGS)
         self.is_idle = is_on(options, "--dry-run", "-n") or options.has("-h", "--help")
         self.places: list[tuple[str, bool]] = []
@@ -57,6 +78,8 @@ class Push:
         self.config = git_config.from_git(call)
         head = call.ask("symbolic-ref", "-q", "HEAD") if self.has_repository else None
         self.branch = head.strip().removeprefix(_HEADS) if head else None
+        if switched and switched.is_certain:
+            self.branch = switched.branch or self.branch
         named = options.operands[0] if options.operands else options.value("--repo")
         self.remote = named or remotes.for_push(self.config, self.branch)
         self._refs: set[str] | None = None
@@ -72,29 +95,87 @@ class Push:
             return []
         updates = self.updates() if self.places else []
         is_seen = self._is_all_seen()
+        act = self._act(updates) if is_seen else ""
         found: dict[tuple[str, str], Send] = {}
         for place, exact in self.places:
             for update in updates:
                 where = f"{place}#{update.target}"
                 is_exact = exact and is_seen and update.exact
                 found[update.kind, where] = Send(
-                    update.kind, where, _WHY[update.kind], exact=is_exact
+                    update.kind,
+                    where,
+                    _WHY[update.kind],
+                    exact=is_exact,
+                    act=act if is_exact else "",
+                    place=place if exact else "",
+                    branch=update.target if update.is_of_a_branch else "",
+                    preview=self._commits if update.source else None,
                 )
         if self._enters_submodules():
             why = "this push also pushes each submodule to its own remote"
             return [*found.values(), Send("push", "submodules#*", why, exact=False)]
         return list(found.values())
 
+    def _act(self, updates: list[Update]) -> str:
+        """The routine act, if that is all that the push does."""
+        options = self.options
+        asked = options.values("-o", "--push-option") or self.config.values("push.pushoption")
+        is_plain = (
+            self.call.verb == "push"
+            and not is_on(options, "--force", "-f")
+            and all(option.partition("=")[0] in _PLAIN_OPTIONS.split() for option in asked)
+            and not any(spec.startswith("+") for spec in self._named() or self._default())
+            and all(update.is_of_a_branch and self._is_commit(update.source) for update in updates)
+        )
+        if not is_plain or self.can_have_moved():
+            return ""
+        return "push-lease" if is_on(options, "--force-with-lease") else "push-branch"
+
+    def _is_commit(self, source: str) -> bool:
+        """A name that git does not know yet can be a tag that an earlier command makes."""
+        is_hash = len(source) > 6 and not source.strip("0123456789abcdef")
+        return is_hash or source.startswith((_HEADS, "HEAD"))
+
+    def can_have_moved(self) -> bool:
+        """Whether an earlier switch can send this push to another branch than it seems."""
+        switched, specs = self.switched, self.options.operands[1:]
+        if switched is None:
+            return False
+        if not switched.is_certain and (not specs or any(map(_is_head, specs))):
+            return True
+        # A new branch can follow the remote and the branch that it starts from.
+        follows = self.config.value("push.default") in ("upstream", "tracking")
+        has_choice = not self.options.operands and len(self.config.named("remote", "url")) > 1
+        is_named = bool(specs) and all(":" in spec for spec in specs)
+        return bool(switched.created) and (has_choice or (follows and not is_named))
+
+    def _revisions(self) -> tuple[list[str], list[str]]:
+        """The sources, and the words that make `git log` list what is new to the remote."""
+        sources = list(dict.fromkeys(u.source for u in self.updates() if u.source))[:100]
+        revisions = [f"--glob={s}" if "*" in s else s for s in sources if not s.startswith("-")]
+        # A commit that only another remote has is new to this one.
+        known = ["--not", f"--remotes={self.remote}", "--"]
+        return sources, revisions and [*_LOG, *revisions, *known]
+
+    def _commits(self) -> str:
+        from builder_core.text import masking
+
+        log = self._revisions()[1]
+        text = self.call.ask("log", "--format=%h %s", *log) if log else ""
+        lines = [
+            "".join(filter(str.isprintable, line))[:80]
+            for line in masking.mask(text or "").split("\n")[:-1]
+        ]
+        more = len(lines) - _SHOWN_COMMITS
+        rest = f"and {'at least ' if len(lines) == _MAX_COMMITS else ''}{more} more"
+        return "\n".join(lines[:_SHOWN_COMMITS] + ([rest] if more > 0 else []))
+
     def messages(self) -> str:
         """The messages of the commits and tags that the remote does not have, as far as known."""
         if not self.places:
             return ""
-        sources = list(dict.fromkeys(u.source for u in self.updates() if u.source))[:100]
-        revisions = [f"--glob={s}" if "*" in s else s for s in sources if not s.startswith("-")]
-        # A commit that only another remote has is new to this one.
-        known = ["--not", f"--remotes={self.remote}"]
-        log = ["log", "--no-show-signature", "--ignore-missing", f"-{_MAX_COMMITS}", "--format=%B"]
-        text = self.call.ask(*log, *revisions, *known, "--") if revisions else ""
+        sources, log = self._revisions()
+        text = self.call.ask("log", "--format=%B", *log) if log else ""
         tags = [_TAGS if s in ("refs/*", _TAGS + "*") else s for s in sources]
         if tags := [tag for tag in tags if tag.startswith(_TAGS)]:
             annotation = "--format=%(if)%(*objectname)%(then)%(contents)%(end)"
@@ -125,7 +206,7 @@ class Push:
         words = iter(self.options.operands[1:])
         deletes = self.options.has("-d", "--delete")
         for word in words:
-            if word in _THIS_BRANCH and self.branch and self.call.folder == self.call.command.cwd:
+            if _prints_branch(word) and self.branch and self.call.folder == self.call.command.cwd:
                 word = word if self.call.git_folder else self.branch
             elif word == "tag":
                 name = next(words, "")
@@ -193,6 +274,9 @@ class Push:
             listing = self.call.ask("for-each-ref", "--format=%(refname)", _HEADS, _TAGS)
             self._has_refs = listing is not None
             self._refs = set((listing or "").split("\n")) - {""}
+            self._refs.update(
+                _HEADS + new for new in (self.switched.created if self.switched else ())
+            )
         names = (name, "refs/" + name, _HEADS + name, _TAGS + name)
         return next((full for full in names if full in self._refs), None)
 

@@ -83,7 +83,22 @@ def sends(command: Command) -> list[Send]:
     if not unfolded.is_whole:
         why = "git runs a command that builder cannot read"
         found.append(Send("other", "git", why, exact=False))
+    if found and (unfolded.others or any(map(_retargets, unfolded.calls))):
+        for send in found:  # an alias can switch to another branch, and then push
+            send.act = ""
     return found
+
+
+def sends_after(moves: list[Command], command: Command) -> list[Send] | None:
+    """The sends of a `git push` that follows a change of branch. None if they are not certain."""
+    from builder_core.guards.classifier.git.push import Push
+    from builder_core.guards.classifier.git.switching import Switched
+
+    call = Call(command)
+    if command.program != "git" or call.verb != "push":
+        return None
+    push = Push(call, call.arguments, Switched(moves, call))
+    return None if push.is_idle or push.can_have_moved() else push.sends()
 
 
 def outgoing_messages(command: Command) -> str:

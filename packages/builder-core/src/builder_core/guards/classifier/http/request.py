@@ -46,7 +46,7 @@ class Request:
         files = arguments.body_files(self.command, self.files)
         shown = method if method.isalpha() and len(method) < 12 else "writing"
         why = f"{self.command.program} makes a {shown} request"
-        return [
+        found = [
             Send(
                 "copy" if scheme(url) in _COPY_SCHEMES else "http",
                 destination(url),
@@ -56,6 +56,40 @@ class Request:
             )
             for url in urls
         ]
+        for send, url in zip(found, urls):
+            if self.exact:
+                self._mark(send, method, url)
+        return found
+
+    def _mark(self, send: Send, method: str, url: str) -> None:
+        """Name the routine act of a request to a code host's API."""
+        host, path = hosts.split_url(url)
+        parts = [part for part in path.split("/") if part]
+        if host == "api.github.com":
+            host = "github.com"
+        elif parts[:1] == ["api"]:
+            parts = parts[2:] if parts[1:2] in (["v3"], ["v4"]) else parts[1:]
+        else:
+            return
+        size = {"repos": 3, "projects": 2, "graphql": 1}.get("".join(parts[:1]))
+        if size is None:
+            return
+        from builder_core.guards.classifier.forge import routine
+
+        bodies = [*self.bodies, *routine.file_texts(self.command, self.files)]
+        shown = routine.json_fields(bodies[0]) if len(bodies) == 1 else None
+        pairs = [pair.partition("=") for body in bodies for pair in body.split("&")]
+        fields = {name: value for name, _, value in pairs} if shown is None else shown
+        if size == 1:
+            queries = [query for body in bodies for query in reads.json_queries(body)]
+            act = routine.of_documents(self.queries + queries)
+            place = routine.folder_place("gh", self.command.cwd, host) if act else ""
+        else:
+            is_whole = shown is not None and not self.files and "?" not in url
+            act = routine.of_request(method, parts[size:], fields, is_whole=is_whole)
+            place = "/".join([host, *parts[1:size]]).replace("%2F", "/").replace("%2f", "/")
+            place = "" if any(mark in place for mark in "$`{[*") else place
+        routine.mark(send, act, place, routine.texts_in(fields))
 
     def _is_query(self) -> bool:
         if len(self.files) > 1:
