@@ -34,7 +34,7 @@ class Session:
         answer = self.hook("pre-tool", self.last_call, **options)
         if "hookSpecificOutput" in answer:
             nested = answer["hookSpecificOutput"]
-            return nested["permissionDecision"], nested["permissionDecisionReason"]
+            return nested["permissionDecision"], nested.get("permissionDecisionReason", "")
         return ("deny", answer.get("user_message") or answer["refuse"]) if answer else (None, "")
 
     def shell(self, command, **options):
@@ -52,7 +52,7 @@ class Session:
         return self._call(self.facts["tool_names"]["write"], arguments)
 
     def passes(self, command):
-        return self.shell(command) == (None, "")
+        return self.shell(command) in ((None, ""), ("allow", ""))
 
     def code(self, command):
         return re.search(r"\byes ([a-z]\d{3})$", self.shell(command)[1], re.M)[1]

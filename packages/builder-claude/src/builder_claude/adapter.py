@@ -45,6 +45,15 @@ def skill_folders(project: str) -> list[str]:
     return [os.path.join(config_folder(), "skills"), os.path.join(project, ".claude", "skills")]
 
 
+def extend_path(folder: str) -> None:
+    """Claude Code adds the plugin's own bin/ to PATH, but an upgrade can delete that folder."""
+    if script := os.environ.get("CLAUDE_ENV_FILE"):
+        from builder_core.harness import shell_word
+
+        with open(script, "ab") as file:
+            file.write(os.fsencode(f'\nexport PATH="$PATH":{shell_word(folder)}\n'))
+
+
 def signs(fields: dict[str, Any]) -> bool:
     return "prompt_id" in fields  # other harnesses copy the rest of this shape
 
@@ -129,6 +138,11 @@ def render(event: Event, verdict: Verdict) -> str:
             "hookEventName": "PreToolUse",
             "permissionDecision": "deny" if verdict.deny else "ask",
             "permissionDecisionReason": verdict.deny or held,
+        }
+    elif verdict.allow and event.tool.name == "Bash":
+        answer["hookSpecificOutput"] = {
+            "hookEventName": "PreToolUse",
+            "permissionDecision": "allow",
         }
     elif verdict.context:
         name = next(name for name, kind in EVENTS.items() if kind == event.kind)

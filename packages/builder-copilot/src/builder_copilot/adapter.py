@@ -125,6 +125,8 @@ def render(event: Event, verdict: Verdict) -> str:
     if verdict.deny or verdict.hold:
         said["permissionDecision"] = "deny" if verdict.deny else "ask"
         said["permissionDecisionReason"] = verdict.deny or _held(event, verdict)
+    elif verdict.allow and event.tool.name in ("Bash", "bash"):
+        said["permissionDecision"] = "allow"
     elif verdict.block:
         said.update(decision="block", reason=verdict.block)
     elif verdict.context:

@@ -3,6 +3,8 @@
 import json
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -151,3 +153,26 @@ def test_after_pre_compact_the_next_hook_that_informs_gives_the_start_text_once(
         assert told("session-start", source=source).count(text.soul()) == 1
         assert told("prompt") == ""
     assert machine.failures() == []
+
+
+def test_a_locked_ledger_drops_only_the_parts_that_need_it(machine):
+    machine.builder("goal", "--for", "Nurses", "--outcome", "Swap a shift")
+    with closing(sqlite3.connect(machine.ledger, isolation_level=None)) as holder:
+        holder.execute("PRAGMA locking_mode = EXCLUSIVE")
+        holder.execute("BEGIN EXCLUSIVE")
+        given = machine.start_text("codex")
+    assert given.startswith(text.soul()) and text.mapping("codex") in given
+    assert "in place of the word builder" in given and "Nurses" not in given
+    assert given.count("could not start in full") == 1
+
+
+def test_the_soul_and_the_setup_step_each_have_a_switch(machine):
+    machine.builder("goal", "--for", "Nurses", "--outcome", "Swap a shift")
+    machine.builder("off", "setup")
+    given = machine.start_text()
+    assert given.startswith(text.soul()) and "builder answer" not in given
+    machine.builder("on", "setup")
+    machine.builder("off", "soul")
+    given = machine.start_text()
+    assert text.soul() not in given and "builder answer" in given and "Nurses" in given
+    assert text.subagent_rules() not in context(machine.hook("subagent-start"))

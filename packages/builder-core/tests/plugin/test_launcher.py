@@ -110,7 +110,7 @@ def test_the_agent_can_run_its_command_from_any_folder_and_home(machine, home):
     machine.env.update(LANG="C", HOME=machine.home if home == "home" else home)
     if home is None:  # Python would use the home of the account
         machine.env.update({f"XDG_{n}_HOME": machine.home for n in ("CONFIG", "CACHE", "DATA")})
-    given = machine.start_text()
+    given = machine.start_text("codex")
     assert given.startswith(text.soul())
     called = machine.run("sh", "-c", agent_command(given) + " --version")
     assert called.stdout == f"builder {__version__}\n"
@@ -118,7 +118,7 @@ def test_the_agent_can_run_its_command_from_any_folder_and_home(machine, home):
 
 def test_the_agents_command_survives_an_upgrade_in_mid_session(machine):
     old = copy_plugin(machine, f"cache/{__version__}")
-    command = agent_command(machine.start_text())
+    command = agent_command(machine.start_text("codex"))
     old.rename(old.with_name("99.0.0"))
     assert machine.run("sh", "-c", f"{command} --version").returncode == 0
 

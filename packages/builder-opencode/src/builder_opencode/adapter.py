@@ -35,6 +35,10 @@ confirm = defaults.confirm
 finished = defaults.finished
 
 
+def extend_path(folder: str) -> None:
+    """plugin.js adds this folder to the PATH of each command."""
+
+
 def global_folder() -> str:
     return paths.xdg("XDG_CONFIG_HOME", "~/.config", "opencode")
 

@@ -1,11 +1,15 @@
 // Carries opencode's events to `builder hook`, and carries the answers back. It decides nothing.
 // Only the default export can exist: opencode refuses a module that exports anything else.
 import { execFile, spawnSync } from "node:child_process";
-import { join } from "node:path";
+import { homedir } from "node:os";
+import { isAbsolute, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const root = fileURLToPath(new URL("../../../..", import.meta.url));
 const launcher = join(root, "bin", "builder");
+// The session-start hook keeps a `builder` here. The plugin's own path can hold a colon.
+const { XDG_DATA_HOME = "" } = process.env;
+const commands = join(isAbsolute(XDG_DATA_HOME) ? XDG_DATA_HOME : join(homedir(), ".local/share"), "builder/bin/opencode");
 const options = { encoding: "utf8", timeout: 120_000 };
 
 async function server({ client, directory }) {
@@ -105,6 +109,7 @@ async function server({ client, directory }) {
     },
 
     async "shell.env"({ sessionID }, { env }) {
+      env.PATH = `${env.PATH ?? process.env.PATH}:${commands}`;
       if (sessionID) env.BUILDER_OPENCODE_SESSION = (await describe(sessionID)).top;
     },
 

@@ -25,7 +25,7 @@ class Effect(NamedTuple):
     sends: str = ""
 
 
-#: It only reads, or writes a note in builder's own state.
+#: It only reads, or writes a note in builder's own state. The harness asks no permission for it.
 NOTE = Effect("note")
 #: It can change files, fetch or start programs, and it sends nothing.
 WORK = Effect("work")
@@ -46,6 +46,7 @@ EFFECTS = {
     **dict.fromkeys(("approve", "off", "uninstall", "hook", "team remove"), PERSONS),
     **dict.fromkeys(("rules add", "rules preset", "rules remove"), PERSONS),
     "status": NOTE,
+    "fleet brief": WORK,
     "reach person": NOTICE,
     "prove": Effect("runs", runs="commands.effects:_proved"),
     "statusline": Effect("runs", runs="commands.effects:_status_line"),
@@ -55,6 +56,18 @@ EFFECTS = {
     "ticket clean": Effect("sends", sends="tickets.own_sends:of_clean"),
     "ticket review": Effect("sends", sends="tickets.own_sends:of_review"),
 }
+
+
+def is_note(words: list[str]) -> bool:
+    """Whether builder, with these arguments, surely does no more than a NOTE does."""
+    if words in (["--help"], ["--version"], ["prove", "--check"], ["prove", "--check", "--json"]):
+        return True
+    route = routes.name_in(words)
+    if not route or "--" in words:
+        return False
+    # An option can stand before a verb, so each word counts as one.
+    names = (route, *(f"{route} {word}" for word in words))
+    return all(EFFECTS.get(name, NOTE) == NOTE for name in names)
 
 
 class OwnCall:

@@ -40,7 +40,11 @@ class Dialect(Protocol):
 
 
 class Adapter(Dialect, Protocol):
-    """`builder_<name>/adapter.py`. Every hook imports it, so it imports nothing slow."""
+    """`builder_<name>/adapter.py`. Every hook imports it, so it imports nothing slow.
+
+    Where the harness can add a folder to the end of the agent's PATH, the module also has
+    `extend_path(folder)`. Each session start calls it.
+    """
 
     #: Variables that the harness sets for the commands that its agent runs.
     MARKERS: tuple[str, ...]

@@ -187,6 +187,7 @@ class Verdict:
         block: str = "",
         question: str = "",
         code: str = "",
+        allow: bool = False,
     ) -> None:
         #: Text for the agent.
         self.context = context
@@ -198,6 +199,8 @@ class Verdict:
         self.question = question or hold
         #: The code of that hold, for `builder approve`.
         self.code = code
+        #: The call, read as bash or zsh, is only builder's own notes: skip the harness's prompt.
+        self.allow = allow
         #: Why a tool call must not run.
         self.deny = deny
         #: Why the turn must go on, in place of a stop.

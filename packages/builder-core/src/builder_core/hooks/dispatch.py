@@ -18,7 +18,6 @@ from builder_core.presence import sessions as presence
 from builder_core.switch import state as switch
 from builder_core.system import cache, hooklog
 from builder_core.text import payload
-from builder_core.text.quoting import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,12 +32,6 @@ def _handler(kind: str) -> Any:
     return __import__("builder_core.hooks." + kind.replace("-", "_"), fromlist=["answer"])
 
 
-def _cause(error: Exception) -> str:
-    if isinstance(error, BuilderError):
-        return one_line(str(error), 500)
-    return one_line(f"{type(error).__name__}: {error}") + "."
-
-
 def _collect_outbox(event: Event) -> None:
     """A hook runs outside the sandbox, so it can move waiting records to the ledger."""
     from builder_core.ledger import outbox
@@ -49,7 +42,7 @@ def _collect_outbox(event: Event) -> None:
         try:
             records.collect(folder)
         except (BuilderError, OSError) as error:  # the records stay for the next hook
-            hooklog.add_failure(event.harness, event.kind, _cause(error))
+            hooklog.add_failure(event.harness, event.kind, hooklog.cause(error))
 
 
 def _note_presence(event: Event, verdict: Verdict) -> None:
@@ -57,7 +50,7 @@ def _note_presence(event: Event, verdict: Verdict) -> None:
     try:
         presence.note(event, verdict)
     except Exception as error:
-        hooklog.add_failure(event.harness, event.kind, _cause(error))
+        hooklog.add_failure(event.harness, event.kind, hooklog.cause(error))
 
 
 def _start_text(event: Event) -> str:
@@ -85,11 +78,11 @@ def _decide(event: Event) -> Verdict | None:
 
 
 def _after_failure(event: Event, error: Exception, raw: bytes) -> Verdict:
-    hooklog.add_failure(event.harness, event.kind, _cause(error))
+    hooklog.add_failure(event.harness, event.kind, hooklog.cause(error))
     # An empty payload has no call to hold. Any other can stand for a send.
     if event.kind not in _HANDLERS or (event.kind == "pre-tool" and not raw.strip()):
         return Verdict()
-    verdict: Verdict = _handler(event.kind).on_failure(event, _cause(error))
+    verdict: Verdict = _handler(event.kind).on_failure(event, hooklog.cause(error))
     return verdict
 
 
@@ -136,7 +129,7 @@ def run(kind: str, flag: str) -> int:
     try:
         output = _answer(kind, flag, raw)
     except Exception as error:
-        hooklog.add_failure(flag or "unknown", kind, _cause(error))
+        hooklog.add_failure(flag or "unknown", kind, hooklog.cause(error))
         return 1
     if output:
         sys.stdout.buffer.write(output.encode("utf-8", "replace") + b"\n")

@@ -1,4 +1,4 @@
-"""Hold a call that needs a send rule or the person's yes. Say nothing about any other."""
+"""Hold a call that needs a send rule or the person's yes. Let builder's own notes go."""
 
 from __future__ import annotations
 
@@ -38,6 +38,15 @@ def concerns(tool: Tool, cwd: str, session: tuple[str, str] | None = None) -> li
     return found
 
 
+def _unguarded(event: Event) -> Verdict:
+    text = event.tool.command
+    if event.tool.kind != "shell" or not ("builder " in text or "builder' " in text):
+        return Verdict()
+    from builder_core.hooks import own_notes
+
+    return Verdict(allow=own_notes.is_all(event))
+
+
 def answer(event: Event) -> Verdict:
     turn_calls.note(event)
     if event.tool.kind == "other":
@@ -47,7 +56,7 @@ def answer(event: Event) -> Verdict:
     session = (event.harness, event.session) if event.session else None
     found = concerns(event.tool, event.cwd, session)
     observed.note_start(event)
-    return _decide(event, found) if found else Verdict()
+    return _decide(event, found) if found else _unguarded(event)
 
 
 def on_failure(event: Event, cause: str) -> Verdict:

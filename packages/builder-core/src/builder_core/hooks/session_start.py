@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import time
+from collections.abc import Callable
 
 from builder_core.errors import BuilderError
 from builder_core.guards import policy, preset
@@ -17,6 +18,8 @@ from builder_core.record.line import Line
 from builder_core.setup import agenda
 from builder_core.setup.signals import Place
 from builder_core.soul import command, text
+from builder_core.switch import state as switch
+from builder_core.system import hooklog
 from builder_core.text.quoting import one_line
 from builder_core.tickets import briefing
 
@@ -25,6 +28,8 @@ _SOON_SECONDS = 6 * 3600
 
 def _setup_step(event: Event, harness: str | None) -> str:
     if event.source != "new" or not event.attended or event.subagent or os.environ.get("CI"):
+        return ""
+    if switch.is_off("setup", event.cwd):
         return ""
     try:
         step = agenda.Agenda(Place(harness, event.cwd)).offer()
@@ -52,25 +57,50 @@ def _unfinished(event: Event) -> str:
     )
 
 
+def _soul(event: Event) -> str:
+    return "" if switch.is_off("soul", event.cwd or ".") else text.soul()
+
+
+def _command(event: Event) -> str:
+    command.extend_path(event.harness)
+    return command.instruction(event.harness, event.cwd)
+
+
+def _failed(cause: str) -> str:
+    return f"builder could not start in full. {cause} `builder doctor` has more."
+
+
 def answer(event: Event) -> Verdict:
     with contextlib.suppress(BuilderError, OSError):  # the session's first send tries again
         preset.note_remotes(rules.read(), policy.repository_of(event.cwd))
-    call = command.instruction(event.harness)
     if event.source == "resume":
+        _command(event)
         return Verdict()
     known = None if event.harness == unknown.NAME else event.harness
-    parts = {
-        "how to call builder": call,
-        "the tools of this harness": text.mapping(known) if known else "",
-        "your ticket (see `builder ticket list`)": briefing.for_start_text(event),
-        "the record of this work (see `builder report`)": work.recall(event.cwd),
-        "a note on the last session": _unfinished(event),
-        "a setup step (see `builder next`)": _setup_step(event, known),
+    makers: dict[str, Callable[[], str]] = {
+        "how to call builder": lambda: _command(event),
+        "the tools of this harness": lambda: text.mapping(known) if known else "",
+        "your ticket (see `builder ticket list`)": lambda: briefing.for_start_text(event),
+        "the record of this work (see `builder report`)": lambda: work.recall(event.cwd),
+        "a note on the last session": lambda: _unfinished(event),
+        "a setup step (see `builder next`)": lambda: _setup_step(event, known),
     }
-    return Verdict(context=text.compose(text.soul(), parts))
+    parts, causes = {}, []
+    for name, make in makers.items():
+        try:
+            parts[name] = make()
+        except ModuleNotFoundError:  # the plugin's files are gone, and the launcher says so
+            raise
+        except Exception as error:
+            causes.append(hooklog.cause(error))
+    for cause in dict.fromkeys(causes):
+        hooklog.add_failure(event.harness, event.kind, cause)
+    line = _failed(causes[0]) if causes else ""
+    given = text.compose(_soul(event), {**parts, "a failure (see `builder doctor`)": line})
+    return Verdict(context=given, notice=line)
 
 
 def on_failure(event: Event, cause: str) -> Verdict:
-    line = f"builder could not start in full. {cause} `builder doctor` has more."
-    given = "" if event.source == "resume" else f"{text.soul()}\n\n{line}"
+    line = _failed(cause)
+    given = "" if event.source == "resume" else f"{_soul(event)}\n\n{line}".lstrip()
     return Verdict(context=given, notice=line)

@@ -9,7 +9,7 @@ from builder_core.soul import command
 
 def answer(event: Event) -> Verdict:
     observed.settle(event)
-    return stop_gate.end(event, command.for_agent(event.harness))
+    return stop_gate.end(event, command.for_agent(event.harness, event.cwd))
 
 
 def on_failure(event: Event, cause: str) -> Verdict:

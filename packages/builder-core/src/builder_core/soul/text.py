@@ -47,4 +47,4 @@ def compose(first: str, parts: dict[str, str]) -> str:
             room -= _size(part) + 2
     if left_out:
         kept.append(f"Left out for size: {', '.join(left_out)}.")
-    return "\n\n".join(kept)
+    return "\n\n".join(filter(None, kept))

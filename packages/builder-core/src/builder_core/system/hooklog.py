@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import time
 
+from builder_core.errors import BuilderError
 from builder_core.system import cache, files, paths
 from builder_core.text.quoting import one_line
 
@@ -43,3 +44,9 @@ def failures(since: float) -> list[tuple[int, str, str, str]]:
     lines = files.read(path()).splitlines() if os.path.isfile(path()) else []
     rows = [row for row in (line.split("\t") for line in lines) if len(row) == 4]
     return [(int(r[0]), r[1], r[2], r[3]) for r in rows if r[0].isdecimal() and int(r[0]) >= since]
+
+
+def cause(error: Exception) -> str:
+    if isinstance(error, BuilderError):
+        return one_line(str(error), 500)
+    return one_line(f"{type(error).__name__}: {error}") + "."

@@ -12,6 +12,7 @@ from typing import Any
 
 from builder_core.harness.runner import Call, Reply, Runner, Say, Shell, Subagent, Turn
 from builder_core.harness.wires import Body
+from builder_core.soul import command
 
 #: The answer to each side request.
 SUMMARY = "A summary of the work so far."
@@ -111,7 +112,8 @@ class Model:
             self._scripts[turn.prompt] = list(turn.turns)
         elif isinstance(turn, Shell):
             given = re.findall(r"in place of the word builder: ('.*')", request.text)
-            turn = Shell(turn.command.replace("{builder}", given[-1] if given else "false"))
+            short = "builder" if command.ON_PATH in request.text else "false"
+            turn = Shell(turn.command.replace("{builder}", given[-1] if given else short))
         first, *rest = self._runner.calls(turn)
         script[:0] = rest
         return first
