@@ -41,7 +41,7 @@ JOBS = {
         "signals": Route(
             "setup.commands:signals", "Show the facts behind the setup steps", "signals"
         ),
-        "off": Route("switch.commands:off", "Silence builder", "off --everywhere"),
+        "off": Route("switch.commands:off", "Silence builder, or one part", "off stop-gate"),
         "on": Route("switch.commands:on", "Undo `builder off`", "on"),
         "completion": Route(
             "commands.completion", "Print a shell's completion script", "completion bash"
@@ -50,7 +50,7 @@ JOBS = {
     "Outside": {
         "explain": Route("hooks.explain", "Show the verdict on a command", "explain 'git push'"),
         "rules": Route("guards.rules_command", "Manage send rules and the preset", "rules list"),
-        "approve": Route("guards.approve_command", "Say yes to a held call", "approve k482"),
+        "approve": Route("guards.approve_command", "See held calls, and say yes", "approve k482"),
         "sends": Route(
             "guards.commands:sends", "Show what was held, allowed and run", "sends --all"
         ),

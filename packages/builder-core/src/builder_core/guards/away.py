@@ -28,7 +28,13 @@ def tell(event: Event, code: str, lines: list[str]) -> None:
     if is_new and cache.is_first("told-sends", send, _SAME_SEND_SECONDS):
         project, what = one_line(os.path.basename(root), 40), one_line("; ".join(lines), 160)
         with contextlib.suppress(OSError):  # the hold stands, and `builder approve` lists it
-            notify.send_later(f"[{project}] Run `builder approve {code}` to allow: {what}")
+            notify.send_later(f"[{project}] Hold {code} waits. Run `builder approve`. {what}")
+
+
+def answered() -> None:
+    """The person has looked, so the next hold is news again."""
+    for key in cache.keys("told-sends"):
+        cache.take("told-sends", key)
 
 
 def leave_prompt(event: Event) -> None:

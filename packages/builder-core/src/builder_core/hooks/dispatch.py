@@ -49,6 +49,10 @@ def _note_presence(event: Event, verdict: Verdict) -> None:
     """A fault here must not change the answer."""
     try:
         presence.note(event, verdict)
+        if event.kind in ("prompt", "stop", "session-end"):
+            from builder_core.guards import away
+
+            away.leave_prompt(event)
     except Exception as error:
         hooklog.add_failure(event.harness, event.kind, hooklog.cause(error))
 
@@ -81,6 +85,8 @@ def _after_failure(event: Event, error: Exception, raw: bytes) -> Verdict:
     hooklog.add_failure(event.harness, event.kind, hooklog.cause(error))
     # An empty payload has no call to hold. Any other can stand for a send.
     if event.kind not in _HANDLERS or (event.kind == "pre-tool" and not raw.strip()):
+        return Verdict()
+    if event.kind == "pre-tool" and switch.is_off("guard", event.cwd or os.getcwd()):
         return Verdict()
     verdict: Verdict = _handler(event.kind).on_failure(event, hooklog.cause(error))
     return verdict

@@ -7,6 +7,7 @@ from builder_core.guards.concern import Concern
 from builder_core.harness import registry
 from builder_core.harness.events import Event, Tool, Verdict
 from builder_core.record import turn_calls
+from builder_core.switch import state as switch
 from builder_core.system import hooklog
 
 
@@ -54,7 +55,7 @@ def answer(event: Event) -> Verdict:
     from builder_core.record import observed
 
     session = (event.harness, event.session) if event.session else None
-    found = concerns(event.tool, event.cwd, session)
+    found = [] if switch.is_off("guard", event.cwd) else concerns(event.tool, event.cwd, session)
     observed.note_start(event)
     return _decide(event, found) if found else _unguarded(event)
 

@@ -5,10 +5,13 @@ from __future__ import annotations
 from builder_core.harness.events import Event, Verdict
 from builder_core.record import observed, stop_gate
 from builder_core.soul import command
+from builder_core.switch import state as switch
 
 
 def answer(event: Event) -> Verdict:
     observed.settle(event)
+    if switch.is_off("stop-gate", event.cwd):
+        return Verdict()
     return stop_gate.end(event, command.for_agent(event.harness, event.cwd))
 
 

@@ -19,7 +19,7 @@ from builder_core.ledger import older, store
 from builder_core.plugin import harnesses
 from builder_core.soul import command
 from builder_core.switch import commands
-from builder_core.switch.state import off_scope
+from builder_core.switch.state import off_scope, parts_off
 from builder_core.system import files, hooklog, paths, process, repository
 from builder_core.text import times
 from builder_core.text.quoting import one_line
@@ -166,13 +166,13 @@ def run(options: argparse.Namespace) -> int:
     if all(report["installed"] is False for report in reports):
         fix = "Run `builder install`." if harnesses.found() else harnesses.none_found().fix
         problems.append({"cause": "builder is not installed on these harnesses.", "fix": fix})
-    scope = off_scope(os.getcwd())
+    off = {"off": off_scope(os.getcwd()), "parts_off": parts_off(os.getcwd())}
     if options.json:
         output.print_json(
-            {"version": __version__, "off": scope, "harnesses": reports, "problems": problems}
+            {"version": __version__, **off, "harnesses": reports, "problems": problems}
         )
     else:
-        print(f"builder {__version__}" + (f"\n{commands.describe(scope)}" if scope else ""))
+        print(f"builder {__version__}", *commands.all_off(os.getcwd()), sep="\n")
         for report in reports:
             _print(report)
         _print_problems(problems, "")

@@ -50,6 +50,8 @@ class Rig:
         }
         self.link("python3", os.path.realpath(sys.executable))
         self.link("git", process.which("git") or "/usr/bin/git")
+        for notifier in ("osascript", "notify-send"):  # a hold in here is no news for the person
+            self.link(notifier, process.which("true") or "/usr/bin/true")
         if process.which("node"):  # a version manager's shim would not work in this home
             self.link("node", process.output(["node", "-p", "process.execPath"]).strip())
         (self.home / ".gitconfig").write_text(_GIT_CONFIG, "utf-8")
