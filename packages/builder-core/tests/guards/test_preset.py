@@ -88,7 +88,7 @@ def test_everywhere_needs_a_session_in_that_repository(machine, session):
     machine.builder(*GIVE, "--everywhere", cwd=machine.home)
     clone, agent = machine.new_repo("clone"), session()
     machine.git("remote", "add", "origin", ELSEWHERE, cwd=clone)
-    push = f"git -C {clone} push origin main:work"
+    push = f"cd {clone} && git push origin main:work"
     assert verdict(machine, push, cwd=clone) == "allow"
     assert agent.passes(PUSH) and not agent.passes(push)
     machine.git("remote", "set-url", "origin", "git@git.example.com:third/shop.git")
@@ -111,7 +111,10 @@ def test_it_is_shown_listed_and_removed_as_one_thing(machine, session, released)
     assert verdict(machine, PUSH) == "hold"
 
 
-def test_it_needs_a_remote(machine):
+def test_it_needs_a_remote_and_says_when_the_default_branch_is_unknown(machine):
+    assert "set-head" not in machine.builder(*GIVE).stdout
+    machine.git("remote", "set-head", "origin", "-d")
+    assert "set-head" in machine.builder(*GIVE).stdout
     assert "git remote add" in machine.builder(*GIVE, cwd=machine.new_repo("new"), code=1).stderr
 
 

@@ -138,7 +138,7 @@ def test_the_first_setup_step_is_the_preset_and_onboarding_follows(machine):
     step = machine.json("next")
     assert step["command"] == "builder rules preset everyday"
     machine.run("sh", "-c", step["command"].replace("builder", f"'{machine.launcher}'", 1))
-    assert verdict(machine, "git push origin feat/a") == "allow"
+    assert verdict(machine, "git push origin HEAD:feat/a") == "allow"
     assert machine.json("next")["when"] == "onboarding"
 
 

@@ -154,6 +154,11 @@ def run(options: argparse.Namespace) -> int:
         rule = _give(options)
         fields = {**_fields(rule), "allows": preset.ALLOWS, "asks": preset.ASKS}
         said = f"Added {_line(rule)}\n{_TERMS}\nTo take it back: builder rules remove {rule.id}"
+        if all(each.endswith("#") for each in rule.destination.split()):
+            said += (
+                "\ngit has no record of the default branch, so builder knows only the usual names."
+                "\nTo record it: git remote set-head origin --auto"
+            )
     else:
         rule = _add(options) if options.verb == "add" else _remove(options.id)
         fields, said = (
