@@ -51,10 +51,6 @@ def _prints_branch(word: str) -> bool:
     return isinstance(word, Word) and " ".join(inside.split()) in _THIS_BRANCH
 
 
-def _is_head(spec: str) -> bool:
-    return spec.removeprefix("+") in ("HEAD", "@") or isinstance(spec, Word)
-
-
 class Update:
     def __init__(self, kind: str, source: str, target: str, exact: bool = True) -> None:
         self.kind = kind
@@ -137,17 +133,7 @@ class Push:
         return is_hash or source.startswith((_HEADS, "HEAD"))
 
     def can_have_moved(self) -> bool:
-        """Whether an earlier switch can send this push to another branch than it seems."""
-        switched, specs = self.switched, self.options.operands[1:]
-        if switched is None:
-            return False
-        if not switched.is_certain and (not specs or any(map(_is_head, specs))):
-            return True
-        # A new branch can follow the remote and the branch that it starts from.
-        follows = self.config.value("push.default") in ("upstream", "tracking")
-        has_choice = not self.options.operands and len(self.config.named("remote", "url")) > 1
-        is_named = bool(specs) and all(":" in spec for spec in specs)
-        return bool(switched.created) and (has_choice or (follows and not is_named))
+        return bool(self.switched and self.switched.can_move(self.options.operands, self.config))
 
     def _revisions(self) -> tuple[list[str], list[str]]:
         """The sources, and the words that make `git log` list what is new to the remote."""

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from builder_core.guards.classifier.git.call import Call
-from builder_core.shell.command import Command
+from builder_core.guards.classifier.git.config import Config
+from builder_core.shell.command import Command, Word
 from builder_core.shell.options import Options
 
 _CREATES = ("-b", "-B", "-c", "-C", "--create", "--force-create")
@@ -29,6 +30,17 @@ class Switched:
             elif there.git_folder == here.git_folder:
                 self._follow(call, there.branch())
 
+    def can_move(self, operands: list[str], config: Config) -> bool:
+        """Whether a push with these operands can go to another branch than it seems."""
+        specs = operands[1:]
+        if not self.is_certain and (not specs or any(map(_is_head, specs))):
+            return True
+        # A new branch can follow the remote and the branch that it starts from.
+        follows = config.value("push.default") in ("upstream", "tracking")
+        has_choice = not operands and len(config.named("remote", "url")) > 1
+        is_named = bool(specs) and all(":" in spec for spec in specs)
+        return bool(self.created) and (has_choice or (follows and not is_named))
+
     def _follow(self, call: Call, first: str | None) -> None:
         options = Options(call.arguments, _CREATES)
         new, names = options.value(*_CREATES), options.operands
@@ -45,6 +57,10 @@ class Switched:
         self.branch = name
         # After `git switch x; git push`, a switch that fails leaves the push on the old branch.
         self.is_certain = type(name) is str and is_plain and call.command.decides_status
+
+
+def _is_head(spec: str) -> bool:
+    return spec.removeprefix("+") in ("HEAD", "@") or isinstance(spec, Word)
 
 
 def _has_ref(call: Call, *patterns: str) -> bool:

@@ -79,7 +79,8 @@ class Request:
         bodies = [*self.bodies, *routine.file_texts(self.command, self.files)]
         shown = routine.json_fields(bodies[0]) if len(bodies) == 1 else None
         pairs = [pair.partition("=") for body in bodies for pair in body.split("&")]
-        fields = {name: value for name, _, value in pairs} if shown is None else shown
+        form: dict[str, object] = {name: value for name, _, value in pairs}
+        fields = form if shown is None else shown
         if size == 1:
             queries = [query for body in bodies for query in reads.json_queries(body)]
             act = routine.of_documents(self.queries + queries)
