@@ -74,7 +74,8 @@ def _waits(listed: list[Member]) -> list[Facts]:
 
 
 def _goal(work: Work) -> Facts | None:
-    return work.goal and {key: work.goal.data.get(key) for key in ("for", "outcome", "non_goals")}
+    keys = ("for", "outcome", "non_goals")
+    return {key: work.goal.data.get(key) for key in keys} if work.goal else None
 
 
 def _proof(work: Work) -> Facts:
