@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from builder_core.harness import registry
 from support.machine import HARNESSES
 
 CHECK = "make test"
@@ -33,7 +34,11 @@ def test_one_nudge_then_the_turn_ends(machine, session, agent, harness):
     agent.say("Change it.")
     machine.write("a.py", "A = 1\n")
     told = nudge(agent)
-    assert "test: never run" in told and told.split("`")[1].endswith("builder' prove")
+    is_on_path = hasattr(registry.adapter(harness), "extend_path")
+    typed = (
+        "builder" if is_on_path else f"'{machine.home}/.local/share/builder/bin/{harness}/builder'"
+    )
+    assert "test: never run" in told and told.split("`")[1] == f"{typed} prove"
     is_message = agent.facts.get("nudge_is_a_message")
     if is_message:
         agent.say(told)
