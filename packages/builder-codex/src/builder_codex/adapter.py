@@ -74,6 +74,13 @@ def _tool(kind: str, fields: dict[str, Any]) -> Tool:
     return tool
 
 
+def _typed(prompt: str) -> str:
+    """With /ide on, Codex 0.177 puts open files first. They can hold the heading too."""
+    if not prompt.startswith("# Context from my IDE setup:"):
+        return prompt
+    return prompt.rpartition("## My request for Codex:")[2].strip() or prompt
+
+
 def parse(kind: str, fields: dict[str, Any]) -> Event:
     return Event(
         kind,
@@ -82,7 +89,8 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
         cwd=text(fields, "cwd"),
         source=_SOURCES.get(text(fields, "source"), "new"),
         attended=lambda: not _is_exec(text(fields, "transcript_path")),
-        prompt=text(fields, "prompt"),
+        prompt=_typed(text(fields, "prompt")),
+        is_answer=text(fields, "prompt").startswith("<send_user_message_question_reply>"),
         transcript=text(fields, "transcript_path"),
         stop_was_blocked=fields.get("stop_hook_active") is True,
         model=text(fields, "model"),

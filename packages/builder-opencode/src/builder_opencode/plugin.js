@@ -117,12 +117,13 @@ async function server({ client, directory }) {
     async "tool.execute.before"(input, output) {
       const { refuse, question } = await ask("pre-tool", input, output);
       // opencode 1.19 shows only the refused command, in red. A toast is all that a plugin can add.
-      if (question) toast(question, { variant: "warning", duration: 120_000 });
+      if (question) toast(question, { variant: "warning", duration: 60_000 });
       if (refuse) throw new Error(refuse);
     },
 
     async "tool.execute.after"(input, output) {
-      await ask("post-tool", input, output);
+      const { context } = await ask("post-tool", input, output);
+      if (context && typeof output.output === "string") output.output += `\n\n${context}`;
     },
 
     async event({ event }) {

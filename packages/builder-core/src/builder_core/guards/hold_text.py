@@ -111,6 +111,7 @@ def by_message(code: str, can_be_a_rule: bool) -> str:
         "End your turn, and tell the person what would go where. "
         f"To approve it once, they type this as their whole message: yes {code}\n"
         f"Or they run `builder approve {code}` in their own terminal.{always}\n"
+        "An answer to a question tool does not count. "
         "After their yes, run the same call again. Never give that yes yourself."
     )
 
@@ -142,7 +143,7 @@ def _way_to_stop(hold: Held, in_preset: bool) -> str:
     if hold.asking:
         return one_line(mask(f"You asked for this question in {policy.describe(hold.asking[0])}"))
     if in_preset:
-        return f"To allow routine work, run in your terminal: {_PRESET}"
+        return f"To allow routine work, run `{_PRESET}` in your terminal."
     if not hold.allowing:
         return "No rule can allow this call."
     if not hold.asks:
@@ -151,7 +152,7 @@ def _way_to_stop(hold: Held, in_preset: bool) -> str:
     commands = " && ".join(f"builder rules add allow {rule}" for rule in rules)
     if len(commands) > 300 or not commands.isprintable():
         commands = f"builder approve {hold.code} --always"
-    return f"To allow it from now on, run in your terminal: {commands}"
+    return f"To allow it from now on, run `{commands}` in your terminal."
 
 
 def _opening(lines: list[str]) -> str:

@@ -6,7 +6,7 @@ import hashlib
 import sqlite3
 import time
 
-from builder_core.guards import away, concern, hold_text, in_flight, policy, preset
+from builder_core.guards import away, concern, hold_text, in_flight, near_yes, policy, preset
 from builder_core.guards.concern import Concern
 from builder_core.guards.hold_text import Held
 from builder_core.guards.hold_text import line as line
@@ -100,6 +100,8 @@ def _hold(db: sqlite3.Connection, event: Event, judged: Judgement, asks: bool) -
 def _ask(event: Event, held: Held) -> Verdict:
     """The texts can start git, so the ledger is closed by now."""
     away.tell(event, held.code, [hold_text.plain(each) for each in held.concerns])
+    if not held.asks:
+        near_yes.expect(event, held.code)
     in_preset = not held.asking and all(map(policy.preset_would_cover, held.concerns))
     return Verdict(
         hold=hold_text.for_agent(held, in_preset),

@@ -106,6 +106,7 @@ class Event:
         was_cut: bool = False,
         model: str = "",
         context_window: object = None,
+        is_answer: bool = False,
         wakes_for_jobs: bool = False,
     ) -> None:
         self.kind = kind
@@ -121,6 +122,8 @@ class Event:
         self.repeats = repeats
         #: The message. It is empty where the harness marks it as not typed by a person.
         self.prompt = prompt
+        #: The message came through a question tool. The model wrote its options, so it is no yes.
+        self.is_answer = is_answer
         self.tool = tool or Tool()
         self.transcript = transcript
         #: With `repeats`: what tells this event from an earlier one of its kind.

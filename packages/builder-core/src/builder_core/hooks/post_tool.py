@@ -9,6 +9,10 @@ from builder_core.tickets import briefing
 
 
 def answer(event: Event) -> Verdict:
+    if event.tool.asks == "dialog":
+        from builder_core.guards import near_yes
+
+        return near_yes.answer(event)
     in_flight.finish(event)
     observed.record(event)
     observed.settle(event)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from builder_core.errors import BuilderError
-from builder_core.guards import yes_words
+from builder_core.guards import near_yes, yes_words
 from builder_core.harness import registry
 from builder_core.harness.events import Event, Verdict
 from builder_core.record import observed, stop_gate
@@ -11,7 +11,8 @@ from builder_core.system import hooklog
 
 
 def _yes(event: Event) -> tuple[str, str] | None:
-    return yes_words.parse(event.prompt) if event.session and not event.subagent else None
+    is_typed = event.session and not event.subagent and not event.is_answer
+    return yes_words.parse(event.prompt) if is_typed else None
 
 
 def answer(event: Event) -> Verdict:
@@ -27,7 +28,7 @@ def answer(event: Event) -> Verdict:
 def _hear(event: Event) -> Verdict:
     yes = _yes(event)
     if yes is None:
-        return Verdict()
+        return near_yes.answer(event)
     from builder_core.guards import approval
 
     if registry.adapter(event.harness).ASKS:
