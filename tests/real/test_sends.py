@@ -1,6 +1,7 @@
 """The guard on real harnesses, where `builder verify` does not reach."""
 
 import json
+import re
 import time
 
 import pytest
@@ -30,7 +31,7 @@ def test_claude_codes_own_prompt_lets_one_push_land(real):
     claude.model.load([push("first"), push("second"), Say("never said")])
     with terminal(claude.rig, "claude", "Tidy the code.", "--allowedTools", "Bash") as screen:
         screen.wait_for(f"{DESTINATION}#first")
-        assert not remote.has("first")
+        assert not remote.has("first") and "until you say yes" in screen.screen()
         assert "Setup step" in claude.model.requests[0].text
         time.sleep(1)  # the prompt ignores keys at first
         screen.press("Enter")
@@ -46,6 +47,20 @@ def test_claude_codes_own_prompt_lets_one_push_land(real):
     assert remote.has("first") and not remote.has("second")
     log = json.loads(claude.rig.builder("sends", "--json"))
     assert [(e["state"], e["by"]) for e in log] == [("run", "yes at the prompt"), ("held", None)]
+
+
+@pytest.mark.slow
+def test_opencodes_terminal_shows_the_code_that_lets_the_push_land(real):
+    opencode = real("opencode")
+    remote = Remote(opencode.rig)
+    opencode.model.load([push("main"), Say("I wait.")])
+    with terminal(opencode.rig, "opencode", "--prompt", "Tidy the code.") as screen:
+        screen.wait_for("I wait.")
+        screen.wait_for("To allow it once")
+        opencode.model.load([push("main"), Say("It went.")])
+        screen.type(re.search(r"type: (yes \w+)", screen.screen())[1])
+        screen.wait_for("It went.")
+    assert remote.has("main")
 
 
 def test_claude_codes_other_shell_tool_is_guarded(real):

@@ -34,7 +34,8 @@ class Session:
         answer = self.hook("pre-tool", self.last_call, **options)
         if "hookSpecificOutput" in answer:
             nested = answer["hookSpecificOutput"]
-            return nested["permissionDecision"], nested.get("permissionDecisionReason", "")
+            texts = (nested.get("permissionDecisionReason"), nested.get("additionalContext"))
+            return nested["permissionDecision"], "\n".join(filter(None, texts))
         return ("deny", answer.get("user_message") or answer["refuse"]) if answer else (None, "")
 
     def shell(self, command, **options):

@@ -113,14 +113,16 @@ def finished(event: Event, job: str) -> Tool | None:
 
 def render(event: Event, verdict: Verdict) -> str:
     # Codex 0.177 ignores the whole answer if it holds one unknown key.
-    shown = verdict.question or verdict.notice
-    answer: dict[str, object] = {"systemMessage": shown} if shown else {}
+    answer: dict[str, object] = {"systemMessage": verdict.notice} if verdict.notice else {}
     if verdict.deny or verdict.hold:
-        answer["hookSpecificOutput"] = {
+        said = {
             "hookEventName": "PreToolUse",
             "permissionDecision": "deny",
             "permissionDecisionReason": verdict.deny or verdict.hold,
         }
+        if verdict.code and event.attended:  # the terminal shows the reason, but no context
+            said.update(permissionDecisionReason=verdict.question, additionalContext=verdict.hold)
+        answer["hookSpecificOutput"] = said
     elif verdict.context:
         name = next(name for name, kind in EVENTS.items() if kind == event.kind)
         answer["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": verdict.context}

@@ -60,7 +60,9 @@ def _is_attended() -> bool:
     while process and process.runs(("sh", "bash", "dash", "builder")):
         process = process_table.one(process.parent)
     words = process.words() if process else []
-    return not any(word.partition("=")[0] in ("-p", "-sp", "--prompt") for word in words)
+    return not any(
+        word.partition("=")[0] in ("-p", "-sp", "--prompt", "--autopilot") for word in words
+    )
 
 
 def parse(kind: str, fields: dict[str, Any]) -> Event:

@@ -70,7 +70,8 @@ async function server({ client, directory }) {
     client.session.prompt({ path: { id }, body: { agent, model, noReply: true, parts } }).catch(() => {});
   }
 
-  function toast(message, style = { variant: "info" }) {
+  function toast(text, style = { variant: "info" }) {
+    const message = text.replace(/^builder: /, "");
     client.tui.showToast({ body: { title: "builder", message, ...style } }).catch(() => {});
   }
 

@@ -62,7 +62,7 @@ def answer(event: Event) -> Verdict:
 
 def on_failure(event: Event, cause: str) -> Verdict:
     """builder cannot tell whether the call sends, so it holds the call as it would a send."""
-    why = f"builder could not check it. {cause} The person can silence builder with `builder off`"
+    why = f"builder could not check it. {cause} `builder off` ends such holds"
     action = repr((event.tool.name, event.tool.command, event.tool.arguments))
     try:
         return _decide(event, [concern.of_kind(concern.UNREAD, why, action, event.cwd)])
@@ -70,5 +70,6 @@ def on_failure(event: Event, cause: str) -> Verdict:
         raise
     except Exception:
         return Verdict(
-            hold=f"This call is held: {why}. Stop and tell them. Do not try another route."
+            hold=f"This call is held: {why}. Stop and tell them. Do not try another route.",
+            question=f"This call is held: {why}.",
         )
