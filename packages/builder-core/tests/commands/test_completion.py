@@ -37,4 +37,4 @@ SCRIPTS = {
 @pytest.mark.parametrize("shell", SCRIPTS)
 def test_a_real_shell_gets_the_words(machine, shell):
     (machine.bin / "builder").symlink_to(machine.launcher)
-    assert machine.run(need(shell), "-c", SCRIPTS[shell]).stdout.split() == ["allow", "deny"]
+    assert machine.run(need(shell), "-c", SCRIPTS[shell]).stdout.split() == ["allow", "ask", "deny"]

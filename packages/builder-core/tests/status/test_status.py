@@ -50,6 +50,18 @@ def test_a_hold_outlasts_its_session_and_a_question_waits_too(machine, session):
     assert [each["id"] for each in found["sessions"]] == ["s1"]
 
 
+def test_each_run_of_a_job_is_one_question_and_a_yes_leaves_only_the_go_on(machine, session):
+    first, second = session(id="first"), session(id="second")
+    first.shell(PUSH)
+    first.hook("session-end", {})
+    code = second.code(PUSH)
+    assert [wait["code"] for wait in machine.json("status")["waits"]] == [code]
+    machine.builder("approve", code)
+    assert [(w["for"], w["session"]) for w in machine.json("status")["waits"]] == [
+        ("message", "second")
+    ]
+
+
 def test_a_hold_of_the_released_builder_shows_its_send(machine, session):
     code = session().code(PUSH)
     machine.sql("UPDATE holds SET about = ?", '{"summary": ["push to main"], "rules": null}')
@@ -100,8 +112,8 @@ def test_a_bad_builder_json_costs_only_the_proof(machine):
 
 
 def test_it_says_what_is_off(machine):
-    machine.write(machine.state / "off" / "everywhere.soul", "everywhere\n")
-    assert "Off: soul. `builder on soul --everywhere`" in machine.builder("status").stdout
+    machine.builder("off", "soul", "--everywhere")
+    assert "is off everywhere. `builder on soul --everywhere`" in machine.builder("status").stdout
     machine.builder("off")
     assert "builder is off in" in machine.builder("status").stdout
 

@@ -34,6 +34,11 @@ def question_of(hold: holds.Hold) -> tuple[object, ...]:
     )
 
 
+def questions(db: sqlite3.Connection) -> list[holds.Hold]:
+    """The newest hold of each question that waits."""
+    return list({question_of(hold): hold for hold in holds.waiting(db)}.values())
+
+
 def _close_alike(db: sqlite3.Connection, hold: holds.Hold) -> None:
     holds.close(db, [each for each in holds.waiting(db) if question_of(each) == question_of(hold)])
     away.answered()

@@ -9,7 +9,7 @@ import termios
 from builder_core.errors import BuilderError
 from builder_core.guards import approval, yes_words
 from builder_core.harness import registry
-from builder_core.ledger import holds, store
+from builder_core.ledger import store
 from builder_core.ledger.holds import Hold
 from builder_core.text import times
 from builder_core.text.quoting import one_line
@@ -61,7 +61,7 @@ def _offer(hold: Hold) -> None:
 
 def _go_through() -> int:
     with store.reading() as db:
-        waiting = list({approval.question_of(hold): hold for hold in holds.waiting(db)}.values())
+        waiting = approval.questions(db)
     asks = all(s and s.isatty() for s in (sys.stdin, sys.stdout)) and not list(registry.marked())
     for number, hold in enumerate(waiting):
         print(("\n" if number else "") + _shown(hold))

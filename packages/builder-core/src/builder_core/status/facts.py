@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from builder_core.errors import BuilderError
-from builder_core.ledger import holds, store
+from builder_core.guards import approval
+from builder_core.ledger import store
 from builder_core.presence.state import WAITS
 from builder_core.record.line import Line
 from builder_core.record.proof import Proof
@@ -39,7 +40,7 @@ def _session(member: Member) -> Facts:
 def _held(listed: list[Member]) -> list[Facts]:
     """A hold outlasts its session, as that of an unattended run does."""
     with store.reading() as db:
-        found = holds.waiting(db)
+        found = approval.questions(db)
     titles = {(m.session.harness, m.session.id): m.title for m in listed}
     return [
         {

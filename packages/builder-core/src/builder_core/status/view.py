@@ -6,7 +6,7 @@ import os
 import textwrap
 
 from builder_core.status.facts import Facts
-from builder_core.switch import commands, state
+from builder_core.switch import commands
 from builder_core.text import table, times
 from builder_core.text.quoting import one_line
 
@@ -124,13 +124,8 @@ def _sessions(facts: Facts, width: int) -> list[str]:
 
 
 def _off(facts: Facts) -> list[str]:
-    if facts["off"]:
-        return [one_line(commands.describe(facts["off"]))]
-    return [
-        f"Off: {part}. `builder on {part}{' --everywhere' * (scope == state.EVERYWHERE)}` "
-        "turns it on."
-        for part, scope in facts["parts_off"].items()
-    ]
+    scopes = {"": facts["off"], **facts["parts_off"]}
+    return [one_line(commands.describe(scope, part)) for part, scope in scopes.items() if scope]
 
 
 def lines(facts: Facts, width: int) -> list[str]:
