@@ -120,9 +120,10 @@ def render(event: Event, verdict: Verdict) -> str:
         return verdict.context
     answer = {
         "refuse": verdict.deny or verdict.hold,
-        "question": verdict.question or verdict.deny,
         "context": verdict.context,
         "notice": verdict.notice,
         "block": verdict.block,
     }
+    if answer["refuse"]:  # a key on each answer would make the scripts that teams commit stale
+        answer["question"] = verdict.question or verdict.deny
     return dumps(answer) if any(answer.values()) else ""
