@@ -36,7 +36,7 @@ def test_a_ticket_from_start_to_clean(real):
     ]
     first, *_, last = claude.ask("Take the ticket.", work)
     assert 'Criterion 1: "price.py has the total"' in first.text
-    assert "Not ready for handback" in last.text and "- review to " in last.text
+    assert "Not ready for handback" in last.text and "- show code to " in last.text
     assert not (main / "stray.py").exists() and not codex.model.requests
 
     rig.builder("approve", last.text.rpartition("builder approve ")[2][:4])
