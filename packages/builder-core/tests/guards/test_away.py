@@ -126,6 +126,7 @@ def in_terminal(machine, answers, **env):
                 seen += os.read(ours, 4096)
             os.write(ours, answer)
         assert child.wait(30) == 0
+        return seen.decode()
     finally:
         child.kill()
         os.close(ours)
@@ -137,7 +138,8 @@ def test_a_terminal_gets_each_hold_in_turn(machine, session):
     codes = list(map(agent.code, pushes))
     in_terminal(machine, [], CODEX_THREAD_ID="t")
     assert listed(machine) == codes
-    in_terminal(machine, [b"\n", b"yep\n", b" Y \n", b"always\n", b"n\n", b"\x04"])
+    seen = in_terminal(machine, [b"\n", b"yep\n", b" Y \n", b"always\n", b"n\n", b"\x04"])
+    assert "adds a rule: allow push to" in seen.partition("Approve?")[0]
     assert listed(machine) == [codes[0], codes[4]]
     assert list(map(agent.passes, pushes)) == [False, True, True, False, False]
     assert len(machine.json("rules", "list")) == 1

@@ -52,3 +52,4 @@ def test_the_release_stays_on_when_each_part_is_off(machine, released):
         machine.builder("off", part, "--everywhere")
     call = json.dumps({"tool_name": "Bash", "tool_input": {"command": "npm publish"}})
     assert "builder holds" in released("hook", "pre-tool", "--harness", "claude", stdin=call)
+    assert list(machine.state.glob("off/*")) == []  # its bootstrap script reads each of these

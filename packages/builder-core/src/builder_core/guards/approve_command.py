@@ -39,6 +39,8 @@ def _choice(hold: Hold) -> str:
     """The whole word that the person chose, or "" to leave the call waiting."""
     words = ["yes", *(["always"] if hold.about["rules"] else []), "no"]
     meant = {"": "", **{typed: word for word in words for typed in (word, word[0])}}
+    for kind, pattern, _ in hold.about["rules"] or ():
+        print(f"  `always` adds a rule: allow {kind} to {one_line(pattern, _MAX_LINE)}")
     while True:
         termios.tcflush(sys.stdin, termios.TCIFLUSH)  # keys from before the question are no answer
         print(f"Approve? {', '.join(words)}, or Enter to skip: ", end="", flush=True)
@@ -54,7 +56,9 @@ def _offer(hold: Hold) -> None:
         print("It no longer waits. If the agent tries it again, builder asks again.")
     elif choice:
         try:
-            print(approval.grant(hold.code, always=choice == "always", speaker=None), _AGAIN)
+            print(
+                approval.grant(hold.code, always=choice == "always", speaker=None), _AGAIN, sep="\n"
+            )
         except approval.NoSuchHoldError:
             print("It got its answer in another place.")
 

@@ -1,8 +1,7 @@
 """Whether builder, or one part of it, is off, for one repository or everywhere.
 
 Each switch is a file in the person's state, so an upgrade keeps it and a damaged ledger cannot
-stop `builder off`. A part's switch has the part as its suffix. A release that does not know the
-part skips that file, as it does a draft or a file manager's own file.
+stop `builder off`.
 """
 
 from __future__ import annotations
@@ -21,13 +20,17 @@ PARTS = {
 }
 
 
+def _folder(part: str) -> str:
+    """The bootstrap script in a team's repository takes any file in `off` as all off."""
+    return paths.home("off-parts", part) if part else paths.home("off")
+
+
 def _switches(part: str) -> dict[str, str]:
     found = {}
-    for name in files.names(paths.home("off")):
-        stem, dot, suffix = name.partition(".")
-        if dot + suffix == (part and f".{part}"):
-            path = paths.home("off", name)
-            found[stem if stem == EVERYWHERE else files.read(path).rstrip("\n")] = path
+    for name in files.names(_folder(part)):
+        path = os.path.join(_folder(part), name)
+        if "." not in name:  # not a draft, and not a file manager's own file
+            found[name if name == EVERYWHERE else files.read(path).rstrip("\n")] = path
     return found
 
 
@@ -58,7 +61,7 @@ def turn_off(scope: str, part: str = "") -> None:
     import hashlib
 
     name = scope if scope == EVERYWHERE else hashlib.sha256(os.fsencode(scope)).hexdigest()[:16]
-    files.write(paths.home("off", name + (part and f".{part}")), scope + "\n")
+    files.write(os.path.join(_folder(part), name), scope + "\n")
 
 
 def turn_on(scope: str, part: str = "") -> None:
