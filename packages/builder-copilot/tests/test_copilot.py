@@ -92,14 +92,18 @@ def test_the_tools_of_vs_code(name, given, kind, paths):
     assert (tool.kind, tool.paths) == (kind, paths)
 
 
-@pytest.mark.parametrize(("flag", "has_code"), [("-p", True), ("--prompt=x", True), ("-i", False)])
-def test_a_held_call_has_a_code_only_where_no_prompt_can_show(machine, session, flag, has_code):
+@pytest.mark.parametrize(
+    ("flag", "is_alone"),
+    [("-p", True), ("--prompt=x", True), ("-sp", True), ("--autopilot", True), ("-i", False)],
+)
+def test_a_held_call_always_has_a_code(machine, session, flag, is_alone):
     (machine.bin / "copilot").symlink_to("/bin/sh")
     call = {"session_id": "s", "tool_name": "Bash", "tool_input": {"command": "git push origin"}}
     script = f'"{machine.launcher}" hook pre-tool --harness copilot; true'
     answer = json.loads(machine.run("copilot", "-c", script, flag, stdin=json.dumps(call)).stdout)
     assert answer["permissionDecision"] == "ask"
-    assert ("builder approve" in answer["permissionDecisionReason"]) == has_code
+    reason = answer["permissionDecisionReason"]
+    assert "builder approve" in reason and ("Stop and tell the person" in reason) == is_alone
 
 
 def test_a_log_has_the_persons_words_alone_and_the_cache_apart(machine):
