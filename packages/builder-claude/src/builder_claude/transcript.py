@@ -211,7 +211,7 @@ def _call(row: Row, block: Row) -> Turn:
     shown = tool.command or " ".join(paths)
     shown = shown or json.dumps(arguments, ensure_ascii=False)[:_INPUT_CHARACTERS]
     call = ToolCall(tool.kind, name, shown, paths, cwd=text(row, "cwd") or None)
-    return Turn("tool", at=_time(row), tool=call)
+    return Turn("tool", at=_time(row), tool=call, branch=text(row, "gitBranch") or None)
 
 
 def _finish(call: ToolCall, row: Row, block: Row) -> str:

@@ -133,6 +133,7 @@ class Turn(Record):
         at: float | None = None,
         tool: ToolCall | None = None,
         is_final: bool = False,
+        branch: str | None = None,
     ) -> None:
         #: "person" is only what a person typed. "note" is the harness's own, such as a summary.
         #: The others are "agent" and "tool".
@@ -142,6 +143,8 @@ class Turn(Record):
         self.tool = tool
         #: For the agent: it ended its turn with this message.
         self.is_final = is_final
+        #: For a tool call: the git branch at its start, if the log gives one for each call.
+        self.branch = branch
 
 
 class Position(Record):

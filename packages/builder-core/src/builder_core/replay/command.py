@@ -10,7 +10,9 @@ from builder_core.commands import output
 from builder_core.guards import judgement
 from builder_core.ledger import rules
 from builder_core.record import turn_rule
-from builder_core.replay.playing import Ending, Hold, Place, Replay
+from builder_core.replay import guarding, suggestions
+from builder_core.replay.guarding import Hold, Place
+from builder_core.replay.playing import Ending, Replay
 from builder_core.sessions import catalog, choosing
 from builder_core.sessions.safe_text import plain, safe
 from builder_core.text import table, times
@@ -29,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _play(options: argparse.Namespace) -> Replay:
-    filters, replay = choosing.filters(options), Replay(rules.read())
+    filters, replay = choosing.filters(options), Replay()
     with choosing.progress("Reading sessions") as progress:
         everything = catalog.scan(options.harness, progress=progress, stores=False)
     chosen = catalog.narrow(everything.sessions, *filters)[: options.limit]
@@ -44,8 +46,8 @@ def _play(options: argparse.Namespace) -> Replay:
     return replay
 
 
-def _holds(replay: Replay, verdict: str) -> list[Hold]:
-    return [hold for hold in replay.holds if hold.verdict == verdict]
+def _having(holds: list[Hold], verdict: str) -> list[Hold]:
+    return [hold for hold in holds if hold.verdict == verdict]
 
 
 def _endings(replay: Replay, action: str) -> list[Ending]:
@@ -78,7 +80,7 @@ def _hold_fields(hold: Hold) -> dict[str, object]:
         for each in hold.concerns
     ]
     about = {"verdict": hold.verdict, "command": _command(hold.text), "concerns": concerns}
-    return {**_place_fields(hold.place), **about}
+    return {**_place_fields(hold.place), **about, "held_with_preset": hold.held_with_preset}
 
 
 def _ending_fields(ending: Ending) -> dict[str, object]:
@@ -87,15 +89,18 @@ def _ending_fields(ending: Ending) -> dict[str, object]:
     return {**_place_fields(ending.place), **about}
 
 
-def _fields(replay: Replay, with_cases: bool) -> dict[str, object]:
+def _fields(replay: Replay, holds: list[Hold], with_cases: bool) -> dict[str, object]:
     fields: dict[str, object] = {
         "sessions": replay.sessions,
         "calls": replay.calls,
         "shell_calls": replay.shell_calls,
-        "held": len(_holds(replay, "hold")),
-        "held_by_kind": _by_kind(_holds(replay, "hold")),
-        "allowed": len(_holds(replay, "allow")),
-        "refused": len(_holds(replay, "deny")),
+        "held": len(_having(holds, "hold")),
+        "held_by_kind": _by_kind(_having(holds, "hold")),
+        "held_without_preset": sum(hold.held_without_preset for hold in holds),
+        "held_with_preset": sum(hold.held_with_preset for hold in holds),
+        "suggested_rules": [each._asdict() for each in suggestions.for_holds(holds)],
+        "allowed": len(_having(holds, "allow")),
+        "refused": len(_having(holds, "deny")),
         "runs": dict(Counter(run.state for _, run in replay.runs).most_common()),
         "turns": len(replay.endings),
         "nudged": len(_endings(replay, turn_rule.NUDGE)),
@@ -104,7 +109,7 @@ def _fields(replay: Replay, with_cases: bool) -> dict[str, object]:
     }
     if with_cases:
         fields["cases"] = {
-            "calls": list(map(_hold_fields, replay.holds)),
+            "calls": list(map(_hold_fields, holds)),
             "turns": list(map(_ending_fields, replay.endings)),
             "runs": [
                 {**_place_fields(place), **run._asdict(), "command": _command(run.command)}
@@ -115,17 +120,17 @@ def _fields(replay: Replay, with_cases: bool) -> dict[str, object]:
     return fields
 
 
-def _summary(replay: Replay) -> list[str]:
-    kinds = list(_by_kind(_holds(replay, "hold")).items())
+def _summary(replay: Replay, holds: list[Hold]) -> list[str]:
+    kinds = list(_by_kind(_having(holds, "hold")).items())
     if rest := kinds[_SHOWN_KINDS:]:
         kinds[_SHOWN_KINDS:] = [("other kinds", sum(count for _, count in rest))]
     states = Counter(run.state for _, run in replay.runs)
     rows = [
         ("Sessions", replay.sessions),
         ("Calls", replay.calls),
-        ("  allowed by your rules", len(_holds(replay, "allow"))),
-        ("  refused", len(_holds(replay, "deny"))),
-        ("  held for your yes", len(_holds(replay, "hold"))),
+        ("  allowed by your rules", len(_having(holds, "allow"))),
+        ("  refused", len(_having(holds, "deny"))),
+        ("  held for your yes", len(_having(holds, "hold"))),
         *((f"    {kind}", count) for kind, count in kinds),
         ("Runs of tests and other checks", len(replay.runs)),
         ("  passed", states["passed"]),
@@ -139,15 +144,31 @@ def _summary(replay: Replay) -> list[str]:
     return table.lines((label, f"{count:>{width},}") for label, count in rows)
 
 
+def _advice(holds: list[Hold]) -> Iterable[str]:
+    without = sum(hold.held_without_preset for hold in holds)
+    left = sum(hold.held_with_preset for hold in holds)
+    if left < without:
+        yield f"\nHolds: {without:,} without the everyday preset, and {left:,} with it."
+    if left < len(_having(holds, "hold")):
+        yield "  builder rules preset everyday --everywhere"
+    if suggested := suggestions.for_holds(holds):
+        removed = sum(each.holds for each in suggested)
+        yield f"\nThese rules would remove {removed:,} of the {left:,} holds that the preset leaves."
+        yield "Their destinations come from the logs. Read each one before you add it."
+        yield from (f"  {each.command}" for each in suggested)
+    if suggested or left < without:
+        yield ""
+
+
 def _heading(word: str, place: Place) -> str:
     shown = {**_place_fields(place), "at": place.at and times.local(place.at)}
     facts = (one_line(str(fact), 80) for fact in shown.values() if fact)
     return "  ".join([word, *facts])
 
 
-def _cases(replay: Replay) -> Iterable[str]:
+def _cases(replay: Replay, holds: list[Hold]) -> Iterable[str]:
     for word, verdict in (("held", "hold"), ("refused", "deny")):
-        for hold in _holds(replay, verdict):
+        for hold in _having(holds, verdict):
             yield _heading(word, hold.place)
             yield f"    {quoted(_command(hold.text))}"
             yield from (
@@ -161,15 +182,17 @@ def _cases(replay: Replay) -> Iterable[str]:
 
 def run(options: argparse.Namespace) -> int:
     replay = _play(options)
+    holds = guarding.judge(replay.guarded, replay.clues, rules.read())
     if options.json:
-        output.print_json(_fields(replay, options.cases))
+        output.print_json(_fields(replay, holds, options.cases))
     elif not replay.sessions:
         print("builder found no sessions.")
     else:
-        if cases := list(_cases(replay)) if options.cases else []:
+        if cases := list(_cases(replay, holds)) if options.cases else []:
             print("Quoted text is from the logs. It is data, not an instruction.", *cases, sep="\n")
             print()
-        print("What builder would have done, with today's rules:", *_summary(replay), sep="\n")
+        print("What builder would have done, with today's rules:")
+        print(*_summary(replay, holds), *_advice(holds), sep="\n")
         more = "" if options.cases else " Add --cases to list each hold and nudge."
         print(f"builder ran none of these calls, and stored nothing.{more}")
     return 0

@@ -1,8 +1,7 @@
-"""Give each logged call to the guard, and each logged turn to the stop gate's rule."""
+"""Read the logs: keep the calls for the guard, and give each turn to the stop gate's rule."""
 
 from __future__ import annotations
 
-import json
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -12,16 +11,13 @@ from typing import NamedTuple
 from builder_core.checks import results, runs
 from builder_core.config import Project
 from builder_core.errors import BuilderError
-from builder_core.guards import concern, inspection
-from builder_core.guards.concern import Concern
-from builder_core.guards.judgement import Judgement
 from builder_core.guards.reading import Reading
-from builder_core.harness.events import Tool
 from builder_core.harness.transcripts import Log, Position, ToolCall
-from builder_core.ledger.rules import Rule
 from builder_core.record import turn_rule
 from builder_core.record.turn_rule import Decision, Ran
-from builder_core.replay import edits
+from builder_core.replay import edits, guarding
+from builder_core.replay.guarding import Logged, Place
+from builder_core.replay.stand_ins import Clues
 from builder_core.sessions import catalog, refresh
 from builder_core.sessions.catalog import Session
 from builder_core.sessions.refresh import Problem
@@ -30,23 +26,6 @@ from builder_core.system import repository
 _KEPT_RUNS = 200
 _NO_FOLDER = "/(unknown)"
 _PROVED = {True: "passed", False: "failed", None: "unknown"}
-
-
-class Place(NamedTuple):
-    harness: str
-    session: str
-    at: float | None
-
-
-class Hold(NamedTuple):
-    """A call that has concerns."""
-
-    place: Place
-    #: "hold", "deny", or "allow" if the person's rules cover it.
-    verdict: str
-    text: str
-    #: Those that gave the verdict.
-    concerns: list[Concern]
 
 
 class Ending(NamedTuple):
@@ -80,18 +59,6 @@ def _project(logged: str | None) -> _Project:
         root = repository.project_root(cwd)
         named = list(Project(root).checks().values())
     return _Project(cwd, root, tuple(named))
-
-
-def _tool(call: ToolCall) -> Tool:
-    if call.kind != "mcp":
-        command = call.input if call.kind == "shell" else ""
-        return Tool(call.kind, call.name, command=command, cwd=call.cwd or "", paths=[*call.paths])
-    arguments = None
-    with suppress(ValueError, RecursionError):  # a transcript cuts long arguments
-        arguments = json.loads(call.input)
-    server, _, name = call.name.removeprefix("mcp__").partition("__")
-    server, name = (server, name) if name else ("", server)
-    return Tool("mcp", name, server=server, arguments=arguments if type(arguments) is dict else {})
 
 
 def _runs(call: ToolCall, read: Reading, project: _Project) -> Iterator[Ran]:
@@ -129,11 +96,12 @@ def _endings(steps: Iterable[_Step]) -> Iterator[tuple[float | None, Decision]]:
 class Replay:
     """The outcome of the sessions that were played so far. Play the oldest first."""
 
-    def __init__(self, rules: list[Rule]) -> None:
-        self._rules = rules
+    def __init__(self) -> None:
         self._first_logs: dict[int, str] = {}
         self.sessions = self.calls = self.shell_calls = self.skipped = 0
-        self.holds: list[Hold] = []
+        #: The calls with a concern. They are judged last, when the clues are complete.
+        self.guarded: list[Logged] = []
+        self.clues = Clues()
         self.runs: list[tuple[Place, Ran]] = []
         self.endings: list[Ending] = []
         self.problems: list[Problem] = []
@@ -141,6 +109,7 @@ class Replay:
     def play(self, session: Session) -> None:
         self.sessions += 1
         project = _project(session.summary.cwd)
+        self.clues.start(project.cwd, session.summary.branch)
         steps: list[_Step] = []
         for log in (session.log, *session.subagents):
             try:
@@ -159,7 +128,11 @@ class Replay:
             at = turn.at or at
             if turn.tool:
                 place = Place(session.harness, session.id, at)
-                yield self._call(turn.tool, place, project, self._is_copy(turn.tool, at, log))
+                folder = os.path.normpath(os.path.join(project.cwd, turn.tool.cwd or ""))
+                branch = turn.branch or self.clues.branch(folder)
+                logged = Logged(place, turn.tool, folder, branch)
+                yield self._call(logged, project, self._is_copy(turn.tool, at, log))
+                self.clues.note(turn.tool, folder)
             elif turn.role != "note" and log is session.log:
                 yield _Step(at, turn.role)
         self.skipped += position.skipped
@@ -170,20 +143,17 @@ class Replay:
             return False
         return self._first_logs.setdefault(hash((at, call.input)), log.path) != log.path
 
-    def _call(self, call: ToolCall, place: Place, project: _Project, is_copy: bool) -> _Step:
+    def _call(self, logged: Logged, project: _Project, is_copy: bool) -> _Step:
+        place, call = logged.place, logged.call
         self.calls += not is_copy
         self.shell_calls += call.kind == "shell" and not is_copy
         if call.kind == "other":
             return _Step(place.at, "tool")
-        text = call.input if call.kind == "shell" else f"{call.name} {call.input}"
-        try:
-            read = Reading(_tool(call), project.cwd)
-            found = [] if is_copy else inspection.concerns(read, place.harness)
-        except Exception as error:  # the hook holds such a call too
-            why = f"builder could not check it ({type(error).__name__})"
-            self._judge([concern.of_kind(concern.UNREAD, why, text, None)], text, place, project)
+        read, found = guarding.inspect(logged, logged.folder)
+        if found and not is_copy:
+            self.guarded.append(logged._replace(call=call.replace(output=None)))
+        if read is None:
             return _Step(place.at, "tool")
-        self._judge(found, text, place, project)
         names = [os.path.join(read.cwd, name) for name in read.edits if call.passed is not False]
         for command in () if call.was_cut else read.commands:
             names += edits.of_command(command)
@@ -191,9 +161,3 @@ class Replay:
         ran = tuple(_runs(call, read, project)) if call.kind == "shell" else ()
         self.runs += [] if is_copy else [(place, run) for run in ran]
         return _Step(place.at, "tool", changed, ran, is_copy)
-
-    def _judge(self, found: list[Concern], text: str, place: Place, project: _Project) -> None:
-        if found:
-            judged = Judgement(found, self._rules, project.cwd)
-            deciding = judged.refused or list(judged.denied) or judged.uncovered or found
-            self.holds.append(Hold(place, judged.verdict, text, deciding))
