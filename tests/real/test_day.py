@@ -54,7 +54,9 @@ def test_the_only_question_of_a_day_is_at_the_merge(real, name):
     rig.run("git", "rebase", "--quiet", "main", BRANCH)
     told = harness.ask("Push the rebase, and merge.", [*map(Shell, EVENING)], resume=True)[-1].text
     assert before != pushed() == rig.run("git", "rev-parse", "HEAD")
-    replies = [f"api repos/{{owner}}/{{repo}}/pulls/7/comments/{n}/replies" for n in range(101, 106)]
+    replies = [
+        f"api repos/{{owner}}/{{repo}}/pulls/7/comments/{n}/replies" for n in range(101, 106)
+    ]
     assert gh_log.read_text().splitlines() == ["pr create", *replies]
     log = json.loads(rig.builder("sends", "--json"))
     assert [entry["command"] for entry in log if entry["state"] == "held"] == [MERGE]

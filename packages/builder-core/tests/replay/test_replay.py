@@ -1,5 +1,6 @@
 import itertools
 import json
+import shlex
 from datetime import datetime, timedelta
 
 import pytest
@@ -22,7 +23,7 @@ def edit(path="app.py", failed=False):
     return ("Edit", {"file_path": str(path), "old_string": "a", "new_string": "b"}, "", failed)
 
 
-def log(machine, *entries, name="s1", start=0, cwd=None, parent=None):
+def log(machine, *entries, name="s1", start=0, cwd=None, parent=None, branch=None):
     """Write a Claude Code log with one entry a minute."""
     rows, minutes = [], itertools.count(start)
 
@@ -30,7 +31,7 @@ def log(machine, *entries, name="s1", start=0, cwd=None, parent=None):
         common = {"sessionId": parent or name, "cwd": str(cwd or machine.repo)}
         message = {"role": role, "content": content, "model": "m", "usage": {"input_tokens": 1}}
         row = {"type": role, "timestamp": at, "isSidechain": bool(parent), "message": message}
-        rows.append({**common, **row})
+        rows.append({**common, **row, "gitBranch": branch})
 
     for entry in entries:
         at = f"{datetime(2026, 1, 5) + timedelta(minutes=next(minutes)):%Y-%m-%dT%H:%M:%S}.250Z"
@@ -112,11 +113,68 @@ def test_holds_follow_the_rules_of_the_person(machine):
     assert (found["held_by_kind"], found["allowed"], found["refused"]) == ({"mcp": 1}, 1, 1)
 
 
+def left_by_the_preset(machine):
+    calls = machine.json("replay", "--cases")["cases"]["calls"]
+    return [call["command"] for call in calls if call["held_with_preset"]]
+
+
+@pytest.mark.parametrize("is_gone", [False, True])
+def test_the_preset_judges_a_send_on_the_branch_of_its_day(machine, is_gone):
+    machine.git("remote", "add", "origin", "git@github.com:acme/shop.git")
+    folder = "/gone/shop" if is_gone else machine.repo
+    routine = [
+        shell("gh api repos/acme/shop/pulls/7/comments/1/replies -f body=Done"),
+        shell("git push", "To github.com:acme/shop.git\n"),
+        shell(f"git -C {folder} push --force-with-lease"),
+        shell("gh pr create --fill"),
+    ]
+    asked = ["gh pr merge 7", "gh pr comment 1 -R other/shop -b Hi", f"git -C {folder}2 push"]
+    log(machine, ask(), *routine, *map(shell, asked), cwd=folder, branch="prices")
+    log(machine, ask(), shell("git push -q"), name="s2", start=60, cwd=folder, branch="main")
+    log(machine, ask(), shell("git push -v"), name="s3", start=90, cwd=folder)
+    assert sorted(left_by_the_preset(machine)) == sorted([*asked, "git push -q", "git push -v"])
+    advice = "9 without the everyday preset, and 5 with it."
+    assert f"{advice}\n  builder rules preset everyday" in machine.builder("replay").stdout
+    machine.builder("rules", "preset", "everyday", "--everywhere")
+    said = machine.builder("replay").stdout
+    assert counts(machine)[1] == 5 and advice in said and "builder rules" not in said
+
+
+def test_what_git_printed_gives_the_branch_where_a_log_has_none(machine):
+    moves = [shell(f"git switch {n}", f"Switched to branch '{n}'\n") for n in ("prices", "main")]
+    log(machine, ask(), moves[0], shell("git push"), moves[1], shell("git push -q"), cwd="/gone/a")
+    assert left_by_the_preset(machine) == ["git push -q"]
+
+
+@pytest.mark.parametrize("is_gone", [False, True])
+def test_the_suggested_rules_remove_the_holds_that_they_count(machine, is_gone):
+    tracker = ("mcp__tracker__create_issue", {"title": "x"}, "", False)
+    post = shell("curl -d x 'https://api.example.invalid/a;b$(c)'")
+    risky = [shell(PUSH), shell("npm publish"), shell("gh pr merge 1 -R acme/shop")]
+    rare = shell("curl -d x https://rare.example.invalid/")
+    log(machine, ask(), *[tracker] * 4, *[post, *risky] * 3, rare, cwd=is_gone and "/gone/a")
+    suggested = machine.json("replay")["suggested_rules"]
+    assert [each["holds"] for each in suggested] == [4, 3]
+    for each in suggested:
+        assert f"  {each['command']}\n" in machine.builder("replay").stdout
+        assert each["command"].endswith("--everywhere" if is_gone else f"--repo {machine.repo}")
+        machine.builder(*shlex.split(each["command"])[1:])
+    after = machine.json("replay")
+    assert (after["held"], after["suggested_rules"]) == (10, [])
+
+
+def test_no_rule_is_suggested_against_an_ask_rule(machine):
+    log(machine, ask(), *[("mcp__tracker__create_issue", {"title": "x"}, "", False)] * 3)
+    machine.builder("rules", "add", "ask", "mcp", "tracker/*")
+    found = machine.json("replay")
+    assert (found["held"], found["suggested_rules"]) == (3, [])
+
+
 @pytest.mark.parametrize("has_state", [False, True])
 def test_it_runs_nothing_and_stores_nothing(machine, has_state):
     machine.program("pytest", f"touch {machine.repo}/ran")
     machine.write("builder.json", '{"checks": {"test": "pytest"}}')
-    log(machine, ask(), edit(), shell("touch made; pytest"), shell(PUSH), ANSWER)
+    log(machine, ask(), edit(), shell("touch made; pytest"), shell(PUSH), ANSWER, branch="old")
     if has_state:
         machine.builder("rules", "add", "deny", "publish", "*")
         machine.builder("sessions", "list")

@@ -153,7 +153,7 @@ def _advice(holds: list[Hold]) -> Iterable[str]:
         yield "  builder rules preset everyday --everywhere"
     if suggested := suggestions.for_holds(holds):
         removed = sum(each.holds for each in suggested)
-        yield f"\nThese rules would remove {removed:,} of the {left:,} holds that the preset leaves."
+        yield f"\nThese rules would remove {removed:,} of the {left:,} holds that are left."
         yield "Their destinations come from the logs. Read each one before you add it."
         yield from (f"  {each.command}" for each in suggested)
     if suggested or left < without:
