@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from builder_core.commands import output
-from builder_core.guards import judgement
+from builder_core.guards import judgement, preset
 from builder_core.ledger import rules
 from builder_core.record import turn_rule
 from builder_core.replay import guarding, suggestions
@@ -150,7 +150,7 @@ def _advice(holds: list[Hold]) -> Iterable[str]:
     if left < without:
         yield f"\nHolds: {without:,} without the everyday preset, and {left:,} with it."
     if left < len(_having(holds, "hold")):
-        yield "  builder rules preset everyday --everywhere"
+        yield f"  {preset.COMMAND} --everywhere"
     if suggested := suggestions.for_holds(holds):
         removed = sum(each.holds for each in suggested)
         yield f"\nThese rules would remove {removed:,} of the {left:,} holds that are left."

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from builder_core.errors import BuilderError
-from builder_core.guards import concern, inspection, policy
+from builder_core.guards import concern, inspection, policy, preset
 from builder_core.guards.concern import Concern
 from builder_core.guards.judgement import Judgement
 from builder_core.guards.reading import Reading
@@ -99,10 +99,11 @@ def _hold(logged: Logged, folder: str, rules: list[Rule], top: str) -> Hold | No
     found = inspect(logged, folder)[1]
     if not found:
         return None
-    preset = policy.preset_rule(None)
-    others = [rule for rule in rules if rule.kind != preset.kind]
+    own = policy.repository_of(folder) if any(each.send.act for each in found) else None
+    given = [policy.preset_rule(own)] if own else []
+    others = [rule for rule in rules if rule.effect != preset.EFFECT]
     today, without, with_preset = (
-        Judgement(found, known, folder) for known in (rules, others, [*others, preset])
+        Judgement(found, known, folder) for known in (rules, others, rules + given)
     )
     deciding = today.refused or list(today.denied) or today.uncovered or found
     needs = frozenset(_need(each, with_preset.rules[each], top) for each in with_preset.uncovered)
