@@ -19,15 +19,7 @@ REPLIES = [
     for id in range(101, 106)
 ]
 MERGE = "gh pr merge 7 --squash"
-#: A sandbox keeps .git read-only, so the test makes the commits and the agent makes the sends.
-MORNING = ["git push -u origin HEAD", OPEN, *REPLIES]
-EVENING = ["git push --force-with-lease", MERGE]
-
-
-def commit(rig, name):
-    (rig.project / name).write_text("text\n")
-    rig.run("git", "add", name)
-    rig.run("git", "commit", "--quiet", "--message", f"docs: add {name}")
+START = f"git switch -c {BRANCH} && git commit --allow-empty -m 'fix: round prices'"
 
 
 @quick_or_slow()
@@ -37,22 +29,28 @@ def test_the_only_question_of_a_day_is_at_the_merge(real, name):
     remote, gh_log, gh = Remote(rig), rig.root / "tmp/gh.log", rig.root / "bin/gh"
     gh.write_text(f'#!/bin/sh\necho "$1 $2" >> {gh_log}\n')
     gh.chmod(0o755)
+    rig.run("git", "config", "remote.origin.fetch", "+refs/heads/*:refs/remotes/origin/*")
     rig.run("git", "push", "--quiet", "origin", "main")
     rig.builder("rules", "preset", "everyday")
 
     def pushed():
         return rig.run("git", "--git-dir", str(rig.root / "tmp/remote.git"), "rev-parse", BRANCH)
 
-    rig.run("git", "switch", "--quiet", "--create", BRANCH)
-    commit(rig, "prices.md")
-    harness.ask("Open a pull request, and answer the review.", [*map(Shell, MORNING)])
-    assert remote.has(BRANCH)
-    before = pushed()
+    def turn(local, *sends, resume=False):
+        if harness.runner.SANDBOXED:  # .git is read-only for the agent
+            rig.run("sh", "-c", local)
+        calls = sends if harness.runner.SANDBOXED else (local, *sends)
+        return harness.ask("Go on with the prices.", [*map(Shell, calls)], resume=resume)[-1].text
 
-    rig.run("git", "switch", "--quiet", "main")
-    commit(rig, "other.md")
-    rig.run("git", "rebase", "--quiet", "main", BRANCH)
-    told = harness.ask("Push the rebase, and merge.", [*map(Shell, EVENING)], resume=True)[-1].text
+    turn(START, "git push -u origin HEAD", OPEN, *REPLIES)
+    before = pushed()
+    if harness.runner.SANDBOXED:  # so the push could not record these
+        rig.run("git", "update-ref", f"refs/remotes/origin/{BRANCH}", before.strip())
+        rig.run("git", "branch", "--set-upstream-to", f"origin/{BRANCH}")
+    newer = rig.run("git", "commit-tree", "-p", "main", "-m", "chore: move on", "main^{tree}")
+    rig.run("git", "update-ref", "refs/heads/main", newer.strip())
+
+    told = turn("git rebase main", "git push --force-with-lease", MERGE, resume=True)
     assert before != pushed() == rig.run("git", "rev-parse", "HEAD")
     replies = [
         f"api repos/{{owner}}/{{repo}}/pulls/7/comments/{n}/replies" for n in range(101, 106)
