@@ -27,7 +27,9 @@ def test_the_only_question_of_a_day_is_at_the_merge(real, name):
     harness = real(name)
     rig = harness.rig
     remote, gh_log, gh = Remote(rig), rig.root / "tmp/gh.log", rig.root / "bin/gh"
-    gh.write_text(f'#!/bin/sh\necho "$1 $2" >> {gh_log}\n')
+    # Copilot asks gh for a token, and Codex starts a login shell, which resets PATH.
+    (rig.home / ".profile").write_text(f"PATH={gh.parent}:$PATH\n")
+    gh.write_text(f'#!/bin/sh\n[ "$1" = auth ] && exit 1\necho "$1 $2" >> {gh_log}\n')
     gh.chmod(0o755)
     rig.run("git", "config", "remote.origin.fetch", "+refs/heads/*:refs/remotes/origin/*")
     rig.run("git", "push", "--quiet", "origin", "main")
