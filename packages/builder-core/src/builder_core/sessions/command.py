@@ -156,7 +156,8 @@ def _turn_fields(turn: Turn) -> dict[str, object]:
         "output": call.output and safe(call.output),
         "passed": call.passed,
     }
-    return {**vars(turn), "text": safe(turn.text), "at": _time(turn.at), "tool": tool}
+    texts = {"text": safe(turn.text), "branch": turn.branch and safe(turn.branch)}
+    return {**vars(turn), **texts, "at": _time(turn.at), "tool": tool}
 
 
 def _turn_text(turn: Turn, is_full: bool) -> str:
