@@ -189,6 +189,7 @@ def test_other_spellings(path, old, new, kind):
         written(PY) + "@pytest.mark.skipif(WINDOWS, reason='x')\ndef test_new():\n    assert f()\n",
         written(PY) + 'TEXT = """\n@pytest.mark.skip\ndef test_x():\n    assert True\n"""\n',
         written(PY) + "def test_same():\n    assert seed() == seed()\n    assert a == a.b\n",
+        written(PY) + "def test_red(self):\n    self.assertFalse(down() or True)\n",
     ],
 )
 def test_tests_that_take_a_new_shape(new):

@@ -39,7 +39,7 @@ def _job_key(event: Event) -> str:
 
 
 def note_start(event: Event) -> None:
-    """Also note the folder. After the call, Claude Code gives the one that its `cd` went to."""
+    """Also note the folder. After the call, a harness can give the one that a `cd` went to."""
     if not _might_check(event):
         return
     cache.put("checks", event.call_key(), event.cwd)

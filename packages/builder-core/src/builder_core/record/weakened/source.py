@@ -22,7 +22,8 @@ _TAUTOLOGY = re.compile(
     rf"\bassert(?:\.ok|\.?_?(?:is)?true)?!?[ (]+(?:t, )?(?:true|1|not false){_END}"
     rf"|\b(?:assert\.?_?(?:is)?false|refute)[ (]+(?:t, )?false{_END}"
     rf"|(?:\brequire\.true\(t, |XCTAssert(?:True)?\(|#expect\()true{_END}"
-    r"|(?: or|\|\|) true\s*(?:,|\)?;?$)|\bassert[ (]true (?:or|\|\|) "
+    r"|^(?!.*(?:false!?\(|\brefute\b|\bnot \()).*(?: or|\|\|) true\s*(?:,|\)?;?$)"
+    r"|\bassert[ (]true (?:or|\|\|) "
     r"|\bexpect\((?:true|1)\)\.to(?:BeTruthy|BeDefined|BeTrue| be_truthy|\.be\.true)",
     re.I,
 )
