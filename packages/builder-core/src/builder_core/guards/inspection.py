@@ -167,7 +167,7 @@ def _mcp_concerns(tool: Tool, text: str, cwd: str) -> list[Concern]:
     is_message = any(word in name for word in _MESSAGE_TOOL_WORDS) and len(readers) == 1
     has_copies = tool.arguments.get("cc") or tool.arguments.get("bcc")
     reader = readers[0] if is_message and isinstance(readers[0], str) and not has_copies else None
-    sends = classify.of_mcp(tool.server, tool.name, tool.arguments, cwd)
+    sends = classify.of_tool(tool, cwd)
     found = [Concern(send, text, cwd, reader) for send in sends]
     if sends:
         from builder_core.guards import outgoing

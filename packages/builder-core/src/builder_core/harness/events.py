@@ -52,6 +52,8 @@ class Tool:
         #: The files that an edit changes.
         self.paths = paths or []
         self.server = server
+        #: The adapter knows that the call sends, whatever its name says.
+        self.sends = False
         #: For a question to the person: "dialog" if the call waits for the answer, else "message".
         self.asks = ""
         #: After the call: its output, and whether it ended well. None if the harness does not say.
@@ -67,9 +69,22 @@ class Tool:
         #: From `finished`: when the call ended, if the harness says.
         self.ended: float | None = None
 
+    def set_sends(self, harness: str) -> None:
+        """A built-in tool that sends counts as an MCP tool. Rules name it HARNESS/TOOL."""
+        self.kind, self.server, self.sends = "mcp", harness, True
+
+    def set_code(self, code: str) -> None:
+        """A built-in REPL tool. The guard reads its code as it reads that of `node -e`."""
+        self.kind, self.command = "shell", as_inline(code)
+
     def set_exit(self, code: int) -> None:
         self.passed = code == 0
         self.was_cut = self.was_cut or code < 0 or code in _STOPPED
+
+
+def as_inline(code: str) -> str:
+    """The shell command that stands for a REPL's code. The guard reads each language alike."""
+    return "node -e '" + code.replace("'", "'\\''") + "'"
 
 
 def job_in_log(name: str, log: str) -> str:

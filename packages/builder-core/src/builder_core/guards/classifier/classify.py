@@ -5,6 +5,7 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from builder_core.guards.classifier.send import Send
+    from builder_core.harness.events import Tool
     from builder_core.shell.command import Command
 
 #: The programs of each module in `families/`.
@@ -120,6 +121,16 @@ def of_command(command: Command) -> list[Send]:
     module = __import__(module_of(family), fromlist=["sends"])
     found += module.sends(command)
     return found
+
+
+def of_tool(tool: Tool, cwd: str) -> list[Send]:
+    if not tool.sends:
+        return of_mcp(tool.server, tool.name, tool.arguments, cwd)
+    from builder_core.guards.classifier.forge import tools
+    from builder_core.guards.classifier.send import Send
+
+    send = Send("mcp", f"{tool.server}/{tool.name}", "this built-in tool sends")
+    return [tools.mark(send, tool.arguments, cwd)]
 
 
 def of_mcp(
