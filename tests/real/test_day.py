@@ -26,7 +26,8 @@ START = f"git switch -c {BRANCH} && git commit --allow-empty -m 'fix: round pric
 def test_the_only_question_of_a_day_is_at_the_merge(real, name):
     harness = real(name)
     rig = harness.rig
-    _remote, gh_log, gh = Remote(rig), rig.root / "tmp/gh.log", rig.root / "bin/gh"
+    Remote(rig)
+    gh_log, gh = rig.root / "tmp/gh.log", rig.root / "bin/gh"
     # Copilot asks gh for a token, and Codex starts a login shell, which resets PATH.
     (rig.home / ".profile").write_text(f"PATH={gh.parent}:$PATH\n")
     gh.write_text(f'#!/bin/sh\n[ "$1" = auth ] && exit 1\necho "$1 $2" >> {gh_log}\n')
