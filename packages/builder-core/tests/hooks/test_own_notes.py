@@ -54,6 +54,7 @@ def test_text_with_more_than_words_is_not_literal(text):
 @pytest.mark.parametrize(
     "words",
     [
+        *("sessions search key", "handoff", "replay"),
         *("prove", "prove test", "prove --check -- x", "statusline x -h", "hook stop --help"),
         *(
             "rules -- add",

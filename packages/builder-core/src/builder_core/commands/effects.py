@@ -37,15 +37,16 @@ PERSONS = Effect("person's")
 #: Each route has an entry. One for a route and its verb comes before that of the route.
 EFFECTS = {
     **dict.fromkeys(("next", "answer", "signals", "completion", "explain", "rules", "sends"), NOTE),
-    **dict.fromkeys(("reach", "goal", "decide", "decisions", "report", "sessions"), NOTE),
-    **dict.fromkeys(("handoff", "fleet", "budget", "graph", "replay", "ticket check"), NOTE),
+    **dict.fromkeys(("reach", "goal", "decide", "decisions", "report", "status"), NOTE),
+    **dict.fromkeys(("fleet", "budget", "graph", "ticket check"), NOTE),
+    # These read the logs of other projects, which the harness would ask about.
+    **dict.fromkeys(("sessions", "handoff", "replay"), WORK),
     **dict.fromkeys(("install", "doctor", "verify", "on", "intake", "init", "sync", "gate"), WORK),
     **dict.fromkeys(("ticket list", "ticket mark", "team install", "team status"), WORK),
     **dict.fromkeys(("team hold", "team release", "team refresh"), WORK),
     **dict.fromkeys(("dev demo", "dev generate", "dev validate", "dev eval", "dev bench"), WORK),
     **dict.fromkeys(("approve", "off", "uninstall", "hook", "team remove"), PERSONS),
     **dict.fromkeys(("rules add", "rules preset", "rules remove"), PERSONS),
-    "status": NOTE,
     "fleet brief": WORK,
     "reach person": NOTICE,
     "prove": Effect("runs", runs="commands.effects:_proved"),
