@@ -80,7 +80,7 @@ def test_each_verb_that_skips_the_prompt_is_known():
     }
     assert verbs == {
         *("rules list", "reach teammate", "reach room", "reach channel", "fleet role"),
-        *("sessions list", "sessions show", "sessions search", "graph add", "graph remove"),
+        *("graph add", "graph remove"),
     }
 
 
