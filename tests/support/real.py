@@ -18,6 +18,7 @@ from builder_core.system import process
 from support.machine import HARNESSES, ROOT, facts
 
 RUNNABLE = [name for name in HARNESSES if runner.find(name)]
+LATER = [f"{n}@{major}" for n in RUNNABLE for major in getattr(runner.find(n), "LATER_MAJORS", ())]
 SLOW = [name for name in RUNNABLE if getattr(runner.find(name), "SLOW_START", False)]
 #: A run of one of these costs about a second. Each other one costs several.
 QUICK = [name for name in RUNNABLE if facts(name).get("is_quick")]
@@ -51,7 +52,9 @@ def need(name):
 
 
 def program(name):
-    adapter, found = registry.adapter(name), runner.find(name)
+    """`name` is a harness, or one of its later major versions, such as "opencode@2"."""
+    name, _, major = name.partition("@")
+    adapter, found = registry.adapter(name), registry.runner(name, major)
     installed = process.find(adapter.PROGRAMS)
     if installed and found.NPM_PACKAGE.rpartition("@")[2] == _npm_version(installed):
         return installed
@@ -93,6 +96,7 @@ def real():
 
         def start(*names, install=True):
             found = [program(name) for name in names]  # before the network is cut
+            names = [name.partition("@")[0] for name in names]
             rig = exits.enter_context(throwaway())
             harnesses = [rig.add(registry.adapter(n), path) for n, path in zip(names, found)]
             if install:

@@ -9,6 +9,7 @@ from builder_core.harness import wires
 from builder_core.harness.runner import MCP_SERVER, MCP_TOOL, Action, Call, Mcp, Shell
 
 NPM_PACKAGE = "opencode-ai@1.19.5"
+LATER_MAJORS = ("2",)
 WIRE: wires.Wire = wires.Chat()
 SANDBOXED = False
 

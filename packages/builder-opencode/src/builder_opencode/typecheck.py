@@ -8,6 +8,7 @@ from builder_opencode import (
     manifest,
     reviewer,
     runner,
+    runner_2,
     setup,
     surface,
     transcript,
@@ -21,4 +22,5 @@ _surface: contract.ProjectFiles = surface
 _transcript: contract.Provider = transcript
 _reviewer: contract.Reviewer = reviewer
 _runner: contract.Runner = runner
+_runner_2: contract.Runner = runner_2
 _evals: contract.Headless = evals

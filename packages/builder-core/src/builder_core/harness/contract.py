@@ -201,7 +201,8 @@ class Wire(Protocol):
 class Runner(Protocol):
     """`builder_<name>/runner.py`. A harness that cannot use a scripted model has none.
 
-    It can also set `SLOW_START`, which keeps most of its real tests out of the usual test run.
+    It can also set `SLOW_START`, which keeps most of its real tests out of the usual test run,
+    and `LATER_MAJORS`, the major versions that have their own `runner_MAJOR.py`.
     """
 
     #: The package and version that the tests pass on.

@@ -121,8 +121,10 @@ def reviewer(name: str) -> contract.Reviewer | None:
     return found
 
 
-def runner(name: str) -> contract.Runner | None:
-    found: contract.Runner | None = _optional(name, "runner")
+def runner(name: str, version: str = "") -> contract.Runner | None:
+    """A major version that is run in another way has its own `runner_MAJOR.py`."""
+    own = _optional(name, "runner_" + version.partition(".")[0]) if version else None
+    found: contract.Runner | None = own or _optional(name, "runner")
     return found
 
 

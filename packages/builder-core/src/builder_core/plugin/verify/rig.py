@@ -85,9 +85,12 @@ class Harness:
     """One real harness in a rig."""
 
     def __init__(self, rig: Rig, adapter: Adapter) -> None:
+        self.rig, self.adapter = rig, adapter
         found = registry.runner(adapter.NAME)
         assert found, f"{adapter.NAME} has no runner"
-        self.rig, self.adapter, self.runner = rig, adapter, found
+        if hasattr(found, "LATER_MAJORS"):
+            found = registry.runner(adapter.NAME, self.version()) or found
+        self.runner = found
         self.model = Model(found)
         server = [str(Path(__file__).with_name("chat_server.py")), str(rig.chat_log)]
         mcp = [os.path.realpath(sys.executable), "-I", "-S", *server]
