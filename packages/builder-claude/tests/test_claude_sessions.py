@@ -166,6 +166,7 @@ SECRETS = (
     *("Cookie: abc", "Bearer abcdefghij", "otp: 123", "a?sig=abc", "x --pass abc", "x -u me:pw"),
     *("mysql -pabc", "twine -p abc", "redis-cli -a abc", "gh secret set A -b abc"),
     *("x --from-literal a=b", "npm login abc", "vercel -t abc"),
+    *("eyJabcdefghi.abcdefghij", "x set a.token abc", "IDENTIFIED BY 'abc'", "SECRET_KEY_BASE=a"),
 )
 
 

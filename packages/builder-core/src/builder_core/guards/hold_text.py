@@ -9,7 +9,7 @@ from builder_core.guards import policy
 from builder_core.guards.classifier.send import PUSHES, ROUTINE
 from builder_core.guards.concern import Concern
 from builder_core.ledger.rules import Rule
-from builder_core.text.masking import mask
+from builder_core.text.masking import mask, mask_start
 from builder_core.text.quoting import one_line
 
 _MAX_LINES = 8
@@ -49,13 +49,17 @@ class Held(NamedTuple):
     asking: list[Rule]
 
 
+def _where(concern: Concern) -> str:
+    reader = f", for {mask_start(concern.reader, 100)}" if concern.reader else ""
+    return mask_start(concern.send.destination, 300) + reader
+
+
 def line(concern: Concern) -> str:
     send = concern.send
     if not concern.is_send:
-        return one_line(mask(send.why[:2000]), 700)
+        return one_line(mask_start(send.why, 2000), 700)
     doubt = "" if send.exact else "; builder cannot be sure of the destination"
-    reader = f", for {concern.reader}" if concern.reader else ""
-    what = f"{send.kind} to {send.destination[:300]}{reader[:100]} ({send.why[:300]}{doubt})"
+    what = f"{send.kind} to {_where(concern)} ({mask_start(send.why, 300)}{doubt})"
     return one_line(mask(what), 500)
 
 
@@ -64,11 +68,11 @@ def plain(concern: Concern) -> str:
     send = concern.send
     if not concern.is_send:
         return line(concern)
-    where = send.destination[:300] + (f", for {concern.reader[:100]}" if concern.reader else "")
+    where = _where(concern)
     if send.act and send.kind not in PUSHES:
-        return one_line(mask(f"{ROUTINE[send.act]} on {send.place[:300] or where}"), 500)
+        return one_line(f"{ROUTINE[send.act]} on {mask_start(send.place, 300) or where}", 500)
     doubt = "" if send.exact or send.act else "; builder cannot be sure of the destination"
-    why = "" if send.act == "push-branch" else f" ({send.why[:300]}{doubt})"
+    why = "" if send.act == "push-branch" else f" ({mask_start(send.why, 300)}{doubt})"
     return one_line(mask(f"{_VERBS.get(send.kind, 'send to')} {where}{why}"), 500)
 
 
@@ -135,7 +139,7 @@ def for_agent(hold: Held, in_preset: bool) -> str:
 
 def _preview(concern: Concern) -> str:
     text = concern.send.preview() if concern.send.preview else ""
-    lines = [each for raw in mask(text[:4000]).splitlines() if (each := one_line(raw, 100))]
+    lines = [each for raw in mask_start(text, 4000).splitlines() if (each := one_line(raw, 100))]
     return "".join(f"\n    {each}" for each in lines[:_MAX_PREVIEW_LINES])
 
 

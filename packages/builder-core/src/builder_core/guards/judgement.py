@@ -15,7 +15,7 @@ from builder_core.ledger import holds, rules, sends, store
 from builder_core.ledger.rules import Rule
 from builder_core.system import repository
 from builder_core.text import payload
-from builder_core.text.masking import mask, mask_command
+from builder_core.text.masking import mask, mask_command_start, mask_start
 
 _MAX_COMMAND = 2000
 
@@ -48,7 +48,7 @@ def _shown(tool: Tool) -> str:
     text = tool.command or f"{tool.server} {tool.name} {payload.dumps(tool.arguments)}"
     if tool.kind == "edit":
         text = f"{tool.name} {' '.join(tool.paths)}"
-    return _storable(mask_command(text[: _MAX_COMMAND * 2]).strip()[:_MAX_COMMAND])
+    return _storable(mask_command_start(text, _MAX_COMMAND).strip())
 
 
 def _storable(text: str) -> str:
@@ -65,7 +65,7 @@ def _log(
         by = f"rule {rule.id}" if rule and each not in judged.uncovered else yes
         found = repository.find(each.folder or event.cwd)
         place = (found.id if found else None, found.branch() if found else None)
-        where = _storable(mask(each.send.destination[:_MAX_COMMAND]))
+        where = _storable(mask_start(each.send.destination, _MAX_COMMAND))
         about = (event.harness, event.session, call, *place, each.send.kind, where, shown)
         entries.append(sends.Entry(now, *about, state, by, code))
     sends.add(db, entries)

@@ -18,6 +18,7 @@ from builder_core.ledger import rules
 from builder_core.ledger.record import Record
 from builder_core.ledger.records import Reader
 from builder_core.system import notify, repository
+from builder_core.text.masking import mask_prose
 from builder_core.text.quoting import one_line
 
 _HOUR = 3600
@@ -75,7 +76,7 @@ def _person(options: argparse.Namespace) -> int:
     adapter = None if options.os else registry.detect()
     tool = adapter.NOTIFY_TOOL if adapter else None
     project = os.path.basename(repository.project_root(os.getcwd()))
-    text = one_line(f"[{project}] {options.text}")
+    text = one_line(mask_prose(f"[{project}] {options.text}"))
     via, causes = notify.send(text, harness_has_a_tool=bool(tool))
     said = {
         "harness": f"Not sent yet. Call {tool} with the text. If you lack that tool, add --os.",

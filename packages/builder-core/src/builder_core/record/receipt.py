@@ -18,7 +18,13 @@ _ESCAPE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f]")
 
 def _clean(text: str) -> str:
     plain = _ESCAPE.sub("", text.encode("utf-8", "replace").decode())
-    return masking.mask(masking.mask_variables(plain, os.environ))
+    return masking.mask_variables(plain, os.environ)
+
+
+def _tail(output: str) -> str:
+    was_cut = len(output.encode("utf-8", "replace")) >= READ_BEHIND
+    mask = masking.mask_end if was_cut else masking.mask
+    return mask(_clean(output[-READ_BEHIND:]))[-_TAIL:]
 
 
 def make(
@@ -35,11 +41,11 @@ def make(
     """A receipt with no fingerprint proves nothing, and `cause` says why."""
     data = {
         "name": name,
-        "command": _clean(command[:READ_BEHIND])[:_TAIL],
+        "command": masking.mask_command_start(_clean(command), _TAIL),
         "key": proof.key(command),
         "exit": code,
         "seconds": seconds and round(seconds, 2),
-        "tail": _clean(output[-READ_BEHIND:])[-_TAIL:],
+        "tail": _tail(output),
         "fingerprint": fingerprint,
         "cause": cause,
     }

@@ -16,7 +16,7 @@ from builder_core.replay.playing import Ending, Replay
 from builder_core.sessions import catalog, choosing
 from builder_core.sessions.safe_text import plain, safe
 from builder_core.text import table, times
-from builder_core.text.masking import mask_command
+from builder_core.text.masking import mask_command_start
 from builder_core.text.quoting import one_line, quoted
 
 _SHOWN_KINDS = 8
@@ -61,7 +61,7 @@ def _by_kind(holds: Iterable[Hold]) -> dict[str, int]:
 
 
 def _command(text: str) -> str:
-    return safe(mask_command(plain(text[: _COMMAND_CHARACTERS * 2])))[:_COMMAND_CHARACTERS]
+    return mask_command_start(plain(text), _COMMAND_CHARACTERS)
 
 
 def _place_fields(place: Place) -> dict[str, object]:

@@ -33,8 +33,8 @@ _ONLY_LOOKS = re.compile(r"\s*(cat|ls|grep|rg|sed|head|tail|find|git|echo|touch|
 
 
 def _cut(text: str, limit: int, *, keep_end: bool = False) -> str:
-    part = text[-limit * 4 :] if keep_end else text[: limit * 4]
-    clean = printable(masking.mask_prose(plain(part))).strip()
+    whole = masking.mask_prose(plain(text))
+    clean = printable(whole[-limit * 4 :] if keep_end else whole[: limit * 4]).strip()
     if len(clean) <= limit:
         return clean
     return "..." + clean[-limit:] if keep_end else clean[:limit] + "..."

@@ -19,7 +19,7 @@ _HINTS = (
     *("token", "secret", "pass", "pwd", "credential", "key", "_pat", "-pat", "signature", "auth"),
     *("cookie", "otp", "bearer", "login", "sig=", "code=", "://", "/bot", "glpat-", "xox"),
     *("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "sk-", "sk_", "rk-", "rk_", "npm_", "pypi-", "hf_"),
-    *("aiza", "akia", "asia", "eyj"),
+    *("aiza", "akia", "asia", "eyj", "gocspx-", "_v1_", "shp", "identified"),
 )
 _OPTION_HINT = r"-(?<!\S-)(?:[a-z]{0,5}u|[apktb]|-user|-creds)|--from-literal"
 
@@ -46,7 +46,7 @@ def safe(text: str) -> str:
     """Plain and masked. `mask` is slow for a whole history, so it gets only the likely lines."""
     text = plain(text)
     lower = text.lower()
-    if len(lower) != len(text) or "private key-----" in lower:
+    if len(lower) != len(text) or re.search("private key(?: block)?-----", lower):
         return mask(text)
     pieces, done = [], 0
     for place in _hinted_lines(lower):

@@ -26,7 +26,7 @@ def ask(cwd: str, *words: str, seconds: float = 30, also: str = "") -> Any:
     if result.code and words[1] == "list" and "has disabled issues" in result.err:
         return []
     if result.code:
-        said = one_line(masking.mask(result.err[:2000])).rstrip(".") or "it gave no reason"
+        said = one_line(masking.mask_start(result.err, 2000)).rstrip(".") or "it gave no reason"
         raise BuilderError(
             f"`gh {words[0]} {words[1]}` failed with exit {result.code}: {said}.",
             f"Check `gh auth status` and the network, which a sandbox can block. {also}".strip(),

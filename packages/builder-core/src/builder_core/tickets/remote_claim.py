@@ -70,7 +70,7 @@ def token(folder: str, id: str) -> str:
 
 
 def _said(text: str) -> str:
-    return one_line(masking.mask(text[:2000])).rstrip(".")
+    return one_line(masking.mask_start(text, 2000)).rstrip(".")
 
 
 def take(ticket: Ticket) -> None:

@@ -79,7 +79,7 @@ def _gives_an_order(text: str) -> bool:
 def _start(texts: list[str]) -> str:
     from builder_core.text import masking
 
-    text = " ".join(masking.mask(next(filter(None, texts))[:10_000]).split())
+    text = " ".join(masking.mask_start(next(filter(None, texts)), 10_000).split())
     text = "".join(filter(str.isprintable, text))
     return text if len(text) <= _PREVIEW_LENGTH else text[: _PREVIEW_LENGTH - 3] + "..."
 
