@@ -97,6 +97,19 @@ def test_everywhere_needs_a_session_in_that_repository(machine, session):
     assert agent.passes(push)
 
 
+@pytest.mark.parametrize("way", ["cd {} && git", "git -C {}", "git --git-dir={}/.git"])
+def test_a_push_is_judged_by_the_repository_that_it_leaves(machine, session, way):
+    other, agent = machine.new_repo("other"), session()
+    machine.git("remote", "add", "origin", ELSEWHERE, cwd=other)
+    push = way.format(other) + " push origin main:work"
+    machine.builder(*GIVE)
+    assert not agent.passes(push)
+    machine.builder(*GIVE, cwd=other)
+    assert agent.passes(push)
+    machine.builder("rules", "add", "deny", "push", "*", cwd=other)
+    assert verdict(machine, push) == "deny" and agent.passes(PUSH)
+
+
 def test_it_is_shown_listed_and_removed_as_one_thing(machine, session, released):
     agent = session()
     assert preset.COMMAND in agent.shell(PUSH)[1]

@@ -23,9 +23,19 @@ def _is_known(command: Command) -> bool:
     return all(type(word) is str for word in command.words)
 
 
-def _action(send: Send, command: Command, text: str) -> str:
+def _folder(command: Command) -> str | None:
+    """The folder whose repository sends. Git's own options can name another than the shell's."""
+    if command.program != "git":
+        return command.cwd
+    from builder_core.guards.classifier.git.call import Call
+
+    call = Call(command)
+    return call.git_folder or call.folder
+
+
+def _action(send: Send, command: Command, text: str, folder: str | None) -> str:
     """All that must stay the same between a hold and the call that its yes lets through."""
-    found = repository.find(command.cwd) if command.cwd else None
+    found = repository.find(folder) if folder else None
     bodies = [
         (info.st_size, info.st_mtime_ns)
         for info in map(os.stat, filter(os.path.isfile, send.files))
@@ -44,7 +54,8 @@ def _action(send: Send, command: Command, text: str) -> str:
 
 
 def concern_of(send: Send, command: Command, text: str) -> Concern:
-    concern = Concern(send, _action(send, command, text), command.cwd)
+    folder = _folder(command)
+    concern = Concern(send, _action(send, command, text, folder), folder)
     if send.kind in BY_ARGUMENTS:
         typed = " ".join(
             [*(f"{name}={value}" for name, value in command.env.items()), *command.words[1:]]
