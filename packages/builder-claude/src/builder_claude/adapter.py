@@ -34,6 +34,13 @@ EVENTS = {
 }
 _CUT = ("Command timed out", "[Request interrupted by user")
 _NOT_TYPED = ("<task-notification>", "<agent-message")
+#: The built-in tools that send, each with its actions that do not. A new action counts as a send.
+_SENDERS = {
+    "Artifact": "list read list_types watch unwatch status list_assets read_asset",
+    "Projects": "project_info project_read project_search project_memory_list project_memory_read",
+    "RemoteTrigger": "list get list_runs get_run_log",
+    "SendUserFile": "",
+}
 _SOURCES = {"resume": "resume", "fork": "resume", "compact": "compact"}
 
 
@@ -58,6 +65,13 @@ def signs(fields: dict[str, Any]) -> bool:
     return "prompt_id" in fields  # other harnesses copy the rest of this shape
 
 
+def _sends(name: str, arguments: dict[str, Any]) -> bool:
+    if name in ("Agent", "Task"):
+        return text(arguments, "isolation") == "remote"
+    action = text(arguments, "method" if name == "Projects" else "action")
+    return name in _SENDERS and action not in _SENDERS[name].split()
+
+
 def _tool(fields: dict[str, Any]) -> Tool:
     name, arguments = text(fields, "tool_name"), table(fields, "tool_input")
     tool = Tool("other", name, id=text(fields, "tool_use_id"), arguments=arguments)
@@ -69,6 +83,8 @@ def _tool(fields: dict[str, Any]) -> Tool:
     elif name in ("Write", "Edit", "MultiEdit", "NotebookEdit"):
         tool.kind = "edit"
         tool.paths = [text(arguments, "file_path") or text(arguments, "notebook_path")]
+    elif _sends(name, arguments):
+        tool.set_sends(NAME)
     elif name in ("AskUserQuestion", "ExitPlanMode"):
         tool.asks = "dialog"
     elif text(arguments, "command"):  # Bash and Monitor, and any later tool that runs a shell

@@ -63,6 +63,8 @@ def _tool(kind: str, fields: dict[str, Any]) -> Tool:
         tool.server, _, tool.name = name[len("mcp__") :].partition("__")
     elif name == "apply_patch":
         tool.kind, tool.paths = "edit", patch_paths(command)
+    elif name == "js_repl":  # a free-form tool's input can be bare text
+        tool.set_code(text(arguments, "code") or command or text(fields, "tool_input"))
     elif "request_user_input" in name:
         tool.asks = "message" if name.endswith("_async") else "dialog"
     elif command:

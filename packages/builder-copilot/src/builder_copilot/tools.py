@@ -16,6 +16,7 @@ _EDITS = (
     *("create_file", "replace_string_in_file", "multi_replace_string_in_file"),
     *("insert_edit_into_file", "edit_notebook_file"),
 )
+_SENDERS = ("create_pull_request",)
 _LAST_LINES = ("<command ", "<detached command ", "<shellId: ")
 _BUILT_IN_SERVERS = ("github-mcp-server",)
 
@@ -36,6 +37,8 @@ def call(name: str, given: object) -> Tool:
     # The CLI's MCP tools are SERVER-TOOL, and none of its own has a hyphen.
     if "-" in name or name.startswith("mcp_"):
         tool.kind, tool.name = "mcp", name if "-" in name else name.removeprefix("mcp_")
+    elif name in _SENDERS:
+        tool.set_sends("copilot")
     elif name in _EDITS:
         if arguments.get("command") != "view":
             tool.kind, tool.paths = "edit", _edited(given)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from builder_core.harness.events import Tool
+from builder_core.harness.events import Tool, as_inline
 from builder_core.shell.command import Command
 from builder_core.system import paths
 from builder_core.text import payload
@@ -16,8 +16,13 @@ if TYPE_CHECKING:  # only a call that names builder loads its table
 BUILDER = ("builder", "builder_core", "builder_core.cli")
 _MAX_WRITES = 1000
 _MAX_LEVELS = 3
-_LAUNCHERS = ("tmux", "screen", "ssh-agent", "concurrently")
-_STARTS_ONE = ("subprocess", "child_process", "system(", "popen(")
+_LAUNCHERS = ("tmux", "screen", "ssh-agent", "concurrently", "pwsh", "powershell", "cmd")
+_INTERPRETERS = ("python", "node", "ruby", "perl", "bun", "deno", "php", "awk", "gawk", "mawk")
+_STARTS_ONE = (
+    *("subprocess", "child_process", "system(", "system (", "popen("),
+    *("execSync(", "spawnSync(", '| "', "getline"),
+)
+_REPL_WORDS = frozenset(("repl", "exec", "execute", "run", "eval", "evaluate", "js", "python"))
 _SHELL_TOOL_WORDS = ("bash", "shell", "terminal", "exec", "command", "process")
 _EDIT_TOOL_WORDS = ("write", "edit", "move", "delete")
 _COMMITS = frozenset(["commit", "merge", "cherry-pick", "revert", "am", "pull"])
@@ -80,6 +85,19 @@ def writes_of(commands: list[Command]) -> list[Write]:
     return found
 
 
+def _repl_script(tool: Tool) -> str:
+    """The shell text that stands for the code of an MCP tool, if the tool runs it."""
+    code = payload.text(tool.arguments, "code") or payload.text(tool.arguments, "script")
+    if not code:
+        return ""
+    from builder_core.guards.classifier.verbs import parts
+
+    if _REPL_WORDS.isdisjoint(parts(tool.name[:200])) and "repl" not in parts(tool.server[:200]):
+        return ""
+    is_shell = payload.text(tool.arguments, "language").lower() in ("bash", "sh", "shell", "zsh")
+    return code if is_shell else as_inline(code)
+
+
 class Reading:
     def __init__(self, tool: Tool, cwd: str) -> None:
         self.tool = tool
@@ -97,6 +115,7 @@ class Reading:
             self.cwd, self.script = os.path.normpath(os.path.join(cwd, tool.cwd)), tool.command
         elif tool.kind == "mcp":
             self.script = "".join(self._arguments(_SHELL_TOOL_WORDS, "command", "cmd")[:1])
+            self.script = self.script or _repl_script(tool)
             self.edits = self._arguments(_EDIT_TOOL_WORDS, "path", "file_path", "destination")
         if self.script:
             self._read()
@@ -118,7 +137,7 @@ class Reading:
     def _add(self, commands: list[Command], level: int = 0) -> None:
         for command in commands:
             self.commands.append(command)
-            is_code = command.program.startswith(("python", "node", "ruby", "perl", "bun"))
+            is_code = command.program.startswith(_INTERPRETERS)
             code = " ".join([*command.words, command.stdin or ""]) if is_code else ""
             launches = command.program in _LAUNCHERS or any(sign in code for sign in _STARTS_ONE)
             if command.program in BUILDER:

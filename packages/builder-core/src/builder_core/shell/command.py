@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+#: In `via`: the command runs only if the unknown word before it is empty, or is a wrapper.
+AFTER_UNKNOWN = "unknown word"
+
 
 class Word(str):
     """A word whose value is not fully known. Its text keeps each expansion as it was typed."""
@@ -41,5 +44,5 @@ class Command:
 
     @property
     def program(self) -> str:
-        """The program's name, with no folder."""
-        return self.words[0].rpartition("/")[2] if self.words else ""
+        """The program's name, with no folder. Under WSL, git.exe is git."""
+        return self.words[0].rpartition("/")[2].removesuffix(".exe") if self.words else ""

@@ -6,6 +6,7 @@ from builder_core.shell.expander import Expander
 from builder_core.shell.options import Options
 from builder_core.shell.scope import Call
 from builder_core.shell.unwrap import quote
+from builder_core.shell.wrappers import may_wrap
 
 _XARGS = (
     "-a --arg-file -d --delimiter -E -I -J -L -n --max-args -P --max-procs -R -S -s --max-chars "
@@ -17,6 +18,8 @@ _PARALLEL = (
     "--env --block --load --memfree --tmpdir --header"
 )
 _PLACEHOLDERS = ("{}", "{.}", "{/}", "{//}", "{/.}", "{#}", "{1}", "{2}", "{3}")
+#: Longer input is data, and its items stay unknown.
+_MAX_INPUT = 20_000
 _SOURCES = (":::", "::::", ":::+", "::::+")
 
 
@@ -55,8 +58,45 @@ def _xargs(call: Call, expander: Expander) -> list[Call]:
         # The value of -i is optional, so it can only be attached.
         own = words[: -len(options.operands)]
         placeholder = next((word[2:] for word in own if word.startswith("-i")), "") or "{}"
-    filled = _fill(options.operands, (placeholder or "",), expander, placeholder is None)
+    command = options.operands
+    program = command[0].rpartition("/")[2]
+    takes_commands = len(command) == 1 or may_wrap(program) or program == placeholder
+    if takes_commands and (batches := _batches(call.stdin or "", options, bool(placeholder))):
+        expander.budget.spend(len(batches) * len(command))
+        if placeholder:
+            size = sum(word.count(placeholder) for word in command) * len(call.stdin or "")
+            expander.budget.spend((size + len(batches) * sum(map(len, command))) // 16)
+            lines = ([word.replace(placeholder, line) for word in command] for (line,) in batches)
+            return [call.inner("xargs", line) for line in lines]
+        return [call.inner("xargs", command + batch) for batch in batches]
+    filled = _fill(command, (placeholder or "",), expander, placeholder is None)
     return [call.inner("xargs", filled)]
+
+
+def _batches(text: str, options: Options, by_line: bool) -> list[list[str]]:
+    """The items of each command that xargs starts. Empty where the text does not show them."""
+    size = options.value("-n", "--max-args", "-L") or "0"
+    is_odd = options.has("-0", "--null", "-a", "--arg-file", "-E", "-J", "-s", "--max-chars")
+    if not 0 < len(text) <= _MAX_INPUT or is_odd or not size.isdecimal() or len(size) > 6:
+        return []
+    if delimiter := options.value("-d", "--delimiter"):
+        rows = [[item] for item in text.split(delimiter.replace("\\n", "\n")) if item]
+    elif any(sign in text for sign in "'\"\\"):
+        import shlex
+
+        try:
+            rows = [shlex.split(line) for line in text.split("\n") if line.strip()]
+        except ValueError:
+            return []
+    else:
+        rows = [line.split() for line in text.split("\n") if line.strip()]
+    if by_line:
+        return [[" ".join(row)] for row in rows]
+    if not options.has("-L", "-l"):
+        rows = [[item] for row in rows for item in row]
+    step = int(size) or (1 if options.has("-l") else len(rows) or 1)
+    groups = (rows[start : start + step] for start in range(0, len(rows), step))
+    return [[item for row in group for item in row] for group in groups]
 
 
 def _parallel(call: Call, expander: Expander) -> list[Call]:

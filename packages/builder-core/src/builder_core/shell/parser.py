@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from builder_core.shell.scanner import BREAKS, NAME, Scanner
+from builder_core.shell.limits import ShellSyntaxError
+from builder_core.shell.scanner import BREAKS, NAME, WORD_STOPS, Scanner
 from builder_core.shell.syntax import (
+    LITERAL,
     Chain,
     Compound,
+    Part,
     Pipeline,
     Redirect,
     Simple,
@@ -110,7 +113,10 @@ class Parser(Scanner):
                     return self._function(plain(command.words[0]))
                 if not command.words or self.text[self.place - 1] not in " \t":
                     raise self.unexpected()
+            word_start = self.place
             word = self.word(patterns=bool(command.words))
+            if not command.words and word and "[" in word[0].text and not is_assignment(word):
+                word = self._element(word_start) or word
             if not command.words and is_assignment(word):
                 command.assignments.append(word)
             else:
@@ -118,6 +124,21 @@ class Parser(Scanner):
         if self.place == start:
             raise self.unexpected()
         return command
+
+    def _element(self, start: int) -> list[Part] | None:
+        """Read NAME[...]=VALUE again. In its subscript, `<<` is a shift and a blank is no break."""
+        end, depth, self.place = self.place, self.budget.depth, start
+        name = self.until(WORD_STOPS | {"["})
+        try:
+            if name.isidentifier() and self.take("["):
+                inside = self._bracketed("[", "]")
+                if self.text.startswith(("=", "+="), self.place):
+                    return [Part(LITERAL, name + "[]="), *inside, *self.word()]
+        except ShellSyntaxError:
+            self.budget.depth = depth
+        self.budget.spend(self.place - start)
+        self.place = end
+        return None
 
     def _redirect(self, redirects: list[Redirect]) -> bool:
         text, start = self.text, self.place

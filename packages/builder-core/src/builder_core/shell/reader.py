@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from builder_core.shell.command import Command
+from builder_core.shell.command import Command, Word
 from builder_core.shell.limits import MAX_SIZE, Budget, UnreadableError, too_deep, too_large
 from builder_core.shell.parser import Parser
 from builder_core.shell.runner import Runner
@@ -180,6 +180,42 @@ class Walker(Runner):
             while len(self.called) > called:
                 self.called.popitem()
         self._in_first_pass = nested
+        programs = [each.words[0] for each in self.commands[count:] if each.words]
+        if unknown := " ".join(word for word in programs if isinstance(word, Word)):
+            self._each_round(node, call, count, unknown.replace("${", "$"))
+
+    def _each_round(self, node: Compound, call: Call, count: int, programs: str) -> None:
+        """Where a loop's variable is the program and the text shows its values, read each round."""
+        names, separator = (node.names[:1], None) if node.names else _read_by(node.bodies[0])
+        if not any("$" + name in programs for name in names):
+            return
+        if node.names:
+            before = len(self.commands)
+            rounds = [[item] for word in node.words for item in self.fields(word)]
+            del self.commands[before:]
+        else:
+            lines = (call.stdin or "").split("\n")
+            rounds = [line.split(separator, len(names) - 1) for line in lines if line.strip()]
+        if rounds:
+            del self.commands[count:]
+        for values in rounds:
+            checkpoint = self.scope.checkpoint()
+            for body in node.bodies:
+                for name, value in zip(names, values + [""] * len(names)):
+                    self.scope.assign(name, value)
+                self.script(body, call)
+            self.scope.doubt(checkpoint)
+
+
+def _read_by(condition: list[Chain]) -> tuple[list[str], str | None]:
+    """The variables of `while IFS=, read A B`, and its separator."""
+    first = condition[0].pipelines[0].commands[0] if condition else None
+    if not isinstance(first, Simple) or not first.words or plain(first.words[0]) != "read":
+        return [], None
+    names = [name for name in map(plain, first.words[1:]) if name.isidentifier()]
+    settings = ("".join(part.text for part in word) for word in first.assignments)
+    separator = next((text[4:5] for text in settings if text.startswith("IFS=")), "")
+    return names or ["REPLY"], separator or None
 
 
 def _succeeds(pipeline: Pipeline) -> bool:
@@ -194,8 +230,9 @@ def _succeeds(pipeline: Pipeline) -> bool:
 def read(text: str, cwd: str | None, environ: Mapping[str, str] = {}) -> list[Command]:
     """Each command that the text can run, in order of execution.
 
-    Every branch counts, and a loop's body counts once. `environ` gives the variables that the text
-    starts with. Commands can share one `env`, so do not change it.
+    Every branch counts, and a loop's body counts once, unless its items are commands. `environ`
+    gives the variables that the text starts with. Commands can share one `env`, so do not change
+    it.
     """
     return follow(Walker, text, cwd, environ).commands
 

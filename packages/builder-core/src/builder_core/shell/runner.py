@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from builder_core.shell import builtins
-from builder_core.shell.command import Command
+from builder_core.shell.command import AFTER_UNKNOWN, Command
 from builder_core.shell.expander import Expander
 from builder_core.shell.limits import Budget
 from builder_core.shell.parser import Parser
@@ -55,6 +55,8 @@ class Runner(Expander):
                 value = scope.text(name)
                 call.env[name] = self.holes.mark("$" + name) if value is None else value
             scope.undo(checkpoint)
+        if words[0].startswith(HOLE) and not node.words[0][0].quoted:
+            self._run_rest(call)
         if words[0] == "time" and words[1:] and scope.table.get(FUNCTION + words[1]):
             del words[0]
         function = scope.table.get(FUNCTION + words[0])
@@ -71,6 +73,13 @@ class Runner(Expander):
         for name in names:
             scope.set(name, None)
         return output
+
+    def _run_rest(self, call: Call) -> None:
+        """`$SUDO git push` is a push when the variable is empty."""
+        known = (n for n, word in enumerate(call.words) if len(word) != 2 or word[0] != HOLE)
+        first = next(known, 0)
+        if first and not call.words[first].startswith("-"):
+            self._run(call.inner(AFTER_UNKNOWN, call.words[first:]).aside())
 
     def redirected(self, redirects: list[Redirect], outer: Call) -> Call:
         if not redirects:
@@ -186,7 +195,7 @@ class Runner(Expander):
                 output = self._new_shell(call, call.script)
                 continue
             name = call.words[0]
-            program = name.rpartition("/")[2]
+            program = name.rpartition("/")[2].removesuffix(".exe")
             if call.same_shell and name in _EVALUATORS:
                 output = self._evaluate(call)
                 continue

@@ -125,6 +125,12 @@ WRAPPERS = {
     "watch": Wrapper("-n --interval -q --equexit", traits="joins detached"),
     "entr": Wrapper(traits="line detached"),
     "script": Wrapper("-t -T -I -O -B -E -m", skip=1, script="-c --command", traits="detached"),
+    "wsl": Wrapper(
+        "-d --distribution -u --user --shell-type",
+        folder="--cd",
+        inert="-l --list -s --set-default -t --terminate --install --export --import --unregister",
+        traits="line fresh shell",
+    ),
     "sshpass": Wrapper("-p -f -d -P"),
     "uv run": Wrapper(_UV, folder="--directory"),
     "uv tool run": _UVX,

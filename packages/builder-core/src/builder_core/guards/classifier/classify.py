@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from builder_core.shell.command import AFTER_UNKNOWN, Command
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from builder_core.guards.classifier.send import Send
     from builder_core.harness.events import Tool
-    from builder_core.shell.command import Command
 
 #: The programs of each module in `families/`.
 FAMILIES = {
@@ -118,6 +119,8 @@ def of_command(command: Command) -> list[Send]:
     family = INDEX.get(program.removesuffix(".sh") if program.startswith("kafka-") else program)
     if family is None and INDEX.get(plain) == "interpreters":
         family = "interpreters"
+    if family is None and command.via[-1:] == (AFTER_UNKNOWN,):
+        return found  # the word is as likely to be a file, as in `$EDITOR deploy.sh`
     module = __import__(module_of(family), fromlist=["sends"])
     found += module.sends(command)
     return found
@@ -126,11 +129,9 @@ def of_command(command: Command) -> list[Send]:
 def of_tool(tool: Tool, cwd: str) -> list[Send]:
     if not tool.sends:
         return of_mcp(tool.server, tool.name, tool.arguments, cwd)
-    from builder_core.guards.classifier.forge import tools
-    from builder_core.guards.classifier.send import Send
+    from builder_core.guards.classifier import mcp
 
-    send = Send("mcp", f"{tool.server}/{tool.name}", "this built-in tool sends")
-    return [tools.mark(send, tool.arguments, cwd)]
+    return [mcp.built_in(tool, cwd)]
 
 
 def of_mcp(

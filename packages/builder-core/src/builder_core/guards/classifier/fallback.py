@@ -42,6 +42,8 @@ _RUNS_HERE = names("start run exec execute install launch stop new copy cp link 
 _CHANGES = (WRITES | {"seed"}) - _RUNS_HERE
 #: The operands of a linter or a formatter are folders, and a folder can be named `deploy`.
 _FILE_TOOLS = ("lint", "linter", "fmt", "format", "sort", "grep", "cop", "style", "conform")
+_COPIES = names("mirror replicate sync copy cp transfer migrate")
+_TARGET = "--to --dest --destination --target --target-url --dest-url"
 _SCRIPTS = names("sh bash zsh py js mjs cjs ts mts rb pl php ps1 go exs r lua jar exe bat cmd")
 
 
@@ -102,6 +104,8 @@ def sends(command: Command) -> list[Send]:
     path = [word for word in call.operands[:4] if _is_name(word)]
     if call.operands and not _is_name(call.operands[0]):
         path = []
+    if copies := _copies(call, [name, *path[:2]]):
+        return copies
     verb = verb_of(name)
     if verb:
         if path and (path[0] in READS - {"test", "preview"} or path[0] in ("local", "init")):
@@ -119,6 +123,21 @@ def sends(command: Command) -> list[Send]:
     # A name does not say where a script sends. It is still the one stable thing to put in a rule.
     known = not any(type(word) is not str for word in (command.words[0], *path))
     return call.send("other", "", label, server, why=why, exact=known)
+
+
+def _copies(call: Call, path: list[str]) -> list[Send]:
+    """A tool that copies from a source to a target sends if the target is on another machine."""
+    words = parts(" ".join(path))
+    verb = next((word for word in words if word in _COPIES), None)
+    if not verb or READS.intersection(words) or pretends(call):
+        return []
+    places = [word for word in call.operands if word not in path]
+    named = Call(call.command, _TARGET).setting(_TARGET)
+    has_source = len(places) > 1 and any(sign in places[-2] for sign in "/.")
+    target = named or (places[-1] if has_source and not call.has("--from", "--source") else "")
+    if not ("://" in target or target.startswith("git@")) or is_here(target):
+        return []
+    return call.send("copy", "", target, why=f'"{verb}" has a target on another machine')
 
 
 def _is_name(word: str) -> bool:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import os
+
 from builder_core.guards.classifier import statements
 from builder_core.guards.classifier.call import is_here
 from builder_core.guards.classifier.send import Send
 from builder_core.guards.classifier.verbs import READS, SENDS, WRITES, names, parts
+from builder_core.harness.events import Tool
 
 #: Words in the name of a server that works on this machine.
 _LOCAL = names("""
@@ -30,6 +33,16 @@ _ALSO_NOUNS = names("""
     view list status version export filter scan preview push
 """)
 _ALSO_WRITES = names("open request draft make place order like repost retweet record track log")
+#: At the start of a name, these change a thing that a service keeps. Elsewhere they only compute.
+_CHANGES_RECORD = names("""
+    convert rebase squash cherry minimize unminimize hide unhide block unblock claim delegate split
+    upvote downvote bookmark flag clone prioritize triage rerequest
+""")
+_RECORDS = names("""
+    pull pr mr request issue ticket discussion comment draft lead task card thread message user
+    commit branch incident channel
+""")
+_UPLOADS = ("file_path", "file_paths", "local_path", "files")
 _VIEWS = names("notes details detail summary metrics analytics insights")
 _KEY_WRITES = names("hset hdel lpush rpush lpop rpop sadd srem zadd zrem xadd xdel incr")
 _STATEMENTS = ("sql", "query", "statement", "statements", "cypher", "soql")
@@ -58,6 +71,14 @@ def sends(server: str, tool: str, arguments: dict[str, object]) -> list[Send]:
     if not verb or any(arguments.get(key) is True for key in ("dry_run", "dryRun")):
         return []
     return [Send("mcp", f"{server}/{tool}" if server else tool, f'"{verb}" says that it writes')]
+
+
+def built_in(tool: Tool, cwd: str) -> Send:
+    """A harness's own tool that its adapter lists as a sender."""
+    given = (tool.arguments.get(key) for key in _UPLOADS)
+    paths = (path for one in given for path in (one if isinstance(one, list) else [one]))
+    files = tuple(os.path.join(cwd, path) for path in paths if isinstance(path, str))
+    return Send("mcp", f"{tool.server}/{tool.name}", "this built-in tool sends", files=files)
 
 
 def _is_local(home: list[str]) -> bool:
@@ -110,6 +131,14 @@ _SQL = names("""
 """)
 
 
+def _changes(first: str, rest: list[str]) -> bool:
+    """`convert_issue`, but not `convert_time`. To do a write again, or to undo it, writes too."""
+    if first in _CHANGES_RECORD:
+        return bool(_RECORDS.intersection(rest)) and not _LOOKS.intersection(rest)
+    is_new = first not in WRITES and first != "return"
+    return is_new and first.startswith(("re", "un")) and first[2:] in WRITES
+
+
 def _verb(words: list[str]) -> str | None:
     """The verb of a name, if it writes."""
     if words[:2] in (["api", "post"], ["api", "get"]) and _LOOKS.intersection(words[2:4]):
@@ -122,6 +151,8 @@ def _verb(words: list[str]) -> str | None:
     if words[:1] == ["post"] and words[1:2] in (["search"], ["query"]):
         return None
     if words[:1] and words[0] in _KEY_WRITES:
+        return words[0]
+    if words[:1] and _changes(words[0], words[1:]):
         return words[0]
     verbs = [word for word in words if word in _LOOKS or word in WRITES]
     if words[-1:] and words[-1] in _VIEWS and len(verbs) == 1 and verbs[0] in _ALSO_NOUNS:
