@@ -19,6 +19,10 @@ _COLUMNS = {
     "session": ("id", "parent_id", "directory", "time_created", "time_updated"),
     "message": ("id", "session_id", "time_created", "time_updated", "data"),
     "part": ("id", "session_id", "message_id", "time_updated", "data"),
+    "session_v2": ("id", "parent_id", "directory", "time_created", "time_updated"),
+    "session_message": ("id", "session_id", "type", "seq", "time_created", "time_updated", "data"),
+    "session_part": ("session_id", "message_id", "ordinal", "time_updated", "data"),
+    "sqlite_master": ("name",),
 }
 # octet_length does not load the value that it measures.
 _SIZE = "octet_length(data)" if sqlite3.sqlite_version_info >= (3, 43) else "length(data)"
