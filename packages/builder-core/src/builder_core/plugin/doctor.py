@@ -16,13 +16,11 @@ from builder_core.errors import BuilderError
 from builder_core.harness import registry
 from builder_core.harness.contract import Adapter, Problem
 from builder_core.ledger import older, store
-from builder_core.plugin import harnesses
-from builder_core.soul import command
+from builder_core.plugin import harnesses, staleness
 from builder_core.switch import commands
 from builder_core.switch.state import off_scope, parts_off
 from builder_core.system import files, hooklog, paths, process, repository
 from builder_core.text import times
-from builder_core.text.quoting import one_line
 
 _RECENT_SECONDS = 24 * 3600
 
@@ -57,20 +55,6 @@ def _failure_problem(failures: list[dict[str, str]]) -> Problem:
     )
 
 
-def _broken_plugin(adapter: Adapter) -> tuple[Problem, ...]:
-    """A harness still lists a plugin whose files are gone, so run each copy that builder knows."""
-    folder = harnesses.plugin_folder(adapter)
-    launchers = [os.path.join(folder, "bin", "builder")] if os.path.isdir(folder) else []
-    launchers += filter(os.path.exists, [command.path(adapter.NAME)])
-    for launcher in launchers:
-        result = process.run([launcher, "--version"]) if os.access(launcher, os.X_OK) else None
-        if result is None or result.code:
-            said = one_line(result.err[-200:]) if result else "The file is gone."
-            fix = f"Run `builder install {adapter.NAME}`, then start a new session."
-            return (Problem(f"{launcher} does not run, so the guards are off. {said}", fix),)
-    return ()
-
-
 def of_harness(adapter: Adapter) -> dict[str, Any]:
     """A value that the harness cannot give is None, and a problem names the cause."""
     program, fired = process.find(adapter.PROGRAMS), hooklog.last_fired(adapter.NAME)
@@ -90,7 +74,12 @@ def of_harness(adapter: Adapter) -> dict[str, Any]:
         report["version"] = program and process.version(program)
         status = registry.installer(adapter.NAME).status()
         report.update(installed=status.installed, trusted=status.trusted)
-        problems += status.problems + (_broken_plugin(adapter) if status.installed else ())
+        problems += status.problems
+        if status.installed:
+            problems += staleness.bad_copy(adapter)
+            problems += staleness.newer_major(adapter, report["version"] or "")
+            if not status.problems:  # one of those is the cause
+                problems += staleness.silent_hooks(adapter)
     except BuilderError as error:
         problems.append(Problem(error.cause, error.fix))
     if not report["found"] and not report["installed"]:
@@ -110,6 +99,7 @@ def of_state() -> list[dict[str, str]]:
     """Problems that belong to no one harness."""
     failures = _failures("unknown")
     problems = [_failure_problem(failures)] if failures else []
+    problems += staleness.old_git()
     try:
         store.check()
     except store.UnavailableError as error:
