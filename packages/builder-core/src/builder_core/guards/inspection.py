@@ -11,6 +11,10 @@ from builder_core.harness.events import Tool
 from builder_core.shell.command import Command
 from builder_core.text import payload
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from builder_core.guards.classifier.git.scratch import Scratch
+
 _MAX_CONCERNS = 100
 _MAX_SWITCHES = 10
 _COMMITTERS = ("git", "gh", "glab")
@@ -27,12 +31,15 @@ class Retargets:
         self._branch: str | None = None
         self._switches: list[Command] = []
         self._new_place: str | None = None
+        self._all: list[Command] = []
+        self._scratch: Scratch | None = None
 
     def add(self, command: Command) -> None:
         self._unread.append(command)
 
     def prepare(self, command: Command) -> None:
         """After a change of Kubernetes context, the kubeconfig on disk no longer says where."""
+        self._all.append(command)
         if self._moved_context:
             command.env = {**command.env, "KUBECONFIG": "/dev/null"}
         elif command.program == "kubectx" or "use-context" in command.words[1:4]:
@@ -60,6 +67,15 @@ class Retargets:
                 self._new_place = remotes.place(command.words[-1]) or self._new_place
         self._unread = []
 
+    def _stays_here(self, push: Command) -> bool:
+        from builder_core.guards.classifier.git.scratch import Scratch
+
+        self._scratch = self._scratch or Scratch()
+        for command in self._all:
+            self._scratch.add(command)
+        self._all = []
+        return self._scratch.keeps(push)
+
     def check(self, sends: list[Send], command: Command) -> list[Send]:
         """The command's sends, each marked as not exact if an earlier command can move it."""
         is_push = (
@@ -67,6 +83,8 @@ class Retargets:
         )
         if is_push or any(send.kind in PUSHES or send.act for send in sends):
             self._read()
+        if is_push and self._moved_more and self._stays_here(command):
+            return []
         if is_push and self._new_place and not sends and "--dry-run" not in command.words:
             return [
                 Send("push", self._new_place, "an earlier command sets this remote", exact=False)

@@ -12,6 +12,7 @@ from builder_core.shell.scope import (
     HOLE,
     LEFT,
     PIPEFAIL,
+    TEMPORARY,
     Scope,
     join_folder,
 )
@@ -85,6 +86,11 @@ def output(words: list[str], stdin: str | None, scope: Scope, budget: Budget) ->
         return stdin
     if name == "pwd" and len(words) == 1 and scope.cwd:
         return scope.cwd + "\n"
+    if name == "mktemp":
+        options = Options(words[1:], ("-t",))
+        is_temporary = all(word.startswith("/tmp/") for word in options.operands)
+        if is_temporary and {flag for flag, _ in options.pairs} - {"-t"} == {"-d"}:
+            return f"{TEMPORARY}{scope.checkpoint()}\n"
     return None
 
 

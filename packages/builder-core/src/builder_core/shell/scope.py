@@ -23,6 +23,8 @@ PIPEFAIL = "!pipefail"
 #: Present once the shell may have left with status 0.
 LEFT = "!left"
 FUNCTION = "()"
+#: With a number, this stands for the folder that `mktemp -d` makes.
+TEMPORARY = "/tmp/mktemp-"
 _EXPORTED = "+"
 _SOURCED = "!sourced"
 

@@ -55,7 +55,8 @@ FAMILIES = {
         bw circleci buildkite-agent snyk temporal etcdctl amtool nats rabbitmqadmin rpk
         mosquitto_pub kafka-console-producer kcat kafkacat kafka-topics kafka-configs
         kafka-consumer-groups dbt ldapadd ldapmodify ldapdelete ldappasswd nsupdate tailscale ghr
-        svn hg sl fossil bzr pijul darcs jj p4 gt git-lfs git-review
+        svn hg sl fossil bzr pijul darcs jj p4 gt git-lfs git-review bd beads br beans backlog
+        task-master git-bug
     """,
     "remote": """
         ssh autossh mosh scp rsync sftp ftp lftp smbclient ssh-copy-id pssh parallel-ssh pdsh nc
@@ -94,6 +95,7 @@ _LOCAL = """
     awslocal tflocal cdklocal samlocal localstack act ctest ninja meson xcodebuild mocha phpunit
     playwright cypress duckdb lsb_release hugo jekyll direnv help whoami ffmpeg gpg ssh-keygen
     7z cloc tokei eza exa ncdu dust stow yalc shadcn dbus-send zfs btrfs virsh flake8 bandit biome
+    git-upload-pack git-upload-archive workmux dmux cmux agent-deck claude-squad ntm
     ssh-agent concurrently builder_core builder_core.cli
 """
 _LOCAL_PROGRAMS = frozenset(_LOCAL.split())

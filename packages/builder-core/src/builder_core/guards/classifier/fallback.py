@@ -28,6 +28,7 @@ _REMOTE_THINGS = names("""
     subscription tweet channel announcement newsletter notification notifications github gitlab
     registry droplet tf terraform pulumi infra
 """)
+_EVENTS = (["hook"], ["hooks"], ["handle"], ["handler"], ["on"])
 _REMOTE_STAGES = names("prod production staging stage live")
 _STAGE = "--env --environment --stage --target --profile --context -e"
 _SERVER = "--url --host --server --endpoint --endpoint-url --api-url --base-url --registry --remote"
@@ -145,11 +146,18 @@ def _is_name(word: str) -> bool:
     return len(word) < 60 and word.replace("-", "").replace("_", "").replace(":", "").isalnum()
 
 
+def _names_an_event(word: str, before: list[str]) -> bool:
+    """As in `hooks editor prompt-submit`: what happened, and not what the program does."""
+    return parts(word)[:1] == ["on"] or any(parts(each)[-1:] in _EVENTS for each in before)
+
+
 def _subcommand(call: Call, name: str, path: list[str]) -> tuple[str | None, list[str]]:
     """The verb that sends, and the subcommand up to it."""
     for place, word in enumerate(path):
         following = path[place + 1] if place + 1 < len(path) else ""
         first = (parts(word) or [""])[0]
+        if place and first not in WRITES | PREPARES and _names_an_event(word, path[:place]):
+            continue
         verb = "post" if word in ("post", "POST") else verb_of(word)
         if verb:
             # In `release list` and `deploy status`, the verb names a group.

@@ -16,8 +16,10 @@ _LOCAL = names("""
     sqlite duckdb serena codegraph codebase lsp ide jetbrains vscode xcode xcodebuild xcodebuildmcp
     simulator desktop local localhost obsidian builder repomix calculator blender godot unity
     everything context7 eslint editor repl jupyter taskmaster docker scratchpad
-    clipboard gitnexus shadcn
+    clipboard gitnexus shadcn ccd
 """)
+#: Servers with which a desktop app lets its agent work the app itself.
+_APPS = ("claude preview", "codex app", "cursor app control")
 _SERVICES = names(
     "github gitlab slack google drive dropbox box cloud remote hub s3 sharepoint share"
 )
@@ -83,7 +85,8 @@ def built_in(tool: Tool, cwd: str) -> Send:
 
 def _is_local(home: list[str]) -> bool:
     graph = "graph" in home and ("code" in home or "knowledge" in home)
-    return (graph or bool(_LOCAL.intersection(home))) and not _SERVICES.intersection(home)
+    is_named = graph or " ".join(home) in _APPS or bool(_LOCAL.intersection(home))
+    return is_named and not _SERVICES.intersection(home)
 
 
 def _text(arguments: dict[str, object], *keys: str) -> str:

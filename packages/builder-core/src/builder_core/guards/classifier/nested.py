@@ -19,7 +19,7 @@ _LOOKS = names("""
     cmp md5sum sha1sum sha256sum jq dig nslookup host ping traceroute getent exit sleep nvidia-smi
     sensors arch locale strings xxd od base64 squeue sinfo sacct qstat set export findmnt pg_dump
     mysqldump pg_isready getconf apt-cache dpkg-query sar hostname date dmesg journalctl find sed
-    awk
+    awk git-upload-pack git-upload-archive
 """)
 #: Arguments with which one of those writes after all.
 _UNLESS = {
@@ -34,7 +34,7 @@ _UNLESS = {
 }
 _LOOKING = (READS - {"pull", "fetch", "login", "logout", "test", "export", "download"}) | names("""
     ps images is-active is-enabled is-failed list-units list-timers list-unit-files rev-parse blame
-    events port policy freeze configtest jlist
+    events port policy freeze configtest jlist upload-pack upload-archive
 """)
 _WITH_SUBCOMMANDS = names("""
     systemctl service docker podman docker-compose git kubectl helm pm2 supervisorctl apt dnf yum
@@ -84,13 +84,24 @@ def _to_a_neighbour(send: Send) -> bool:
     return send.kind in ("http", "database") and (plain or host == "host.docker.internal")
 
 
-def only_reads(text: str) -> bool:
+def only_reads(text: str, level: int = 0) -> bool:
     """Whether shell text is known to change nothing on the machine that runs it."""
     commands = _read(text)
-    return commands is not None and all(map(_looks, commands))
+    return commands is not None and all(_looks(command, level) for command in commands)
 
 
-def _looks(command: Command) -> bool:
+def _executed(command: Command) -> list[str]:
+    if command.program == "kubectl" and "--" in command.words:
+        end = command.words.index("--")
+        return command.words[end + 1 :] if "exec" in command.words[:end] else []
+    if command.program.removesuffix("-compose") in ("docker", "podman", "nerdctl"):
+        from builder_core.guards.classifier.families import containers
+
+        return containers.executed(command)
+    return []
+
+
+def _looks(command: Command, level: int) -> bool:
     if any(path not in ("/dev/null", "/dev/stderr", "/dev/stdout") for path in command.writes):
         return False
     program, arguments = command.program, command.words[1:]
@@ -103,6 +114,9 @@ def _looks(command: Command) -> bool:
         if program == "hostname" and operands:
             return False
         return not any(word.startswith(_UNLESS.get(program, ())) for word in arguments)
+    if inner := _executed(command):
+        is_seen = level < _LEVELS and not command.has_input and all(type(w) is str for w in inner)
+        return is_seen and only_reads(quoted(inner), level + 1)
     if program in _WITH_SUBCOMMANDS:
         return _subcommand_looks(program, arguments)
     if program in _LISTING:

@@ -42,9 +42,8 @@ _LOOKS = (READS - {"pull"}) | names("ps images events port context save config s
 _LOCAL_CONTEXTS = ("default", "desktop-", "colima", "orbstack", "rancher-", "rootless", "podman-")
 
 
-def sends(command: Command) -> list[Send]:
-    if command.program in TOOLS:
-        return _image_tool(command)
+def _split(command: Command) -> tuple[Call, list[str], list[str]]:
+    """The global options, the groups such as `compose`, and the words from the action on."""
     call = Call(command, _GLOBAL, in_order=True)
     words = call.operands
     if command.program.endswith("-compose"):
@@ -53,6 +52,19 @@ def sends(command: Command) -> list[Send]:
     while words and words[0] in _GROUPS and len(groups) < 2 and groups != ["compose"]:
         groups.append(words[0])
         words = Options(words[1:], _COMPOSE | {"--builder"}, bundles=False, in_order=True).operands
+    return call, groups, words
+
+
+def executed(command: Command) -> list[str]:
+    """The command that an `exec` runs in a container. Empty for any other action."""
+    words = _split(command)[2]
+    return Options(words[1:], _RUN, in_order=True).operands[1:] if words[:1] == ["exec"] else []
+
+
+def sends(command: Command) -> list[Send]:
+    if command.program in TOOLS:
+        return _image_tool(command)
+    call, groups, words = _split(command)
     if not words:
         return []
     action, runs = words[0], words[0] in ("run", "exec")

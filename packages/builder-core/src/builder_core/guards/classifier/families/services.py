@@ -45,6 +45,10 @@ TOOLS = by_program({
     "ldapadd ldapmodify ldapdelete ldappasswd": Tool(". *", dry="-n", endpoint="-H -h"),
     "nsupdate": Tool(". *", dry="-l"),
     "tailscale": Tool("file.cp funnel", "funnel.status", kind="copy"),
+    # These trackers keep their issues in the repository.
+    "bd beads": Tool("sync dolt.push jira|linear|github|gitlab.sync|push", name="bd",
+                     dry="--flush-only --import-only --no-push --status --pull"),
+    "br beans backlog task-master git-bug": Tool("push bridge.push"),
     "ghr": Tool("*", kind="forge-admin"),
     "svn": Tool("commit ci import lock unlock", kind="push"),
     "hg sl fossil bzr pijul darcs": Tool("push", name="vcs", kind="push"),

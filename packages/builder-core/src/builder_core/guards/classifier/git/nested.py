@@ -19,7 +19,7 @@ _BUILT_IN = """
     replace request-pull rerere reset restore rev-list rev-parse revert rm send-pack shortlog
     show show-branch show-ref sparse-checkout stage stash status submodule switch symbolic-ref
     tag update-index update-ref var verify-commit verify-tag version whatchanged worktree
-    write-tree"""
+    upload-archive upload-pack write-tree"""
 _FILTERS = (
     "--setup --env-filter --tree-filter --index-filter --parent-filter --msg-filter "
     "--commit-filter --tag-name-filter"
