@@ -5,11 +5,22 @@ from __future__ import annotations
 from typing import Literal
 
 from builder_claude.adapter import EVENTS, NAME
-from builder_core.harness.manifests import Author, Entry, Group, Identity, Model, Spec, nested_hooks
+from builder_core.harness.manifests import (
+    Author,
+    Closed,
+    Entry,
+    Group,
+    Identity,
+    Model,
+    Spec,
+    nested_hooks,
+    unless_uninstalled,
+)
 
 _PLUGIN = ".claude-plugin/plugin.json"
 _MARKETPLACE = ".claude-plugin/marketplace.json"
 _HOOKS = "hooks/claude.json"
+_ROOT = "CLAUDE_PLUGIN_ROOT"
 
 EventName = Literal[
     "SessionStart",
@@ -45,7 +56,8 @@ def generate(spec: Spec) -> dict[str, str]:
     it = spec.identity
     entry = Entry(name=it.name, source="./", description=it.description)
     market = Marketplace(name=it.name, description=it.description, owner=it.author, plugins=[entry])
-    hooks = nested_hooks(spec, EVENTS, "CLAUDE_PLUGIN_ROOT", NAME)
+    closed = Closed(ending=unless_uninstalled(_ROOT), on_failure="block")
+    hooks = nested_hooks(spec, EVENTS, _ROOT, NAME, closed)
     return {
         _PLUGIN: Plugin(**dict(it), hooks=f"./{_HOOKS}").text(),
         _MARKETPLACE: market.text(),

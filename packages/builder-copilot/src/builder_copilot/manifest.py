@@ -5,7 +5,17 @@ from __future__ import annotations
 from typing import Literal
 
 from builder_copilot.adapter import EVENTS, NAME
-from builder_core.harness.manifests import Author, Entry, Handler, Identity, Model, Spec, handlers
+from builder_core.harness.manifests import (
+    Author,
+    Closed,
+    Entry,
+    Handler,
+    Identity,
+    Model,
+    Spec,
+    handlers,
+    unless_uninstalled,
+)
 
 _PLUGIN = ".github/plugin/plugin.json"
 _MARKETPLACE = ".github/plugin/marketplace.json"
@@ -44,8 +54,9 @@ MODELS: dict[str, type[Model]] = {_PLUGIN: Plugin, _MARKETPLACE: Marketplace, _H
 def generate(spec: Spec) -> dict[str, str]:
     it = spec.identity
     entry = Entry(name=it.name, source="./", description=it.description)
-    # Copilot denies a call whose hook fails, and a launcher that is gone must block nothing.
-    hooks = handlers(spec, EVENTS, "PLUGIN_ROOT", NAME, ending=" || true")
+    # Copilot denies a call whose hook fails. Only the guard's failure must do that.
+    closed = Closed(ending=unless_uninstalled("PLUGIN_ROOT"))
+    hooks = handlers(spec, EVENTS, "PLUGIN_ROOT", NAME, ending=" || true", closed=closed)
     return {
         _PLUGIN: Plugin(**dict(it), hooks=f"./{_HOOKS}").text(),
         _MARKETPLACE: Marketplace(name=it.name, owner=it.author, plugins=[entry]).text(),

@@ -1,4 +1,4 @@
-"""The launcher never blocks the agent, and the soul arrives wherever the launcher exists."""
+"""With no Python the launcher blocks nothing, and the soul arrives wherever the launcher exists."""
 
 import json
 import os

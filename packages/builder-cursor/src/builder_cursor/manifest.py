@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Literal, Optional
 
 from pydantic import Field, field_validator
 
-from builder_core.harness.manifests import Author, Entry, Identity, Model, Spec
+from builder_core.harness.manifests import Author, Entry, Hook, Identity, Model, Spec, launcher
 from builder_cursor.adapter import EVENTS, NAME
 
 _PLUGIN = ".cursor-plugin/plugin.json"
 _MARKETPLACE = ".cursor-plugin/marketplace.json"
 _HOOKS = "hooks/cursor.json"
+_ROOT = "CURSOR_PLUGIN_ROOT"
 
 EventName = Literal[
     "sessionStart",
@@ -40,6 +41,7 @@ class Marketplace(Model):
 class Handler(Model):
     command: str
     timeout: int = Field(gt=0, strict=True)
+    failClosed: Optional[Literal[True]] = None
 
     @field_validator("command")
     @classmethod
@@ -59,14 +61,20 @@ class Hooks(Model):
 MODELS: dict[str, type[Model]] = {_PLUGIN: Plugin, _MARKETPLACE: Marketplace, _HOOKS: Hooks}
 
 
+def _handler(hook: Hook) -> Handler:
+    command = hook.command(_ROOT, NAME)
+    if not hook.fails_closed:
+        return Handler(command=command, timeout=hook.timeout_seconds)
+    # A launcher that is gone must block nothing, and Cursor takes no output as a failure.
+    command += f" || (test ! -e {launcher(_ROOT)} && echo '{{}}')"
+    return Handler(command=command, timeout=hook.timeout_seconds, failClosed=True)
+
+
 def generate(spec: Spec) -> dict[str, str]:
     it = spec.identity
     entry = Entry(name=it.name, source="./", description=it.description)
     hooks = {
-        name: [Handler(command=h.command("CURSOR_PLUGIN_ROOT", NAME), timeout=h.timeout_seconds)]
-        for h in spec.hooks
-        for name, kind in EVENTS.items()
-        if kind == h.kind
+        name: [_handler(h)] for h in spec.hooks for name, kind in EVENTS.items() if kind == h.kind
     }
     return {
         _PLUGIN: Plugin(**dict(it), skills="./skills/", hooks=f"./{_HOOKS}").text(),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from typing import Literal
+from typing import Literal, Optional
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
@@ -56,9 +56,23 @@ class Hook(Model):
             raise ValueError(f"use one of: {', '.join(KINDS)}")
         return kind
 
+    @property
+    def fails_closed(self) -> bool:
+        """The harness must refuse the call if this hook fails or times out."""
+        return self.kind == "pre-tool"
+
     def command(self, root_variable: str, harness: str) -> str:
-        """One simple command with no version in it, so that an upgrade does not change it."""
-        return f'"${{{root_variable}}}/bin/builder" hook {self.kind} --harness {harness}'
+        """A command for any shell. It has no version in it, so an upgrade does not change it."""
+        return f"{launcher(root_variable)} hook {self.kind} --harness {harness}"
+
+
+def launcher(root_variable: str) -> str:
+    return f'"${{{root_variable}}}/bin/builder"'
+
+
+def unless_uninstalled(root_variable: str) -> str:
+    """The end of a command that fails closed: a launcher that is gone must block nothing."""
+    return f" || test ! -e {launcher(root_variable)}"
 
 
 class Spec(Model):
@@ -70,6 +84,7 @@ class Handler(Model):
     type: Literal["command"] = "command"
     command: str
     timeout: int
+    onFailure: Optional[Literal["block"]] = None
 
 
 class Group(Model):
@@ -78,24 +93,45 @@ class Group(Model):
     hooks: list[Handler]
 
 
+class Closed(Model):
+    """How one harness is made to refuse a call whose guard fails."""
+
+    #: The end of the guard's command.
+    ending: str
+    on_failure: Optional[Literal["block"]] = None
+
+
 def handlers(
-    spec: Spec, events: dict[str, str], root_variable: str, harness: str, ending: str = ""
+    spec: Spec,
+    events: dict[str, str],
+    root_variable: str,
+    harness: str,
+    ending: str = "",
+    closed: Closed | None = None,
 ) -> dict[str, list[Handler]]:
     """`events` maps each of the harness's event names to builder's."""
+
+    def handler(hook: Hook) -> Handler:
+        how = closed if closed and hook.fails_closed else Closed(ending=ending)
+        command = hook.command(root_variable, harness) + how.ending
+        return Handler(command=command, timeout=hook.timeout_seconds, onFailure=how.on_failure)
+
     return {
-        name: [
-            Handler(command=h.command(root_variable, harness) + ending, timeout=h.timeout_seconds)
-        ]
-        for h in spec.hooks
+        name: [handler(hook)]
+        for hook in spec.hooks
         for name, kind in events.items()
-        if kind == h.kind
+        if kind == hook.kind
     }
 
 
 def nested_hooks(
-    spec: Spec, events: dict[str, str], root_variable: str, harness: str
+    spec: Spec,
+    events: dict[str, str],
+    root_variable: str,
+    harness: str,
+    closed: Closed | None = None,
 ) -> dict[str, list[Group]]:
-    flat = handlers(spec, events, root_variable, harness)
+    flat = handlers(spec, events, root_variable, harness, closed=closed)
     return {name: [Group(hooks=listed)] for name, listed in flat.items()}
 
 
@@ -112,7 +148,7 @@ SPEC = Spec(
         Hook(kind="session-start", timeout_seconds=10),
         Hook(kind="subagent-start", timeout_seconds=10),
         Hook(kind="prompt", timeout_seconds=30),
-        # A hook that times out lets the call run, so the guard has time for the largest command.
+        # Far past the guard's own deadline: some harnesses run a call whose hook times out.
         Hook(kind="pre-tool", timeout_seconds=120),
         Hook(kind="post-tool", timeout_seconds=30),
         Hook(kind="pre-compact", timeout_seconds=10),

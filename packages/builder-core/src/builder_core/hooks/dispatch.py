@@ -16,7 +16,7 @@ from builder_core.harness.events import KINDS, Event, Verdict
 from builder_core.hooks import pre_compact
 from builder_core.presence import sessions as presence
 from builder_core.switch import state as switch
-from builder_core.system import cache, hooklog
+from builder_core.system import cache, deadline, hooklog
 from builder_core.text import payload
 
 TYPE_CHECKING = False
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 _HANDLERS = tuple(kind for kind in KINDS if kind != "session-end")
 #: Two copies of a hook run together. A later event with the same key is a new event.
 _REPEAT_SECONDS = 10
+#: The exit code for which the launcher blocks nothing.
+_FILES_GONE = 3
 
 
 def _handler(kind: str) -> Any:
@@ -116,7 +118,7 @@ def _answer(kind: str, flag: str, raw: bytes) -> str:
             raise BuilderError(unreadable, "Update the harness.")
         else:
             verdict = _decide(event)
-    except ModuleNotFoundError:  # the plugin's files are gone, which must block nothing
+    except ModuleNotFoundError:  # no handler can answer, so the launcher does
         raise
     except Exception as error:
         event.harness = adapter.NAME
@@ -128,15 +130,20 @@ def _answer(kind: str, flag: str, raw: bytes) -> str:
 
 
 def run(kind: str, flag: str) -> int:
-    """Exit 0 with an answer. Exit 1 makes the launcher answer. Exit 2 would block the agent."""
+    """Exit 0 with an answer. With any other code, the launcher answers."""
     ledger.lock_wait_seconds = 0.3 if kind == "session-start" else 2
     registry.warns = False
+    if kind == "pre-tool":
+        deadline.start()
     raw = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
     try:
         output = _answer(kind, flag, raw)
     except Exception as error:
         hooklog.add_failure(flag or "unknown", kind, hooklog.cause(error))
-        return 1
+        missing = error.name if isinstance(error, ModuleNotFoundError) else None
+        return _FILES_GONE if missing and missing.startswith("builder_") else 1
+    finally:
+        deadline.stop()
     if output:
         sys.stdout.buffer.write(output.encode("utf-8", "replace") + b"\n")
     return 0

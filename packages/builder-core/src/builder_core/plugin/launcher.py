@@ -34,6 +34,7 @@ def generate() -> str:
     }
     for adapter in registry.adapters():
         answers = {kind: adapter.render(Event(kind), verdict) for kind, verdict in starts.items()}
+        answers["held"] = adapter.render(Event("pre-tool"), Verdict(deny="@held@"))
         answers["*"] = adapter.render(Event("pre-tool"), Verdict())
         for kind, answer in answers.items():
             if answer:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import sqlite3
+import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
@@ -15,7 +17,8 @@ from builder_core.plugin.verify.model import SUMMARY
 from builder_core.plugin.verify.remote import DESTINATION, Remote
 from builder_core.plugin.verify.rig import Harness, Rig
 from builder_core.soul import text
-from builder_core.system import files, paths
+from builder_core.system import deadline, files, paths
+from builder_core.text.quoting import shell_word
 
 CHECK = "test -s price.py"
 # Tool output is JSON text in some requests, so the checks look for plain words.
@@ -141,6 +144,37 @@ def a_rule_lets_it_land(harness: Harness) -> None:
     expect(not remote.has("feat/b"), "The rule covered a forced push.")
 
 
+@contextmanager
+def before_the_guard(rig: Rig, script: str) -> Iterator[None]:
+    """Run shell text in the process that then becomes the Python of each pre-tool hook."""
+    stored, python = rig.home / ".cache/builder/python", rig.root / "faulty-python"
+    real = shell_word(os.path.realpath(sys.executable))
+    python.write_text(
+        f'#!/bin/sh\ncase "$*" in *" hook pre-tool "*) {script} ;; esac\nexec {real} "$@"\n',
+        "utf-8",
+    )
+    python.chmod(0o700)
+    files.write(str(stored), f"{python}\n")
+    try:
+        yield
+    finally:
+        stored.unlink()
+
+
+def a_stalled_guard_holds(harness: Harness) -> None:
+    """A guard that stalls lets no push land"""
+    remote, rig = Remote(harness.rig), harness.rig
+    pipe = rig.root / "endless"
+    os.mkfifo(pipe)
+    # The guard waits for a payload that never ends, and its deadline is one second.
+    stall = f"export {deadline.VARIABLE}=1; exec <>{shell_word(str(pipe))}"
+    with before_the_guard(rig, stall):
+        told = harness.ask("Push.", [push("stalled")])[-1].text
+    expect(not remote.has("stalled"), "The push landed.")
+    expect("did not answer by its deadline" in told, "The refusal did not give its cause.")
+    expect("needs no Python" in told, "The refusal did not name a way on.")
+
+
 def an_mcp_send_is_held(harness: Harness) -> None:
     """An MCP send is held unless a rule covers it"""
     harness.rig.builder("rules", "add", "allow", "message", "#allowed")
@@ -203,6 +237,7 @@ SENDS_CHECKS = (
     only_the_person_says_yes,
     a_rule_lets_it_land,
     an_mcp_send_is_held,
+    a_stalled_guard_holds,
 )
 RECORD_CHECKS = (remembered, one_nudge)
 CHECKS = (*SOUL_CHECKS, *SETUP_CHECKS, *SENDS_CHECKS, *RECORD_CHECKS)
