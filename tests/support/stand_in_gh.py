@@ -42,4 +42,6 @@ if call.search:
     assert query and len(call.search) <= 256, call.search
     term = re.compile(query[1].replace(" OR ", "|").replace('"', r"\b").replace(" ", r"\W"), re.I)
     rows = [row for row in rows if any(term.search(row[key]) for key in query[2].split(","))]
+for row in rows:
+    row["statusCheckRollup"] = row.get("statusCheckRollup", [])[:100]
 json.dump([{key: row[key] for key in fields} for row in rows[: call.limit]], sys.stdout)

@@ -78,3 +78,25 @@ def test_a_watch_notifies_of_each_change_and_not_of_a_failure_of_gh(machine):
             watch.wait()
     assert changes[0]["change"] == "Ticket 42 has a new pull request: #42 open, checks passing."
     assert (machine.home / "notes").read_text().splitlines() == [c["change"] for c in changes]
+
+
+def test_only_the_newest_run_of_a_check_counts_and_no_check_is_left_out(machine):
+    def run(conclusion, began, ended, workflow="CI"):
+        times = {
+            "startedAt": f"2026-01-01T{began}:00:00Z",
+            "completedAt": f"2026-01-01T{ended}:00:00Z",
+        }
+        return {"name": "test", "workflowName": workflow, "conclusion": conclusion, **times}
+
+    cases = [
+        ("passing", [run("SUCCESS", 12, 13), run("FAILURE", 10, 11)]),
+        ("failing", [run("SUCCESS", 10, 11), run("FAILURE", 12, 13)]),
+        ("failing", [run("FAILURE", 10, 13), run("SUCCESS", 11, 12)]),
+        ("failing", [run("FAILURE", 10, 11), run("SUCCESS", 12, 13, "Other")]),
+        ("failing", [*({**PASSED, "name": str(n)} for n in range(100)), FAILED]),
+    ]
+    for id in range(1, len(cases) + 1):
+        start(machine, str(id))
+    forge_has(machine, pr=[pull(id, *checks) for id, (_, checks) in enumerate(cases, 1)])
+    found = machine.json("ticket", "list")["tickets"]
+    assert [ticket["pull_request"]["checks"] for ticket in found] == [case[0] for case in cases]

@@ -21,12 +21,24 @@ from builder_core.tickets.claims import Ticket
 _FIELDS = "number,url,state,statusCheckRollup,isCrossRepository"
 _PASSED = ("SUCCESS", "NEUTRAL", "SKIPPED")
 _PENDING = ("", "PENDING", "EXPECTED")
+#: `gh pr list` gives no more checks than this. `gh pr view` gives all.
+_PAGE = 100
+#: gh gives a run in the queue a start in the year 1.
+_NOT_BEGUN = "0002"
 _NO_PULL_REQUEST = "the branch has no pull request"
+
+
+def _is_replaced(run: dict[str, Any], by: dict[str, Any]) -> bool:
+    """Runs that overlap, as those of a push and of its pull request do, both count."""
+    is_same = all(run.get(key) == by.get(key) for key in ("name", "workflowName", "context"))
+    began, later = (each.get("startedAt") or "" for each in (run, by))
+    return is_same and _NOT_BEGUN < began < later and later >= (run.get("completedAt") or "")
 
 
 def _checks(rollup: list[dict[str, Any]]) -> tuple[str, list[str]]:
     """A check run has a conclusion once it ends. A commit status has a state."""
-    results = [(each, each.get("conclusion") or each.get("state") or "") for each in rollup]
+    newest = [run for run in rollup if not any(_is_replaced(run, by) for by in rollup)]
+    results = [(each, each.get("conclusion") or each.get("state") or "") for each in newest]
     failed = [each for each, result in results if result not in (*_PASSED, *_PENDING)]
     if failed:
         return "failing", sorted(one_line(f.get("name") or f.get("context") or "") for f in failed)
@@ -43,6 +55,8 @@ def _pull_request(ticket: Ticket) -> tuple[dict[str, Any] | None, str | None]:
             return None, _NO_PULL_REQUEST
         # The newest comes first. Another person's fork can have a branch of the same name.
         row = min(rows, key=lambda r: (bool(r.get("isCrossRepository")), r["state"] != "OPEN"))
+        if len(row.get("statusCheckRollup") or []) >= _PAGE:
+            row = gh.ask(ticket.repo.id, "pr", "view", str(int(row["number"])), "--json", _FIELDS)
         checks, failing = _checks(row.get("statusCheckRollup") or [])
         found = {"number": int(row["number"]), "url": one_line(row["url"]), "checks": checks}
         return {**found, "state": one_line(row["state"].lower()), "failing": failing}, None
