@@ -17,7 +17,9 @@ class Process:
 
     def runs(self, programs: tuple[str, ...]) -> bool:
         # The npm builds name their binaries NAME.exe or .NAME on every platform.
-        return self.name.lstrip(".").removesuffix(".exe") in programs
+        name = self.name.lstrip(".").removesuffix(".exe")
+        # A release's binary can have its platform after its name.
+        return name.partition("-aarch64")[0].partition("-x86_64")[0] in programs
 
     def is_mine(self) -> bool:
         try:
@@ -39,7 +41,15 @@ def _ps(*words: str) -> str:
     from builder_core.system import process
 
     env = {**os.environ, "LC_ALL": "C", "TZ": "UTC"}  # a start time must read the same everywhere
-    return process.run_all([["ps", *words]], 0.3, env, max_bytes=10_000_000)[0].out
+    return process.run_all([["ps", "-ww", *words]], 0.3, env, max_bytes=10_000_000)[0].out
+
+
+def _name(command: str) -> str:
+    """From ps's `comm`, the name that started it. `ucomm` is that of the file behind a link."""
+    folder, _, name = command.strip().rpartition("/")
+    if folder.endswith("/versions") and name[:1].isdigit():  # as in NAME/versions/1.2.3
+        return folder.split("/")[-2]
+    return name.lstrip("-")  # a login shell has a dash
 
 
 def _from_proc(pid: str) -> Process | None:
@@ -56,8 +66,8 @@ def _from_proc(pid: str) -> Process | None:
 def one(pid: int) -> Process | None:
     if os.path.isdir("/proc/self"):
         return _from_proc(str(pid))
-    row = _ps("-o", "ppid=,lstart=,ucomm=", "-p", str(pid)).split(None, 6)
-    return Process(pid, int(row[0]), row[6].strip(), " ".join(row[1:6])) if len(row) == 7 else None
+    row = _ps("-o", "ppid=,lstart=,comm=", "-p", str(pid)).split(None, 6)
+    return Process(pid, int(row[0]), _name(row[6]), " ".join(row[1:6])) if len(row) == 7 else None
 
 
 def space() -> str:
@@ -72,9 +82,9 @@ def table() -> dict[int, Process]:
     if os.path.isdir("/proc/self"):
         found = [_from_proc(pid) for pid in files.names("/proc") if pid.isdigit()]
     else:
-        listing = _ps("-axo", "pid=,ppid=,ucomm=")
+        listing = _ps("-axo", "pid=,ppid=,comm=")
         rows = (line.split(None, 2) for line in listing.splitlines())
-        found = [Process(int(r[0]), int(r[1]), r[2].strip()) for r in rows if len(r) == 3]
+        found = [Process(int(r[0]), int(r[1]), _name(r[2])) for r in rows if len(r) == 3]
     return {process.pid: process for process in found if process}
 
 
