@@ -3,6 +3,7 @@
 import json
 
 from builder_antigravity import adapter
+from builder_core.sync.parts.hooks import RUNNER
 from support.machine import payload
 from support.syncing import set_up
 
@@ -58,3 +59,16 @@ def test_an_edit_names_its_file_and_an_mcp_call_its_server():
     )
     assert (edit.kind, edit.paths) == ("edit", ["/home/user/repo/a.py"])
     assert (mcp.server, mcp.name, mcp.arguments) == ("chat", "send_message", {"text": "hi"})
+
+
+def test_a_teammate_with_no_builder_is_denied_no_call(machine, released):
+    hooks = {"guard": {"on": "pre-tool", "run": "exit 2"}}
+    set_up(machine, harnesses=["antigravity"], experimental=True, hooks=hooks, mcp={})
+    released("sync")
+    machine.tooling("sync", "--check")
+    assert f"delete {RUNNER}" in machine.tooling("sync").stdout
+    (machine.repo / RUNNER).unlink()
+    machine.tooling("sync", "--force")
+    machine.tooling("sync", "--check")
+    ran = machine.run("sh", RUNNER, "antigravity", "pre-tool", "guard")
+    assert (ran.returncode, ran.stdout) == (0, "") and "not installed" in ran.stderr

@@ -15,6 +15,7 @@ SURFACE = Surface(
         trust="Start a new conversation, and try one hook: builder has never run there.",
         key=("builder",),  # each top-level key names one group of hooks
         grouped=("pre-tool",),
+        denies_on_failure=True,
     ),
     mcp=Mcp((".agents/mcp_config.json",), ("mcpServers",), "", url="serverUrl"),
     guidance=Guidance(),

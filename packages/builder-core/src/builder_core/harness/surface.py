@@ -42,6 +42,8 @@ class Hooks(NamedTuple):
     template: str = ""
     #: The variable with the session's first folder, where a hook can start in another.
     folder_variable: str = ""
+    #: It denies a call when a pre-tool hook fails with any exit code.
+    denies_on_failure: bool = False
 
 
 class Mcp(NamedTuple):

@@ -111,7 +111,14 @@ def _runner(out: Projection) -> str:
         if _ABSENT in answer:
             words = '"$said"'.join(map(shell_word, answer.split(_ABSENT)))
             lines.append(f"  {harness}) echo {words} ;;")
-    return "\n".join([*lines, "  *) exit 1 ;;", "esac", ""])
+    strict = [name for name, surface in out.surfaces.items() if surface.hooks.denies_on_failure]
+    end = ["  *) exit 1 ;;", "esac", ""]
+    earlier = "\n".join([*lines, *end])
+    if strict and places.text(out.root, RUNNER) == earlier:  # an upgrade of builder makes no drift
+        fix = f"To mend that, delete {RUNNER} and run `builder sync --force`."
+        out.note(strict[0], f"It denies each call of a teammate who lacks builder. {fix}")
+        return earlier
+    return "\n".join([*lines, *(f'  {name}) [ "$2" = pre-tool ] ;;' for name in strict), *end])
 
 
 def _first_line(path: str, coming: Want | None) -> bytes:
