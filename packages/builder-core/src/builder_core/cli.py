@@ -70,7 +70,9 @@ def main() -> int:
         code = _run(sys.argv[1:])
         sys.stdout.flush()
     except BuilderError as error:
-        print(f"builder: {error.cause}\n{error.fix}", file=sys.stderr)
+        from builder_core.text.quoting import inert
+
+        print(inert(f"builder: {error.cause}\n{error.fix}"), file=sys.stderr)
         return error.exit_code
     except BrokenPipeError:  # the reader, such as `head`, has what it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -232,3 +232,12 @@ def test_a_script_of_the_repository_runs_by_its_path_or_from_a_relative_entry(ma
     (machine.repo / "tools/check").chmod(0o755)
     path = {"PATH": f"{entry}:{machine.env['PATH']}"}
     assert machine.builder("prove", "--", word, env=path).stdout == "checked\n"
+
+
+def test_no_escape_from_the_repository_is_printed_but_a_checks_colour(machine):
+    machine.write("notes", "\x1b[31mred\x1b]0;title\x07\x1b[2J\x9b2J\n")
+    machine.write("builder.json", json.dumps({"checks": {"a": "cat notes; no\x1b]0;such\x07"}}))
+    for words in ([], ["--check"], ["other"], ["--", "no\x1b[2Jsuch"]):
+        ran = machine.run(machine.launcher, "prove", *words)
+        assert ran.returncode and (words or "\x1b[31mred" in ran.stdout)
+        assert not set("\x1b\x07\x9b") & set(ran.stdout.replace("\x1b[31m", "") + ran.stderr)

@@ -356,3 +356,4 @@ def test_a_terminal_gets_a_coloured_diff_and_no_escape_from_the_repository(shop)
     command = (sys.executable, "-m", "builder_core", "sync", "--diff")
     shown = shop.run(sys.executable, "-c", on_terminal, *command).stdout
     assert "\x1b[32m+Use tabs. ]0;title" in shown and "\x07" not in shown
+    assert "+Use tabs. ]0;title \n" in shop.run(*command).stdout

@@ -5,6 +5,8 @@ from __future__ import annotations
 import argparse
 import json
 
+from builder_core.text.quoting import inert
+
 
 def add_json(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
@@ -23,7 +25,7 @@ def report(options: argparse.Namespace, fields: object, text: str) -> None:
     if options.json:
         print_json(fields)
     else:
-        print(text)
+        print(inert(text))
 
 
 def count(text: str) -> int:

@@ -15,7 +15,7 @@ from builder_core.record import code, outcome, receipt, report, running
 from builder_core.record.line import Line
 from builder_core.record.proof import Proof
 from builder_core.record.tree import Tree
-from builder_core.text.quoting import one_line
+from builder_core.text.quoting import inert, one_line
 
 _NO_REPOSITORY = "this folder is not in a git repository, so builder cannot tell what was checked"
 
@@ -107,7 +107,7 @@ def _run_one(
         said += ". But this command checks nothing: it cannot fail"
     if before and before.huge:
         print(f"builder: {_huge(before.huge)}", file=sys.stderr)
-    print(f"builder: {said}.", file=sys.stderr, flush=True)
+    print(inert(f"builder: {said}."), file=sys.stderr, flush=True)
     if run.code < 0:  # end as the check did, so that a shell or a harness sees the signal
         if -run.code != signal.SIGKILL:
             signal.signal(-run.code, signal.SIG_DFL)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import select
 import signal
 import tempfile
@@ -18,6 +19,8 @@ from builder_core.system import process, process_table
 _PASSED_ON = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 _GRACE_SECONDS = 5
 TIMED_OUT = 124
+#: Each escape but a colour. A check prints a repository's text, which must not drive the terminal.
+_ESCAPE = re.compile(rb"\x1b(?!\[[\d;]*m)(?:\[[0-?]*[ -/]*[@-~])?|\x07|\xc2[\x80-\x9f]")
 
 
 class Run(NamedTuple):
@@ -79,7 +82,7 @@ class _Check:
             self.open_lines[pipe] = rest[-READ_BEHIND:]
             # If the reader has gone, as `head` does, the check still runs to its end.
             with suppress(OSError), open(self.pipes[pipe], "wb", closefd=False) as stream:
-                stream.write(chunk)
+                stream.write(_ESCAPE.sub(b"", chunk))
             if not chunk:
                 del self.pipes[pipe]
                 os.close(pipe)

@@ -12,6 +12,7 @@ from builder_core.sync import plan, report, sources, transaction
 from builder_core.sync.consumer import Consumer
 from builder_core.system import locks, repository
 from builder_core.text import table
+from builder_core.text.quoting import inert
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -49,7 +50,7 @@ def _look(options: argparse.Namespace, planned: plan.Plan) -> int:
     if options.check and not options.json:
         fix = refusal.fix if refusal else "Run `builder sync`."
         lines = [*(drift.text() for drift in planned.drifts), fix]
-        print("\n".join(lines) if planned.drifts else "The files match builder.json.")
+        print(inert("\n".join(lines)) if planned.drifts else "The files match builder.json.")
     if options.check:
         return 1 if planned.drifts else 0
     if refusal and (planned.refusal(force=True) or not options.json):

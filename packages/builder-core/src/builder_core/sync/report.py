@@ -14,7 +14,7 @@ from builder_core.harness.surface import EVENTS, Hooks, Surface
 from builder_core.sync import lock, sources
 from builder_core.sync.edits.file import Edit
 from builder_core.sync.plan import Plan
-from builder_core.text.quoting import printable
+from builder_core.text.quoting import inert, printable
 
 ENFORCED, ADVISORY, NOT_POSSIBLE = "enforced", "advisory", "not possible"
 
@@ -105,10 +105,9 @@ def diff(plan: Plan) -> str:
 
 
 def show_diff(plan: Plan) -> None:
-    """A terminal gets colours, and none of the escapes that a repository's text can hold."""
-    text = diff(plan)
+    """A pipe can end at a terminal too, so no reader gets an escape from a repository's text."""
+    text = inert(diff(plan))
     if sys.stdout.isatty():
-        text = printable(text.expandtabs())
         for mark, colour in ({} if os.environ.get("NO_COLOR") else _COLOURS).items():
             text = re.sub(f"(?m)^[{mark}].*", f"\033[{colour}m\\g<0>\033[0m", text)
     print(text, end="")

@@ -19,6 +19,14 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
 
 
+def inert(text: str) -> str:
+    """The text with its layout, and with a space for each character that a terminal obeys."""
+    controls = (*range(9), *range(11, 32), *range(0x7F, 0xA0))
+    reordering = (*range(0x202A, 0x202F), *range(0x2066, 0x206A))
+    obeyed = dict.fromkeys(controls + reordering, " ")
+    return "\r\n".join(part.translate(obeyed) for part in text.split("\r\n"))
+
+
 def markdown(text: str) -> str:
     """One line that stays text in Markdown. A `code span` in it is kept as one."""
     pieces = one_line(text, len(text) + 3).split("`")
