@@ -36,7 +36,7 @@ class Session:
             nested = answer["hookSpecificOutput"]
             texts = (nested.get("permissionDecisionReason"), nested.get("additionalContext"))
             return nested["permissionDecision"], "\n".join(filter(None, texts))
-        return ("deny", answer.get("user_message") or answer["refuse"]) if answer else (None, "")
+        return ("deny", answer.get("agent_message") or answer["refuse"]) if answer else (None, "")
 
     def shell(self, command, **options):
         return self._call(self.facts["tool_names"]["shell"], {"command": command}, **options)

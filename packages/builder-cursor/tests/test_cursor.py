@@ -50,3 +50,37 @@ def test_a_failure_has_its_output_and_is_told_from_a_cut(kind):
     tool = adapter.parse("post-tool", {**call, **end}).tool
     assert (tool.cwd, tool.output, tool.passed) == ("/r", "red", False)
     assert tool.was_cut == (kind != "error")
+
+
+def test_a_hold_has_one_text_for_the_person_and_one_for_the_agent(session):
+    cursor = session("cursor")
+    code = cursor.code("git push")
+    answer = cursor.hook("pre-tool", cursor.last_call)
+    assert f"To allow it once, type: yes {code}" in answer["user_message"]
+    assert "no other route" in answer["user_message"]
+    assert "End your turn" in answer["agent_message"]
+    assert "End your turn" not in answer["user_message"]
+
+
+@pytest.mark.parametrize("counts", [(0, 1, 0, 1), (0, 1, 1, 2), (0, None, 0, None)])
+def test_each_turn_gets_one_nudge_with_one_generation_id_and_any_loop_count(
+    machine, session, counts
+):
+    cursor, same = session("cursor"), {"generation_id": "s1"}
+    for turn, (first, second) in enumerate((counts[:2], counts[2:])):
+        cursor.hook("prompt", {**same, "prompt": "Go on."})
+        cursor.write(machine.repo / "a.py")
+        machine.write("a.py", f"a = {10**turn}\n")
+        cursor.finish()
+        stop = {**same, "status": "completed", "loop_count": first}
+        assert "followup_message" in cursor.hook("stop", stop)
+        assert cursor.hook("stop", stop) == {}  # a second copy of the hook
+        assert second is None or cursor.hook("stop", {**stop, "loop_count": second}) == {}
+
+
+def test_the_start_text_comes_again_after_compaction(session):
+    assert "preCompact" in json.loads((ROOT / "hooks/cursor.json").read_bytes())["hooks"]
+    cursor = session("cursor")
+    assert cursor.hook("pre-compact", {"trigger": "auto"}) == {}
+    cursor.shell("ls")
+    assert text.soul() in cursor.finish()["additional_context"]

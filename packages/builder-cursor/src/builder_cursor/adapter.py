@@ -31,9 +31,13 @@ EVENTS = {
     "preToolUse": "pre-tool",
     "postToolUse": "post-tool",
     "postToolUseFailure": "post-tool",
+    "preCompact": "pre-compact",
     "stop": "stop",
     "sessionEnd": "session-end",
 }
+
+#: Cursor can drop agent_message and give the model user_message, so this must suit both readers.
+_FOR_BOTH = "No part of the call ran. The agent must wait for your yes, and try no other route."
 
 confirm = defaults.confirm
 finished = defaults.finished
@@ -93,6 +97,22 @@ def _tool(fields: dict[str, Any]) -> Tool:
     return tool
 
 
+def _was_continued(kind: str, fields: dict[str, Any]) -> bool:
+    """`loop_count` can count for a whole conversation, so note where it stood at each message."""
+    if kind not in ("prompt", "stop"):
+        return False
+    from builder_core.harness import cache
+
+    key = Event(kind, session=text(fields, "conversation_id")).session_key()
+    seen = cache.load("cursor-loops", key)
+    count = fields.get("loop_count") if kind == "stop" else seen.get("count")
+    count, before = (n if isinstance(n, int) else 0 for n in (count, seen.get("before")))
+    before = min(before, count) if kind == "stop" else count
+    if count or seen:
+        cache.save("cursor-loops", key, {"count": count, "before": before})
+    return count > before
+
+
 def parse(kind: str, fields: dict[str, Any]) -> Event:
     return Event(
         kind,
@@ -107,7 +127,7 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
         else "",
         is_paused=text(fields, "status") in ("aborted", "error"),
         was_cut=text(fields, "status") in ("aborted", "error"),
-        stop_was_blocked=bool(fields.get("loop_count")),
+        stop_was_blocked=_was_continued(kind, fields),
         prompt=text(fields, "prompt"),
         transcript=text(fields, "transcript_path"),
         model=text(fields, "model"),
@@ -116,9 +136,11 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
 
 
 def render(event: Event, verdict: Verdict) -> str:
-    reason = verdict.deny or verdict.hold
-    if reason:  # the model reads user_message
-        return dumps({"permission": "deny", "user_message": reason, "agent_message": reason})
+    reason = shown = verdict.deny or verdict.hold
+    if reason:
+        if not verdict.deny and verdict.question != reason and event.attended:
+            shown = f"{verdict.question}\n{_FOR_BOTH}"
+        return dumps({"permission": "deny", "user_message": shown, "agent_message": reason})
     if verdict.block and event.kind == "prompt":
         return dumps({"continue": False, "user_message": verdict.block})
     if verdict.block:  # stop cannot block, but it can send the next message

@@ -22,6 +22,7 @@ EventName = Literal[
     "beforeMCPExecution",
     "postToolUse",
     "postToolUseFailure",
+    "preCompact",
     "stop",
     "sessionEnd",
 ]

@@ -9,7 +9,15 @@ from __future__ import annotations
 _PLUMBING = {
     "builder_core": ("__version__",),
     "builder_core.errors": ("BuilderError",),
-    "builder_core.system": ("files", "paths", "process", "process_table", "repository", "trees"),
+    "builder_core.system": (
+        "cache",
+        "files",
+        "paths",
+        "process",
+        "process_table",
+        "repository",
+        "trees",
+    ),
     "builder_core.system.lines": ("MAX_LINE_BYTES", "Lines"),
     "builder_core.text": ("jsonc", "payload", "times"),
     "builder_core.text.payload": ("dumps", "loads", "table", "text"),
@@ -20,7 +28,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from builder_core import __version__
     from builder_core.errors import BuilderError
-    from builder_core.system import files, paths, process, process_table, repository, trees
+    from builder_core.system import cache, files, paths, process, process_table, repository, trees
     from builder_core.system.lines import MAX_LINE_BYTES, Lines
     from builder_core.text import jsonc, payload, times
     from builder_core.text.payload import dumps, loads, table, text
@@ -35,7 +43,7 @@ else:
 
 
 __all__ = [
-    "MAX_LINE_BYTES", "BuilderError", "Lines", "__version__", "dumps", "files", "jsonc", "loads",
-    "paths", "payload", "process", "process_table", "repository", "shell_word", "table", "text",
-    "times", "trees",
+    "MAX_LINE_BYTES", "BuilderError", "Lines", "__version__", "cache", "dumps", "files", "jsonc",
+    "loads", "paths", "payload", "process", "process_table", "repository", "shell_word", "table",
+    "text", "times", "trees",
 ]  # fmt: skip

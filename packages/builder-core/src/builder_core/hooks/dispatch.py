@@ -67,6 +67,20 @@ def _start_text(event: Event) -> str:
     return verdict.context
 
 
+def _is_first_copy(event: Event) -> bool:
+    """A harness can give each turn one id. But a message and a stop end each other's repeats."""
+    session = event.session_key()
+    if not cache.is_first(
+        "answered", f"{session}-{event.kind}-{event.repeat_key()}", _REPEAT_SECONDS
+    ):
+        return False
+    if earlier := {"prompt": "stop", "stop": "prompt"}.get(event.kind):
+        for key in cache.keys("answered"):
+            if key.startswith(f"{session}-{earlier}-"):
+                cache.take("answered", key)
+    return True
+
+
 def _decide(event: Event) -> Verdict | None:
     """None if another copy of this hook has the answer."""
     if event.kind not in ("pre-tool", "session-end"):  # a harness gives session-end one second
@@ -75,7 +89,7 @@ def _decide(event: Event) -> Verdict | None:
         return Verdict()
     # The guard must judge each call, so it has its own way to answer a repeat.
     can_repeat = event.repeats and event.session and event.kind not in ("pre-tool", "post-tool")
-    if can_repeat and not cache.is_first("answered", event.repeat_key(), _REPEAT_SECONDS):
+    if can_repeat and not _is_first_copy(event):
         return None
     verdict: Verdict = _handler(event.kind).answer(event)
     if pre_compact.is_owed(event) and not (event.kind == "session-start" and verdict.context):
