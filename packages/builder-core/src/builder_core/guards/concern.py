@@ -32,3 +32,7 @@ class Concern:
 
 def of_kind(kind: str, why: str, action: str, folder: str | None) -> Concern:
     return Concern(Send(kind, "", why), action, folder)
+
+
+def not_checked(cause: str) -> str:
+    return f"builder could not check it. {cause} `builder off` ends such holds"

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from builder_core.errors import BuilderError
 from builder_core.guards import concern, widening, yes_words
 from builder_core.guards.classifier import classify
 from builder_core.guards.classifier.send import PUSHES, Send
 from builder_core.guards.concern import Concern
 from builder_core.guards.reading import Reading
-from builder_core.harness.events import Tool
 from builder_core.shell.command import Command
+from builder_core.system import hooklog
 from builder_core.text import payload
 
 TYPE_CHECKING = False
@@ -20,6 +21,28 @@ _MAX_SWITCHES = 10
 _COMMITTERS = ("git", "gh", "glab")
 _MESSAGE_TOOL_WORDS = ("send", "post", "reply")
 _READER_FIELDS = ("channel", "channel_id", "channel_name", "room", "to", "recipient")
+
+
+class Step:
+    """`with Step(found, call)`: an error adds a hold, and takes nothing from what is found."""
+
+    def __init__(self, found: list[Concern], call: Reading) -> None:
+        self._found, self._call = found, call
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
+        # A missing module means that the plugin's files are gone, which the launcher answers.
+        if not isinstance(error, Exception) or isinstance(error, ModuleNotFoundError):
+            return False
+        cause, call = hooklog.cause(error), self._call
+        if cause not in call.faults:
+            call.faults.append(cause)
+            action = repr((call.tool.name, call.tool.command, call.tool.arguments))
+            why = concern.not_checked(cause)
+            self._found.append(concern.of_kind(concern.UNREAD, why, action, call.cwd))
+        return True
 
 
 class Retargets:
@@ -111,6 +134,21 @@ class Retargets:
         return sends
 
 
+def _style_problem(subject: str, folder: str) -> str | None:
+    """A builder.json that cannot be read, as in a merge, asks for no style. `doctor` reports it."""
+    from builder_core.config import Project
+
+    try:
+        project = Project(folder)
+        if not project.has_conventional_commits():
+            return None
+        from builder_core.text import conventional
+
+        return conventional.problem(subject, project.markers().kinds)
+    except (BuilderError, OSError):
+        return None
+
+
 def _commit_concerns(command: Command, text: str) -> list[Concern]:
     from builder_core.guards import commits
 
@@ -121,44 +159,48 @@ def _commit_concerns(command: Command, text: str) -> list[Concern]:
             concern.of_kind(concern.SKIP_HOOK, f"it skips a git hook: {skipped}", text, command.cwd)
         )
     for what, subject, folder in commits.subjects(command):
-        from builder_core.config import Project
-
-        if folder and Project(folder).has_conventional_commits():
-            from builder_core.text import conventional
-
-            problem = conventional.problem(subject, Project(folder).markers().kinds)
-            if problem:
-                why = f"builder.json asks for a conventional {what}. {problem}"
-                found.append(concern.of_kind(concern.REFUSED, why, text, folder))
+        if folder and (problem := _style_problem(subject, folder)):
+            why = f"builder.json asks for a conventional {what}. {problem}"
+            found.append(concern.of_kind(concern.REFUSED, why, text, folder))
     return found
 
 
 def _shell_concerns(call: Reading, harness: str) -> list[Concern]:
     text, cwd, commands = call.script, call.cwd, call.commands
-    if call.problem:
-        return [concern.of_kind(concern.UNREAD, call.problem, text, cwd)]
     found: list[Concern] = []
+    if call.problem:
+        found.append(concern.of_kind(concern.UNREAD, call.problem, text, cwd))
     watch, earlier, notices = widening.Watch(), Retargets(), 0
+    step = Step(found, call)
     for command in commands:
-        earlier.prepare(command)
-        sends, widens = earlier.check(classify.of_command(command), command), watch.of(command)
+        sends: list[Send] = []
+        widens = None
+        with step:
+            earlier.prepare(command)
+            sends = classify.of_command(command)
+            sends = earlier.check(sends, command)
+        with step:
+            widens = watch.of(command)
         if own := call.own.get(command):
             from builder_core.commands import effects
 
-            sends += own.sends(harness)
+            with step:
+                sends += own.sends(harness)
             notices += own.effect == effects.NOTICE
             if own.effect == effects.PERSONS:
                 widens = f"`builder {own.name}` is the person's own command"
         if sends:
             from builder_core.guards import outgoing
 
-            found += [outgoing.concern_of(send, command, text) for send in sends]
-            found += outgoing.of_command(command, sends, text)
+            with step:
+                found += [outgoing.concern_of(send, command, text) for send in sends]
+                found += outgoing.of_command(command, sends, text)
         if widens:
             found.append(concern.of_kind(concern.WIDEN, widens, text, cwd))
         if command.program in _COMMITTERS:
-            found += _commit_concerns(command, text)
             earlier.add(command)
+            with step:
+                found += _commit_concerns(command, text)
         if len(found) > _MAX_CONCERNS:
             why = f"it holds more than {_MAX_CONCERNS} sends. Split it into smaller calls"
             return [concern.of_kind(concern.UNREAD, why, text, cwd), *found]
@@ -179,7 +221,8 @@ def _carried_yes(text: str, cwd: str) -> list[Concern]:
     return []
 
 
-def _mcp_concerns(tool: Tool, text: str, cwd: str) -> list[Concern]:
+def _mcp_concerns(call: Reading, text: str) -> list[Concern]:
+    tool, cwd = call.tool, call.cwd
     name = tool.name.lower()
     readers = [tool.arguments[key] for key in _READER_FIELDS if key in tool.arguments]
     is_message = any(word in name for word in _MESSAGE_TOOL_WORDS) and len(readers) == 1
@@ -190,7 +233,8 @@ def _mcp_concerns(tool: Tool, text: str, cwd: str) -> list[Concern]:
     if sends:
         from builder_core.guards import outgoing
 
-        found += outgoing.of_arguments(tool.arguments, text, cwd)
+        with Step(found, call):
+            found += outgoing.of_arguments(tool.arguments, text, cwd)
     return found
 
 
@@ -198,9 +242,10 @@ def concerns(call: Reading, harness: str) -> list[Concern]:
     """`harness` is empty for the person's own terminal."""
     tool, cwd = call.tool, call.cwd
     text = "" if tool.kind == "shell" else payload.dumps(tool.arguments)
-    found = _mcp_concerns(tool, text, cwd) if tool.kind == "mcp" else []
-    if widens := widening.of_paths(call.edits, cwd):
-        found.append(concern.of_kind(concern.WIDEN, widens, text, cwd))
+    found = _mcp_concerns(call, text) if tool.kind == "mcp" else []
+    with Step(found, call):
+        if widens := widening.of_paths(call.edits, cwd):
+            found.append(concern.of_kind(concern.WIDEN, widens, text, cwd))
     if call.script:
         return found + _shell_concerns(call, harness)
     return found + _carried_yes(text, cwd) if tool.kind == "mcp" else found

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import sqlite3
 import time
 
+from builder_core.errors import BuilderError
 from builder_core.guards import away, concern, hold_text, in_flight, near_yes, policy, preset
 from builder_core.guards.concern import Concern
 from builder_core.guards.hold_text import Held
@@ -13,18 +15,28 @@ from builder_core.guards.hold_text import line as line
 from builder_core.harness.events import Event, Tool, Verdict
 from builder_core.ledger import holds, rules, sends, store
 from builder_core.ledger.rules import Rule
-from builder_core.system import repository
+from builder_core.system import deadline, hooklog, repository
 from builder_core.text import payload
 from builder_core.text.masking import mask, mask_command_start, mask_start
 
 _MAX_COMMAND = 2000
+#: To wait for the ledger costs less than a question that a rule or a yes has answered.
+_WAIT_SECONDS = 10
+
+
+def _deciding_rule(known: list[Rule], each: Concern, cwd: str) -> Rule | None:
+    """A preset reads git and files. If that fails, it covers nothing, and other rules stand."""
+    try:
+        return policy.deciding_rule(known, each, cwd)
+    except (BuilderError, OSError, ValueError):
+        return None
 
 
 class Judgement:
     """What the rules say about each concern of one call."""
 
     def __init__(self, concerns: list[Concern], known: list[Rule], cwd: str) -> None:
-        self.rules = {c: policy.deciding_rule(known, c, cwd) for c in concerns}
+        self.rules = {c: _deciding_rule(known, c, cwd) for c in concerns}
         self.refused = [c for c in concerns if c.send.kind == concern.REFUSED]
         self.denied = {c: r for c, r in self.rules.items() if r and r.effect == "deny"}
         self.uncovered = [c for c, r in self.rules.items() if r is None or r.effect == "ask"]
@@ -55,9 +67,9 @@ def _storable(text: str) -> str:
     return text.encode("utf-8", "replace").decode()
 
 
-def _log(
-    db: sqlite3.Connection, event: Event, judged: Judgement, state: str, code: str | None = None
-) -> None:
+def _entries(
+    event: Event, judged: Judgement, state: str, code: str | None = None
+) -> list[sends.Entry]:
     now, call, shown = time.time(), event.call_key(), _shown(event.tool)
     entries = []
     for each, rule in judged.rules.items():
@@ -68,7 +80,7 @@ def _log(
         where = _storable(mask_start(each.send.destination, _MAX_COMMAND))
         about = (event.harness, event.session, call, *place, each.send.kind, where, shown)
         entries.append(sends.Entry(now, *about, state, by, code))
-    sends.add(db, entries)
+    return entries
 
 
 def _hold(db: sqlite3.Connection, event: Event, judged: Judgement, asks: bool) -> Held | None:
@@ -76,7 +88,7 @@ def _hold(db: sqlite3.Connection, event: Event, judged: Judgement, asks: bool) -
     action, home = _action(judged.uncovered), policy.repository_of(event.cwd)
     spent = holds.use_yes(db, event.harness, event.session, action, home)
     if spent:
-        _log(db, event, judged, "allowed", spent)
+        sends.add(db, _entries(event, judged, "allowed", spent))
         return None
     asking = [rule for each in judged.uncovered if (rule := judged.rules[each])]
     narrow = [policy.narrow_rule(each) for each in judged.uncovered]
@@ -93,7 +105,7 @@ def _hold(db: sqlite3.Connection, event: Event, judged: Judgement, asks: bool) -
         "at_prompt": at_prompt,
     }
     code = holds.code_for(db, event.harness, event.session, action, about)
-    _log(db, event, judged, "held", code)
+    sends.add(db, _entries(event, judged, "held", code))
     return Held(judged.uncovered, code, asks, at_prompt, allowing, asking)
 
 
@@ -110,32 +122,44 @@ def _ask(event: Event, held: Held) -> Verdict:
     )
 
 
-def _decide(
-    db: sqlite3.Connection, event: Event, concerns: list[Concern], asks: bool
-) -> Verdict | Held:
-    if event.tool.id and event.repeats and sends.just_allowed(db, event.call_key()):
-        return Verdict()
-    known = rules.active(db)
-    preset.note_remotes(known, policy.repository_of(event.cwd))
+def _deny(event: Event, judged: Judgement) -> Verdict:
+    with contextlib.suppress(Exception):  # no fault in the log may turn this into a hold
+        sends.keep(_entries(event, judged, "denied"))
+    lines = [f"{line(c)}, by {policy.describe(r)}" for c, r in judged.denied.items()]
+    return Verdict(deny=hold_text.denied(lines))
+
+
+def _by_rules(event: Event, concerns: list[Concern], asks: bool) -> Verdict:
+    """Only a hold or a yes needs the ledger's write lock, and no git runs under that lock."""
+    can_repeat = bool(event.tool.id and event.repeats)
+    with store.reading(deadline.left(_WAIT_SECONDS)) as db:
+        known = rules.active(db)
     judged = Judgement(concerns, known, event.cwd)
     if judged.denied:
-        _log(db, event, judged, "denied")
-        lines = [f"{line(c)}, by {policy.describe(r)}" for c, r in judged.denied.items()]
-        return Verdict(deny=hold_text.denied(lines))
-    if judged.uncovered:
-        return _hold(db, event, judged, asks) or Verdict()
-    _log(db, event, judged, "allowed")
-    return Verdict()
+        return _deny(event, judged)
+    preset.note_remotes(known, policy.repository_of(event.cwd))
+    if not judged.uncovered:
+        sends.keep(_entries(event, judged, "allowed"), once=can_repeat)
+        return Verdict()
+    with store.writing(deadline.left(_WAIT_SECONDS)) as db:
+        if can_repeat and sends.just_allowed(db, event.call_key()):
+            return Verdict()
+        held = _hold(db, event, judged, asks)
+    return _ask(event, held) if held else Verdict()
 
 
 def decide(event: Event, concerns: list[Concern], asks: bool) -> Verdict:
     """`asks` is true where the harness shows its own prompt for a held call."""
-    barred = Judgement(concerns, [], event.cwd).refused
-    if barred:
-        return Verdict(deny=hold_text.refused([line(each) for each in barred]))
-    with store.writing() as db:
-        decided = _decide(db, event, concerns, asks)
-    verdict = _ask(event, decided) if isinstance(decided, Held) else decided
+    unruled = Judgement(concerns, [], event.cwd)
+    if unruled.refused:
+        return Verdict(deny=hold_text.refused([line(each) for each in unruled.refused]))
+    try:
+        verdict = _by_rules(event, concerns, asks)
+    except (store.UnavailableError, OSError) as error:
+        hooklog.add_failure(event.harness, event.kind, hooklog.cause(error))
+        verdict = without_ledger(concerns, hooklog.cause(error))
+        with contextlib.suppress(OSError):
+            sends.keep(_entries(event, unruled, "held"))
     if not verdict.deny and (asks or not verdict.hold):
         in_flight.mark(event)
     return verdict

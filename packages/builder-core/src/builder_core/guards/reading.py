@@ -111,6 +111,8 @@ class Reading:
         self.own: dict[Command, OwnCall] = {}
         #: Why the shell text cannot be read. There are then no commands.
         self.problem: str | None = None
+        #: The cause of each error that a feature met in this call.
+        self.faults: list[str] = []
         if tool.kind == "shell":
             self.cwd, self.script = os.path.normpath(os.path.join(cwd, tool.cwd)), tool.command
         elif tool.kind == "mcp":

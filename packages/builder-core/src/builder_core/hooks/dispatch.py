@@ -112,7 +112,7 @@ def _answer(kind: str, flag: str, raw: bytes) -> str:
     fields: dict[str, Any] = {}
     unreadable = ""
     try:
-        fields = payload.decode(raw)
+        fields = payload.of_harness(raw)
     except ValueError as error:
         unreadable = f"The harness sent a payload that builder cannot read: {error}."
     adapter: Any = registry.sender(registry.detect(flag), fields)

@@ -13,13 +13,8 @@ from builder_core.system import hooklog
 
 def _decide(event: Event, concerns: list[Concern]) -> Verdict:
     from builder_core.guards import judgement
-    from builder_core.ledger.store import UnavailableError
 
-    try:
-        return judgement.decide(event, concerns, registry.adapter(event.harness).ASKS)
-    except UnavailableError as error:
-        hooklog.add_failure(event.harness, event.kind, str(error))
-        return judgement.without_ledger(concerns, str(error))
+    return judgement.decide(event, concerns, registry.adapter(event.harness).ASKS)
 
 
 def concerns(tool: Tool, cwd: str, session: tuple[str, str] | None = None) -> list[Concern]:
@@ -31,11 +26,14 @@ def concerns(tool: Tool, cwd: str, session: tuple[str, str] | None = None) -> li
 
     call = reading.Reading(tool, cwd)
     found = inspection.concerns(call, session[0] if session else "")
-    if writes := call.writes():
-        from builder_core.tickets import writer
+    with inspection.Step(found, call):
+        if writes := call.writes():
+            from builder_core.tickets import writer
 
-        if why := writer.first_refusal(writes, cwd, session):
-            found.insert(0, concern.of_kind(concern.REFUSED, why, "", cwd))
+            if why := writer.first_refusal(writes, cwd, session):
+                found.insert(0, concern.of_kind(concern.REFUSED, why, "", cwd))
+    if session and call.faults:
+        hooklog.add_failure(session[0], "pre-tool", call.faults[0])
     return found
 
 
@@ -48,21 +46,32 @@ def _unguarded(event: Event) -> Verdict:
     return Verdict(allow=own_notes.is_all(event))
 
 
-def answer(event: Event) -> Verdict:
-    turn_calls.note(event)
-    if event.tool.kind == "other":
-        return Verdict()
-    from builder_core.record import observed
+def _note(event: Event) -> str:
+    """These notes serve the stop gate, so a fault changes no verdict. Return its cause."""
+    try:
+        turn_calls.note(event)
+        if event.tool.kind != "other":
+            from builder_core.record import observed
 
+            observed.note_start(event)
+    except Exception as error:
+        return hooklog.cause(error)
+    return ""
+
+
+def answer(event: Event) -> Verdict:
+    fault = _note(event)
     session = (event.harness, event.session) if event.session else None
-    found = [] if switch.is_off("guard", event.cwd) else concerns(event.tool, event.cwd, session)
-    observed.note_start(event)
+    is_guarded = event.tool.kind != "other" and not switch.is_off("guard", event.cwd)
+    found = concerns(event.tool, event.cwd, session) if is_guarded else []
+    if fault:
+        hooklog.add_failure(event.harness, event.kind, fault)
     return _decide(event, found) if found else _unguarded(event)
 
 
 def on_failure(event: Event, cause: str) -> Verdict:
     """builder cannot tell whether the call sends, so it holds the call as it would a send."""
-    why = f"builder could not check it. {cause} `builder off` ends such holds"
+    why = concern.not_checked(cause)
     action = repr((event.tool.name, event.tool.command, event.tool.arguments))
     try:
         return _decide(event, [concern.of_kind(concern.UNREAD, why, action, event.cwd)])

@@ -75,26 +75,27 @@ def _migrate(db: sqlite3.Connection) -> None:
         db.execute(f"PRAGMA user_version = {version}")
 
 
-def _connect(target: str) -> sqlite3.Connection:
-    return sqlite3.connect(target, timeout=ledger.lock_wait_seconds, isolation_level=None)
+def _connect(target: str, wait: float = 0) -> sqlite3.Connection:
+    return sqlite3.connect(target, timeout=wait, isolation_level=None)
 
 
 class _Transaction:
-    def __init__(self, write: bool) -> None:
+    def __init__(self, write: bool, wait: float | None) -> None:
         self._write = write
+        self._wait = ledger.lock_wait_seconds if wait is None else wait
         self._db: sqlite3.Connection | None = None
 
     def _begin_write(self) -> sqlite3.Connection:
         files.make_private_folder(paths.home())
         if not os.path.exists(path()):  # SQLite would make it readable to all
             os.close(os.open(path(), os.O_CREAT | os.O_RDWR, 0o600))
-        self._db = _connect(path())
+        self._db = _connect(path(), self._wait)
         self._db.execute("BEGIN IMMEDIATE")
         _migrate(self._db)
         return self._db
 
     def _begin_read(self) -> sqlite3.Connection:
-        self._db = _connect(path() if os.path.exists(path()) else ":memory:")
+        self._db = _connect(path() if os.path.exists(path()) else ":memory:", self._wait)
         self._db.execute("BEGIN")
         if _format(self._db) < formats.CURRENT:
             # A reader never writes, so it migrates a copy. The next writer migrates the file.
@@ -129,14 +130,17 @@ class _Transaction:
             self._db.close()
 
 
-def reading() -> _Transaction:
+def reading(wait: float | None = None) -> _Transaction:
     """`with reading() as db`. A ledger that is not there reads as an empty one."""
-    return _Transaction(write=False)
+    return _Transaction(False, wait)
 
 
-def writing() -> _Transaction:
-    """`with writing() as db`. All of the block is stored, or none of it."""
-    return _Transaction(write=True)
+def writing(wait: float | None = None) -> _Transaction:
+    """`with writing() as db`. All of the block is stored, or none of it.
+
+    `wait` replaces the seconds that this process waits for a lock.
+    """
+    return _Transaction(True, wait)
 
 
 def check() -> None:

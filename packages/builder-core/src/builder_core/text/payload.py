@@ -64,6 +64,23 @@ def decode(raw: bytes) -> dict[str, Any]:
     return value
 
 
+def _mended(value: Any) -> Any:
+    if isinstance(value, str):
+        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if isinstance(value, dict):
+        return {_mended(key): _mended(inner) for key, inner in value.items()}
+    return [_mended(inner) for inner in value] if isinstance(value, list) else value
+
+
+def of_harness(raw: bytes) -> dict[str, Any]:
+    """As `decode`. A lone surrogate becomes U+FFFD, as when the harness hands it to a program."""
+    fields = decode(raw)
+    try:
+        return _mended(fields) if b"\\ud" in raw or b"\\uD" in raw else fields
+    except RecursionError as error:
+        raise ValueError("the JSON value is too deep") from error
+
+
 def text(fields: dict[str, Any], key: str) -> str:
     """A string field. One that is missing, null or of another type is empty."""
     value = fields.get(key)
