@@ -126,6 +126,7 @@ STARTS = "const cp = require('child_process'); cp.spawn('git', ['push', 'origin'
         (claude, "mcp__local__run", {"code": "git push origin fix", "language": "bash"}, PUSH),
         (claude, "mcp__serena__replace_body", {"code": STARTS}, None),
         (claude, "mcp__crm__convert_lead", {}, "mcp crm/convert_lead"),
+        (claude, "mcp__gitea__rebase_pull_request", {}, "mcp gitea/rebase_pull_request"),
         (claude, "mcp__gitlab__unapprove_mr", {}, "mcp gitlab/unapprove_mr"),
         (claude, "mcp__units__convert_length", {}, None),
     ],
@@ -133,3 +134,11 @@ STARTS = "const cp = require('child_process'); cp.spawn('git', ['push', 'origin'
 def test_each_tool_that_sends_reaches_the_guard(sends, adapter, name, arguments, expected):
     event = adapter.parse("pre-tool", {"tool_name": name, "tool_input": arguments})
     assert sends(event.tool) == ([expected] if expected else [])
+
+
+def test_a_rule_covers_one_built_in_tool(machine, session):
+    agent = session("claude")
+    page, file = ("Artifact", {"file_path": "a.html"}), ("SendUserFile", {"files": ["a.pdf"]})
+    assert agent._call(*page)[0] == "ask"
+    machine.builder("rules", "add", "allow", "mcp", "claude/Artifact")
+    assert agent._call(*page) == (None, "") and agent._call(*file)[0] == "ask"

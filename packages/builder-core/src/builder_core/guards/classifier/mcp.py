@@ -137,7 +137,7 @@ _SQL = names("""
 def _changes(first: str, rest: list[str]) -> bool:
     """`convert_issue`, but not `convert_time`. To do a write again, or to undo it, writes too."""
     if first in _CHANGES_RECORD:
-        return bool(_RECORDS.intersection(rest)) and not _LOOKS.intersection(rest)
+        return bool(_RECORDS.intersection(rest)) and (_LOOKS - _RECORDS).isdisjoint(rest)
     is_new = first not in WRITES and first != "return"
     return is_new and first.startswith(("re", "un")) and first[2:] in WRITES
 
