@@ -1,4 +1,4 @@
-"""The gate on a push: fresh proof of the content that goes out."""
+"""The gate on a push: fresh proof of the content that goes out, and no secret in it."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import os
 
 from builder_core.config import Project
 from builder_core.errors import BuilderError
-from builder_core.gates import IN_HOOK
+from builder_core.gates import IN_HOOK, leaks
 from builder_core.record import proof
 from builder_core.record.line import Line
 from builder_core.record.tree import Tree
@@ -74,18 +74,21 @@ def _problem(folder: str, ref: str, commit: str) -> str | None:
 def problems(folder: str, remote: str, refs: str) -> list[str]:
     """`refs` is what git gives a pre-push hook."""
     commits: dict[str, str] = {}
+    updates = []
     for line in filter(str.strip, refs.split("\n")):
         fields = line.strip().rsplit(" ", 3)
-        if len(fields) != 4:
+        if len(fields) != 4 or not (fields[1] + fields[3]).isalnum():
             raise BuilderError(
                 "The input is not a list of refs.",
                 "Give lines of the form LOCAL-REF LOCAL-ID REMOTE-REF REMOTE-ID, as git does.",
                 wrong_call=True,
             )
-        _, id, ref, _ = fields
+        _, id, ref, old = fields
+        updates.append((id, old))
         commit = git.commit(folder, id, **IN_HOOK) if id.strip("0") else None
         unpushed = ("rev-list", "-1", id, "--not", f"--remotes={remote}")
         is_tag = ref.startswith("refs/tags/")
         if commit and (not is_tag or git.output(folder, *unpushed, **IN_HOOK)):
             commits.setdefault(commit, ref)
-    return list(filter(None, (_problem(folder, ref, commit) for commit, ref in commits.items())))
+    unproved = (_problem(folder, ref, commit) for commit, ref in commits.items())
+    return [*leaks.problems(folder, remote, updates), *filter(None, unproved)]

@@ -6,6 +6,8 @@ from builder_core.guards.classifier.send import KINDS, Send
 
 #: Kinds that are not sends. No rule covers them: each needs its own yes.
 WIDEN, SKIP_HOOK, DENY_LIST, UNREAD = "widen", "skip-hook", "deny-list", "unread"
+#: A credential would go out. One yes covers that finding from then on.
+SECRET = "secret"
 #: The call is wrong as it is, so a yes does not help. `why` holds the fix.
 REFUSED = "refused"
 
@@ -24,6 +26,8 @@ class Concern:
         #: For a kind in BY_ARGUMENTS: the command's variables and arguments.
         self.arguments = ""
         self.can_be_a_rule = send.exact
+        #: For a SECRET: the id of each finding.
+        self.findings: list[str] = []
 
     @property
     def is_send(self) -> bool:

@@ -194,7 +194,8 @@ def _shell_concerns(call: Reading, harness: str) -> list[Concern]:
 
             with step:
                 found += [outgoing.concern_of(send, command, text) for send in sends]
-                found += outgoing.of_command(command, sends, text)
+                before = commands[: commands.index(command)]
+                found += outgoing.of_command(command, sends, text, before)
         if widens:
             found.append(concern.of_kind(concern.WIDEN, widens, text, cwd))
         if command.program in _COMMITTERS:

@@ -49,6 +49,8 @@ class Judgement:
 
 
 def _action(concerns: list[Concern]) -> str:
+    # A yes takes a secret's concern away, and must still fit the rest of the call.
+    concerns = [each for each in concerns if not each.findings] or concerns
     parts = [
         [c.send.kind, c.send.destination, c.action, policy.repository_of(c.folder)]
         for c in concerns
@@ -86,7 +88,8 @@ def _entries(
 def _hold(db: sqlite3.Connection, event: Event, judged: Judgement, asks: bool) -> Held | None:
     """None if a yes covers the call."""
     action, home = _action(judged.uncovered), policy.repository_of(event.cwd)
-    spent = holds.use_yes(db, event.harness, event.session, action, home)
+    secrets = [[policy.repository_of(c.folder), c.findings] for c in judged.uncovered if c.findings]
+    spent = not secrets and holds.use_yes(db, event.harness, event.session, action, home)
     if spent:
         sends.add(db, _entries(event, judged, "allowed", spent))
         return None
@@ -103,6 +106,7 @@ def _hold(db: sqlite3.Connection, event: Event, judged: Judgement, asks: bool) -
         "repository": home,
         "folder": event.cwd,
         "at_prompt": at_prompt,
+        "findings": secrets,
     }
     code = holds.code_for(db, event.harness, event.session, action, about)
     sends.add(db, _entries(event, judged, "held", code))

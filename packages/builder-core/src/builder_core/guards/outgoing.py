@@ -1,4 +1,4 @@
-"""The concerns of a send: how much a yes for it covers, and a deny-list word in its text."""
+"""The concerns of a send: how much a yes for it covers, and a listed word or a secret in it."""
 
 from __future__ import annotations
 
@@ -6,9 +6,11 @@ import os
 import re
 from collections.abc import Iterator
 
-from builder_core.guards import concern, denylist
+from builder_core.guards import concern, denylist, policy
 from builder_core.guards.classifier.send import BY_ARGUMENTS, PUSHES, Send
 from builder_core.guards.concern import Concern
+from builder_core.guards.secrets import bodies, findings, pushes, yeses
+from builder_core.guards.secrets.findings import Finding
 from builder_core.shell.command import Command
 from builder_core.system import repository
 from builder_core.text import masking, payload
@@ -36,7 +38,7 @@ def _folder(command: Command) -> str | None:
 def _action(send: Send, command: Command, text: str, folder: str | None) -> str:
     """All that must stay the same between a hold and the call that its yes lets through."""
     found = repository.find(folder) if folder else None
-    bodies = [
+    stamps = [
         (info.st_size, info.st_mtime_ns)
         for info in map(os.stat, filter(os.path.isfile, send.files))
     ]
@@ -50,7 +52,7 @@ def _action(send: Send, command: Command, text: str, folder: str | None) -> str:
             else command.words
         )
         what = sorted(word for word in words if ":" in word or word.startswith("--force-"))
-    return payload.dumps([what, bodies, found and found.branch()])
+    return payload.dumps([what, stamps, found and found.branch()])
 
 
 def concern_of(send: Send, command: Command, text: str) -> Concern:
@@ -80,7 +82,9 @@ def _check(texts: Iterator[tuple[str, str]], action: str, folder: str | None) ->
     return [concern.of_kind(concern.DENY_LIST, why, action, folder)]
 
 
-def _command_texts(command: Command, sends: list[Send], script: str) -> Iterator[tuple[str, str]]:
+def _command_texts(
+    command: Command, sends: list[Send], script: str, messages: str
+) -> Iterator[tuple[str, str]]:
     yield "the command", "\n".join([*command.words[1:], command.stdin or ""])
     yield "the text that it sends", "\n".join(text for send in sends for text in send.texts)
     is_push = any(send.kind in ("push", "force-push") for send in sends)
@@ -97,14 +101,29 @@ def _command_texts(command: Command, sends: list[Send], script: str) -> Iterator
     if sent or is_unknown or (is_push and "commit" in script):
         # The same call can write the file, the commit or the variable that goes out.
         yield "the command", script
-    if is_push:
-        from builder_core.guards.classifier.git.verbs import outgoing_messages
-
-        yield "a commit message that it pushes", outgoing_messages(command)
+    yield "a commit message that it pushes", messages
 
 
-def of_command(command: Command, sends: list[Send], script: str) -> list[Concern]:
-    return _check(_command_texts(command, sends, script), script, command.cwd)
+def _secrets(found: list[Finding], folder: str | None) -> list[Concern]:
+    concerns = []
+    for why, ids in findings.lines(yeses.still_open(found, policy.repository_of(folder))):
+        concerns.append(concern.of_kind(concern.SECRET, why, " ".join(ids), folder))
+        concerns[-1].findings = ids
+    return concerns
+
+
+def of_command(
+    command: Command, sends: list[Send], script: str, earlier: list[Command] | None = None
+) -> list[Concern]:
+    """`earlier` has the commands before this one in the call."""
+    carried = pushes.Carried(command, sends, earlier or [])
+    leaks = carried.findings + bodies.scan(command, sends, earlier or [])
+    found = _secrets(leaks, _folder(command))
+    if carried.problem:
+        why = f"builder could not scan what it pushes. {carried.problem}"
+        found.append(concern.of_kind(concern.UNREAD, why, script, command.cwd))
+    texts = _command_texts(command, sends, script, carried.messages)
+    return found + _check(texts, script, command.cwd)
 
 
 def _strings(value: object) -> Iterator[tuple[str, str]]:
@@ -116,4 +135,5 @@ def _strings(value: object) -> Iterator[tuple[str, str]]:
 
 
 def of_arguments(arguments: object, action: str, folder: str) -> list[Concern]:
-    return _check(_strings(arguments), action, folder)
+    found = [each for place, text in _strings(arguments) for each in findings.in_text(text, place)]
+    return _secrets(found, folder) + _check(_strings(arguments), action, folder)

@@ -23,6 +23,7 @@ class Hold(NamedTuple):
     session: str
     #: What was held: `summary`, and `rules` for an "always" (null where none can cover the call).
     #: A hold of an earlier release lacks `command`, `repository`, `folder` and `at_prompt`.
+    #: `findings` has pairs of a repository and the ids of the secrets that a yes lets out there.
     about: dict[str, Any]
     at: float = 0
     action: str = ""
@@ -52,6 +53,23 @@ def waiting(db: sqlite3.Connection) -> list[Hold]:
     return _all(db, _WAITS, _oldest_pending())[::-1]
 
 
+def with_findings(db: sqlite3.Connection) -> list[tuple[Hold, bool, str | None]]:
+    """Each hold of a secret, whether it got a yes, and its call if that can be at a prompt now."""
+    own = "FROM sends s WHERE (s.harness, s.session) = (h.harness, h.session)"
+    its = f"s.code = h.code AND s.at BETWEEN h.at - 60 AND h.at + {PENDING_SECONDS}"
+    query = (
+        f"SELECT approved IS NOT NULL OR EXISTS (SELECT 1 {own} AND {its}"
+        " AND s.state IN ('run', 'failed')),"
+        f" (SELECT CASE WHEN {its} THEN call END {own} ORDER BY s.id DESC LIMIT 1)"
+        " FROM holds h WHERE id = ?"
+    )
+    found = []
+    for hold in _all(db, "instr(about, ?)", '"findings": [['):
+        has_yes, call = db.execute(query, (hold.id,)).fetchone()
+        found.append((hold, bool(has_yes), call if hold.about.get("at_prompt") else None))
+    return found
+
+
 def close(db: sqlite3.Connection, answered: list[Hold]) -> None:
     """These wait no longer. Their codes still work, so that the person can make a rule of one."""
     db.executemany(
@@ -65,7 +83,7 @@ def code_for(
     """A second try at one action gets the same code. No two live holds share one."""
     where = f"action = ? AND harness = ? AND session = ? AND {_WAITS}"
     earlier = _one(db, where, action, harness, session, _oldest_pending())
-    if earlier:
+    if earlier and earlier.about.get("findings", []) == about.get("findings", []):
         return earlier.code
     taken = {
         row[0] for row in db.execute("SELECT code FROM holds WHERE at > ?", (_oldest_pending(),))

@@ -49,8 +49,9 @@ def advise(reader: str, text: str, cwd: str, *, is_room: bool) -> Advice:
     if len(recent) >= _MAX_AN_HOUR:
         return Advice("skip", f"This reader had {_MAX_AN_HOUR} messages within the hour.")
     record = Record("reach", topic, {"digest": digest})
-    if outgoing.of_arguments(text, text, cwd):
-        return Advice("draft", "It has a word from the deny-list, so it needs the person's yes.")
+    if found := outgoing.of_arguments(text, text, cwd):
+        what = "a secret" if found[0].findings else "a word from the deny-list"
+        return Advice("draft", f"It has {what}, so it needs the person's yes.")
     if rule and rule.effect == "allow":
         return Advice("send", f"The person has {policy.describe(rule)}.", record)
     return Advice("draft", "Show the person the exact text. Send it only after their yes.", record)

@@ -177,22 +177,6 @@ def test_config_files_read_as_git_reads_them(repo):
     assert found == listing.splitlines()
 
 
-def test_outgoing_messages_are_those_that_the_remote_lacks(repo):
-    repo.git("update-ref", "refs/remotes/origin/main", "HEAD")
-    repo.git("commit", "-q", "--allow-empty", "-m", "feat: new\n\nits body")
-    repo.git("tag", "-a", "v1", "-m", "the tag's note")
-
-    def messages(text):
-        return git.outgoing_messages(last(repo, text)).strip()
-
-    assert messages("git push") == messages("git push --all") == "feat: new\n\nits body"
-    assert messages("git push origin $BRANCH") == "feat: new\n\nits body"
-    assert "the tag's note" in messages("git push origin v1")
-    assert "the tag's note" in messages("git push --tags")
-    assert "chore: start" in messages("git push other.example:x main")
-    assert messages("git push origin :main") == messages("git status") == ""
-
-
 @pytest.mark.parametrize(
     ("text", "expected"),
     table("""
@@ -227,7 +211,7 @@ def test_odd_arguments_never_raise(repo):
     programs = ["git", "git push", "git config", "git subtree push", "git send-email", "git lfs"]
     words = "push -c -C --git-dir alias.a=! a tag + -d --tags submodule foreach rebase -x a:: x:y"
     for command in odd_commands(programs, words + " include.path=\0 --config-env --to"):
-        git.sends(command), git.retargets(command), git.outgoing_messages(command)
+        git.sends(command), git.retargets(command)
 
 
 def test_a_call_that_is_no_send_starts_and_imports_nothing_slow(repo):

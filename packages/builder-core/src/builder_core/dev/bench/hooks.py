@@ -101,6 +101,30 @@ def measure_guard(bench: Bench) -> Iterator[Figure]:
     yield Figure("pre-tool, a held push", timing.bare_starts, "bare starts")
 
 
+def measure_push(bench: Bench) -> Iterator[Figure]:
+    """Each commit adds 20 lines to each of 3 files."""
+    rig = bench.rig
+    Remote(rig)
+    rig.builder("rules", "add", "allow", "push", "*")
+    rig.run("git", "update-ref", "refs/remotes/origin/main", "HEAD")
+    for number in range(100):
+        line = f"    total = add_row(total, rows[{number}], currency=settings.currency)\n"
+        for name in (f"part{(number + n) % 30}.py" for n in range(3)):
+            with (rig.project / name).open("a", encoding="utf-8") as file:
+                file.write(line * 20)
+        rig.run("git", "add", "--all")
+        rig.run("git", "-c", "gc.auto=0", "commit", "--quiet", "--message", "fix: add a row")
+    push = bench.shell("git push origin main")
+    expect("builder holds" not in bench.answer("pre-tool", **push), "The push was held.")
+    forget = "import sqlite3, sys\nwith sqlite3.connect(sys.argv[1]) as db: db.execute(sys.argv[2])"
+    reset = [bench.python, "-I", "-S", "-c", forget, str(bench.ledger), "DELETE FROM sends"]
+    timing = bench.time_hook("pre-tool", None, reset, **push)
+    yield Figure("pre-tool, a push of 100 commits", timing.bare_starts, "bare starts", 25)
+    refs = f"main {rig.run('git', 'rev-parse', 'HEAD').strip()} refs/heads/main {'0' * 40}\n"
+    timing = bench.time([bench.launcher, "gate", "pre-push", "origin", "url"], refs)
+    yield Figure("pre-push gate, 100 commits", timing.bare_starts, "bare starts", 25)
+
+
 def _grow(bench: Bench, start: int, end: int) -> None:
     texts = {f"src/part{n // 100}/file{n}.py": f"VALUE = {n % 500}\n" for n in range(start, end)}
     write_all(bench.rig.project, texts)

@@ -6,6 +6,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from builder_core.guards.classifier.git.push import Push
+
 #: Rules store these names, so a released name never changes.
 KINDS = {
     "push": "add commits or a tag to a git remote",
@@ -56,6 +58,7 @@ class Send:
         place: str = "",
         branch: str = "",
         preview: Callable[[], str] | None = None,
+        push: Push | None = None,
     ) -> None:
         self.kind = kind
         #: One spelling for one place, with no credentials. Rules match it.
@@ -78,3 +81,5 @@ class Send:
         self.branch = branch
         #: Gives the commits of a push, or the start of a comment. It can start git.
         self.preview = preview
+        #: The git push that makes this send. It knows which commits go out.
+        self.push = push

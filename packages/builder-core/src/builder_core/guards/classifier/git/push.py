@@ -42,7 +42,6 @@ _PLAIN_OPTIONS = """
 _SHOWN_COMMITS = 5
 _MAX_SETTINGS = 100
 _MAX_COMMITS = 500
-_MAX_TEXT = 1_000_000
 _LOG = ("--no-show-signature", "--ignore-missing", f"-{_MAX_COMMITS}")
 
 
@@ -106,6 +105,7 @@ class Push:
                     place=place if exact else "",
                     branch=update.target if update.is_of_a_branch else "",
                     preview=self._commits if update.source else None,
+                    push=self,
                 )
         if self._enters_submodules():
             why = "this push also pushes each submodule to its own remote"
@@ -135,19 +135,23 @@ class Push:
     def can_have_moved(self) -> bool:
         return bool(self.switched and self.switched.can_move(self.options.operands, self.config))
 
-    def _revisions(self) -> tuple[list[str], list[str]]:
-        """The sources, and the words that make `git log` list what is new to the remote."""
-        sources = list(dict.fromkeys(u.source for u in self.updates() if u.source))[:100]
-        revisions = [f"--glob={s}" if "*" in s else s for s in sources if not s.startswith("-")]
-        # A commit that only another remote has is new to this one.
-        known = ["--not", f"--remotes={self.remote}", "--"]
-        return sources, revisions and [*_LOG, *revisions, *known]
+    def _sources(self) -> list[str]:
+        return list(dict.fromkeys(u.source for u in self.updates() if u.source))
+
+    def tips(self) -> list[str]:
+        """What goes out, as words for `git log`."""
+        return [f"--glob={s}" if "*" in s else s for s in self._sources() if s[0] != "-"]
+
+    def tags(self) -> list[str]:
+        """The tags that go out, as patterns for `git for-each-ref`."""
+        tags = [_TAGS if s in ("refs/*", _TAGS + "*") else s for s in self._sources()]
+        return [tag for tag in tags if tag.startswith(_TAGS)]
 
     def _commits(self) -> str:
         from builder_core.text import masking
 
-        log = self._revisions()[1]
-        text = self.call.ask("log", "--format=%h %s", *log) if log else ""
+        tips, known = self.tips(), ("--not", f"--remotes={self.remote}", "--")
+        text = self.call.ask("log", "--format=%h %s", *_LOG, *tips, *known) if tips else ""
         lines = [
             "".join(filter(str.isprintable, line))[:80]
             for line in masking.mask(text or "").split("\n")[:-1]
@@ -155,19 +159,6 @@ class Push:
         more = len(lines) - _SHOWN_COMMITS
         rest = f"and {'at least ' if len(lines) == _MAX_COMMITS else ''}{more} more"
         return "\n".join(lines[:_SHOWN_COMMITS] + ([rest] if more > 0 else []))
-
-    def messages(self) -> str:
-        """The messages of the commits and tags that the remote does not have, as far as known."""
-        if not self.places:
-            return ""
-        sources, log = self._revisions()
-        text = self.call.ask("log", "--format=%B", *log) if log else ""
-        tags = [_TAGS if s in ("refs/*", _TAGS + "*") else s for s in sources]
-        if tags := [tag for tag in tags if tag.startswith(_TAGS)]:
-            annotation = "--format=%(if)%(*objectname)%(then)%(contents)%(end)"
-            notes = self.call.ask("for-each-ref", f"--count={_MAX_COMMITS}", annotation, *tags)
-            text = (notes or "") + (text or "")
-        return (text or "")[:_MAX_TEXT]
 
     def updates(self) -> list[Update]:
         options = self.options

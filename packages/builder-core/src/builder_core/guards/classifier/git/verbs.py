@@ -101,12 +101,6 @@ def sends_after(moves: list[Command], command: Command) -> list[Send] | None:
     return None if push.is_idle or push.can_have_moved() else push.sends()
 
 
-def outgoing_messages(command: Command) -> str:
-    """The messages of the commits that a push would add. It starts git."""
-    pushes = (_push(call) for call in Unfolded(command).calls) if is_git(command) else ()
-    return "\n".join(push.messages() for push in pushes if push)
-
-
 def retargets(command: Command) -> bool:
     """Whether the command can change where a later push goes."""
     if command.program in ("gh", "glab", "hub", "tea"):

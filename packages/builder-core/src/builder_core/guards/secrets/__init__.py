@@ -1,0 +1,1 @@
+"""The scan that keeps a credential from going out under a rule."""
