@@ -10,7 +10,7 @@ from builder_codex.rollout import Record, Thread
 from builder_core.harness import Lines, table, text, times
 from builder_core.harness.transcripts import Log, Summary, Tokens
 
-_TITLE_LENGTH = 200
+_TITLE_LENGTH = 1000
 #: How Codex starts each line: its time, its type, and its payload's type. Any other line is parsed.
 _HEAD = re.compile(
     rb'\{"timestamp":"([\w:.+-]+)",(?:"ordinal":\d+,)?"type":"(\w+)","payload":\{(?:"type":"(\w+)")?'

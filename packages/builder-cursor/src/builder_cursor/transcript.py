@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _FOLDER = "agent-transcripts"
 _PATTERNS = ("*.jsonl", "*/*.jsonl", "*/subagents/*.jsonl")
-_TITLE_LENGTH = 200
+_TITLE_LENGTH = 1000
 _ARGUMENTS_LENGTH = 500
 #: After this long with no line, a reply that stops halfway is taken to be over.
 _QUIET_SECONDS = 60

@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_TITLE_LENGTH = 200
+_TITLE_LENGTH = 1000
 
 
 def logs() -> list[Log]:
