@@ -236,6 +236,8 @@ def _mcp_concerns(call: Reading, text: str) -> list[Concern]:
 
         with Step(found, call):
             found += outgoing.of_arguments(tool.arguments, text, cwd)
+            if any(send.files for send in sends):
+                found += outgoing.of_command(Command([tool.name], cwd=cwd), sends, text)
     return found
 
 

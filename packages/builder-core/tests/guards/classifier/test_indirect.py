@@ -1,5 +1,7 @@
 """Sends that a call reaches by a detour. The text is data for the guard, and never runs."""
 
+import hashlib
+
 import pytest
 
 from builder_claude import adapter as claude
@@ -136,9 +138,12 @@ def test_each_tool_that_sends_reaches_the_guard(sends, adapter, name, arguments,
     assert sends(event.tool) == ([expected] if expected else [])
 
 
-def test_a_rule_covers_one_built_in_tool(machine, session):
+def test_a_rule_covers_one_built_in_tool_but_no_key_in_its_file(machine, session):
     agent = session("claude")
     page, file = ("Artifact", {"file_path": "a.html"}), ("SendUserFile", {"files": ["a.pdf"]})
     assert agent._call(*page)[0] == "ask"
     machine.builder("rules", "add", "allow", "mcp", "claude/Artifact")
     assert agent._call(*page) == (None, "") and agent._call(*file)[0] == "ask"
+    machine.write("a.html", "<p>\n" + "gh" + "p_" + hashlib.sha256(b"a").hexdigest()[:36])
+    decision, reason = agent._call(*page)
+    assert decision == "ask" and "a.html" in reason
