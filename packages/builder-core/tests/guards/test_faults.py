@@ -55,6 +55,27 @@ def test_an_error_in_one_check_adds_a_hold_and_keeps_each_send(machine, agent):
     assert agent.passes(COVERED)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{DENIED}\necho 'open",
+        f'sh -c "a \'"; {DENIED}',
+        f"{DENIED}; " + "a;" * 6000,
+        f"{DENIED}; echo " + "a" * 2_100_000,
+        f"builder prove -- 'a \"'; {DENIED}",
+    ],
+    ids=["syntax", "inner", "count", "size", "own"],
+)
+def test_a_deny_rule_refuses_a_call_that_cannot_be_read_whole(agent, text):
+    assert is_denied(agent.shell(text))
+    assert "holds this call" in agent.shell(text.replace(DENIED, COVERED))[1]
+
+
+def test_with_the_guard_off_a_call_over_a_limit_passes(machine, agent):
+    machine.builder("off", "guard")
+    assert agent.passes("a;" * 6000) and machine.failures() == []
+
+
 def test_rules_decide_while_the_ledger_is_busy_and_the_log_stays_whole(machine, agent):
     def log():
         return [(each["state"], each["by"]) for each in machine.json("sends")]

@@ -214,6 +214,10 @@ def test_does_not_decide_status(text: str) -> None:
         ("a >", "an unexpected end"),
         ('sh -c "a \'"', "an unclosed '"),
         pytest.param("é" * 1_100_000, "over 2 MB", id="large"),
+        pytest.param("a;" * 5001, "over 5,000 commands", id="commands"),
+        pytest.param("f() { " + "a;" * 99 + " }; " + "f;" * 99, "over 5,000 commands", id="calls"),
+        pytest.param("a " * 50_001, "over 50,000 words", id="words"),
+        pytest.param('a "' + "$b" * 50_001 + '"', "over 50,000 words", id="expansions"),
         pytest.param("v=ab; " + "v=$v$v; " * 60, "far more than", id="doubling"),
     ],
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import hashlib
 import sqlite3
 import time
@@ -58,6 +59,7 @@ def _action(concerns: list[Concern]) -> str:
     return hashlib.sha256(payload.dumps(parts).encode()).hexdigest()
 
 
+@functools.lru_cache(maxsize=1)
 def _shown(tool: Tool) -> str:
     text = tool.command or f"{tool.server} {tool.name} {payload.dumps(tool.arguments)}"
     if tool.kind == "edit":

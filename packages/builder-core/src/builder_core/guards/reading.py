@@ -109,7 +109,7 @@ class Reading:
         self.commands: list[Command] = []
         #: What each of builder's own commands among them does.
         self.own: dict[Command, OwnCall] = {}
-        #: Why the shell text cannot be read. There are then no commands.
+        #: Why the shell text cannot be read. The commands are then those that can be seen.
         self.problem: str | None = None
         #: The cause of each error that a feature met in this call.
         self.faults: list[str] = []
@@ -131,10 +131,19 @@ class Reading:
         from builder_core.shell import reader
 
         known = {n: os.environ[n] for n in ("HOME", "XDG_CONFIG_HOME") if n in os.environ}
+        known["BUILDER_HOME"] = paths.home()
         try:
-            self._add(reader.read(self.script, self.cwd, {**known, "BUILDER_HOME": paths.home()}))
+            commands = reader.read(self.script, self.cwd, known)
         except reader.UnreadableError as error:
-            self.commands, self.own, self.problem = [], {}, str(error).rstrip(".")
+            from builder_core.shell import partial
+
+            self.problem = str(error).rstrip(".")
+            commands = partial.commands(self.script, self.cwd, known)
+        for command in commands:
+            try:
+                self._add([command])
+            except reader.UnreadableError as error:
+                self.problem = self.problem or str(error).rstrip(".")
 
     def _add(self, commands: list[Command], level: int = 0) -> None:
         for command in commands:

@@ -10,6 +10,10 @@ from builder_core.record import turn_calls
 from builder_core.switch import state as switch
 from builder_core.system import hooklog
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 
 def _decide(event: Event, concerns: list[Concern]) -> Verdict:
     from builder_core.guards import judgement
@@ -46,24 +50,25 @@ def _unguarded(event: Event) -> Verdict:
     return Verdict(allow=own_notes.is_all(event))
 
 
-def _note(event: Event) -> str:
-    """These notes serve the stop gate, so a fault changes no verdict. Return its cause."""
+def _note(note: Callable[[Event], None], event: Event) -> str:
+    """A note serves the stop gate, so its fault changes no verdict. Return the cause."""
     try:
-        turn_calls.note(event)
-        if event.tool.kind != "other":
-            from builder_core.record import observed
-
-            observed.note_start(event)
+        note(event)
     except Exception as error:
         return hooklog.cause(error)
     return ""
 
 
 def answer(event: Event) -> Verdict:
-    fault = _note(event)
-    session = (event.harness, event.session) if event.session else None
-    is_guarded = event.tool.kind != "other" and not switch.is_off("guard", event.cwd)
-    found = concerns(event.tool, event.cwd, session) if is_guarded else []
+    fault, found = _note(turn_calls.note, event), []
+    if event.tool.kind != "other":
+        from builder_core.record import observed
+
+        if not switch.is_off("guard", event.cwd):
+            session = (event.harness, event.session) if event.session else None
+            found = concerns(event.tool, event.cwd, session)
+        if not any(each.send.kind == concern.UNREAD for each in found):
+            fault = _note(observed.note_start, event) or fault
     if fault:
         hooklog.add_failure(event.harness, event.kind, fault)
     return _decide(event, found) if found else _unguarded(event)

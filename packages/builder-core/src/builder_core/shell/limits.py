@@ -6,6 +6,9 @@ from builder_core.errors import BuilderError
 
 MAX_SIZE = 2 * 1024 * 1024
 MAX_DEPTH = 100
+MAX_COMMANDS = 5_000
+#: Words, quotes, escapes and expansions. Text in single quotes or a literal here-document is one.
+MAX_PIECES = 50_000
 
 
 class UnreadableError(BuilderError):
@@ -32,6 +35,15 @@ def too_deep() -> UnreadableError:
     )
 
 
+def _too_many(what: str) -> UnreadableError:
+    return UnreadableError(f"The command has over {what}.", "Split it, or put it in a file.")
+
+
+def check_commands(count: int) -> None:
+    if count > MAX_COMMANDS:
+        raise _too_many(f"{MAX_COMMANDS:,} commands")
+
+
 class Budget:
     """Variables, functions and eval let a short text stand for a huge one, so all work is paid for.
 
@@ -39,8 +51,18 @@ class Budget:
     """
 
     def __init__(self, size: int) -> None:
-        self._steps = 200_000 + 2 * size
+        self._steps = 200_000 + size // 2
+        self._pieces = self._commands = 0
         self.depth = 0
+
+    def count_piece(self) -> None:
+        self._pieces += 1
+        if self._pieces > MAX_PIECES:
+            raise _too_many(f"{MAX_PIECES:,} words, quotes and expansions")
+
+    def count_command(self) -> None:
+        self._commands += 1
+        check_commands(self._commands)
 
     def spend(self, steps: int) -> None:
         self._steps -= steps

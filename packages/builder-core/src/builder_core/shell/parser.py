@@ -67,6 +67,7 @@ class Parser(Scanner):
     def _pipeline(self, after: str, in_braces: bool) -> Pipeline:
         pipeline = Pipeline(after)
         while True:
+            self.budget.count_command()
             keyword = self._keyword()
             if keyword == "!" or keyword == "coproc":
                 self.take(keyword)

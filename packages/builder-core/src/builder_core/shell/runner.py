@@ -5,7 +5,7 @@ from __future__ import annotations
 from builder_core.shell import builtins
 from builder_core.shell.command import AFTER_UNKNOWN, Command
 from builder_core.shell.expander import Expander
-from builder_core.shell.limits import Budget
+from builder_core.shell.limits import Budget, check_commands
 from builder_core.shell.parser import Parser
 from builder_core.shell.scope import ARGUMENTS, FUNCTION, HOLE, LEFT, PIPEFAIL, Call, Holes, Scope
 from builder_core.shell.syntax import Chain, Compound, Redirect, Simple, is_assignment, plain
@@ -113,6 +113,7 @@ class Runner(Expander):
             self._env = call.env
             self._revealed_env = {reveal(k): reveal(v) for k, v in call.env.items()}
         self.budget.spend(1 + len(call.stdin or "") // 256)
+        check_commands(len(self.commands) + 1)
         self.commands.append(
             Command(
                 [reveal(word) for word in call.words],

@@ -53,6 +53,7 @@ class Scanner:
         return found
 
     def until(self, stops: frozenset[str]) -> str:
+        self.budget.count_piece()
         text, start = self.text, self.place
         end, size = start, len(text)
         while end < size and text[end] not in stops:
