@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 
 from builder_codex import app_server
@@ -11,7 +12,8 @@ from builder_core.harness.contract import Problem, Status
 
 AFTER_INSTALL = (
     'start `codex`. At "Hooks need review", review builder\'s hooks and trust them. '
-    "Until then Codex skips them. It asks again only when the plugin changes."
+    "Until then Codex skips them. It asks again only when the plugin changes. "
+    'If an open session says "PreToolUse hook failed", restart it.'
 )
 AFTER_UNINSTALL = "restart each open session."
 
@@ -22,6 +24,11 @@ _ID = "builder@builder"
 def _remove_marketplace() -> None:
     # The list command fails when the marketplace's folder is gone, so just try the removal.
     process.run([*_PLUGIN, "marketplace", "remove", "builder"])
+
+
+def loaded_copies() -> list[str]:
+    """Codex 0.177 checks the trusted content of its copy before each hook of a live run."""
+    return glob.glob(os.path.join(glob.escape(config_folder()), "plugins/cache/builder/builder/*"))
 
 
 def connect(plugin: str) -> None:

@@ -106,7 +106,11 @@ class Status(NamedTuple):
 
 
 class Installer(Protocol):
-    """`builder_<name>/installer.py`: the harness's own plugin commands. Standard library only."""
+    """`builder_<name>/installer.py`: the harness's own plugin commands. Standard library only.
+
+    If those commands delete a folder that a live run uses, add `loaded_copies() -> list[str]`.
+    It lists those folders, each named by its version.
+    """
 
     #: What the person must do after an install, and after an uninstall.
     AFTER_INSTALL: str

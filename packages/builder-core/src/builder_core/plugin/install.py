@@ -13,7 +13,7 @@ from builder_core.errors import BuilderError
 from builder_core.guards import preset
 from builder_core.harness import registry
 from builder_core.harness.contract import Adapter
-from builder_core.plugin import generate, harnesses
+from builder_core.plugin import generate, harnesses, live_runs
 from builder_core.system import paths, trees
 
 #: A wheel keeps the skills inside builder_core. The plugin has them once, at its root.
@@ -52,7 +52,8 @@ def _install(adapter: Adapter) -> str:
     is_new = not os.path.exists(plugin)
     write(plugin)
     try:
-        installer.connect(plugin)
+        with live_runs.kept(adapter.NAME):
+            installer.connect(plugin)
     except BuilderError:
         if is_new:
             shutil.rmtree(plugin)

@@ -9,6 +9,7 @@ while [ -L "$self" ]; do
   case $target in /*) self=$target ;; *) self=${self%/*}/$target ;; esac
 done
 case $self in */*) root=${self%/*}/.. ;; *) root=.. ;; esac
+if [ "${1-}" = hook ] && [ -e "$root/../.builder-uninstalled" ]; then exit 0; fi # plugin/live_runs.py
 case ${XDG_CACHE_HOME-} in /*) cache=$XDG_CACHE_HOME/builder ;; *) cache=${HOME:-/dev/null}/.cache/builder ;; esac
 
 probe='import os, sys

@@ -9,7 +9,7 @@ import shutil
 from builder_core.commands import output
 from builder_core.harness import registry
 from builder_core.harness.contract import Adapter
-from builder_core.plugin import harnesses
+from builder_core.plugin import harnesses, live_runs
 from builder_core.soul import command
 from builder_core.system import files, paths
 
@@ -21,9 +21,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def _uninstall(adapter: Adapter) -> str:
     installer, plugin = registry.installer(adapter.NAME), harnesses.plugin_folder(adapter)
     was_installed = installer.status().installed
-    installer.disconnect(plugin)
+    with live_runs.kept(adapter.NAME, uninstalls=True):
+        installer.disconnect(plugin)
     if os.path.isdir(plugin):
         shutil.rmtree(plugin)
+        # Claude Code 2.1 and Copilot 1.0 refuse each call of a live run whose folder is gone.
+        if live_runs.exist(adapter.NAME):
+            os.mkdir(plugin)
     files.remove(command.path(adapter.NAME))
     if not was_installed:
         return "builder is not installed."
