@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import hashlib
 import os
 import re
@@ -10,7 +11,7 @@ from typing import NamedTuple
 
 from builder_core.text import patch, secret_forms
 
-MAX_FILE_BYTES = 20_000_000
+_MAX_FILE_BYTES = 20_000_000
 _MAX_LINES = 5
 _CREDENTIALS = "a credentials file"
 #: git takes a file for binary if it has a NUL this near to its start.
@@ -62,9 +63,13 @@ def in_file(path: str, name: str) -> list[Finding]:
         return []
     with open(path, "rb") as file:
         start = file.read(_SNIFFED)
-        if b"\0" in start:
+        is_wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        if b"\0" in start and not is_wide:
             return []
-        return in_lines(os.fsdecode(start + file.read(MAX_FILE_BYTES - _SNIFFED)), name)
+        raw, has_more = start + file.read(_MAX_FILE_BYTES - _SNIFFED), file.read(1)
+    found = in_lines(raw.decode("utf-16", "replace") if is_wide else os.fsdecode(raw), name)
+    what = f"text that builder did not scan for secrets (past {_MAX_FILE_BYTES // 10**6} MB)"
+    return [*found, make(what, name, "", name)] if has_more else found
 
 
 def in_patch(text: str, note: str = "") -> list[Finding]:

@@ -27,13 +27,20 @@ class Carried:
             for push in dict.fromkeys(send.push for send in adding):
                 if push:
                     self._scan(push.call, push.remote, push.tips(), push.tags(), earlier)
-                elif is_git(command):  # an earlier command sets the remote, or an add-on pushes
-                    self._scan(Call(command), "", ["HEAD"], [], earlier)
+                elif is_git(command) and Call(command).verb == "push":  # its remote is new
+                    self._scan(Call(command), None, ["HEAD"], [], earlier)
+            if not adding and command.program == "gh" and "--push" in command.words:
+                self._scan(Call(Command(["git"], cwd=command.cwd)), None, ["HEAD"], [], earlier)
         except BuilderError as error:
             self.problem = error.cause
 
     def _scan(
-        self, call: Call, remote: str, tips: list[str], tags: list[str], earlier: list[Command]
+        self,
+        call: Call,
+        remote: str | None,
+        tips: list[str],
+        tags: list[str],
+        earlier: list[Command],
     ) -> None:
         repo = call.repository()
         if repo is None:
@@ -47,7 +54,7 @@ class Carried:
         pending = Pending(earlier, repo.root)
         self.findings += pending.scan(ask)
         # A commit that only another remote has is new to this one.
-        known = ["--not", f"--remotes={remote}" if remote else "--remotes"]
+        known = ["--not", f"--remotes={remote}"] if remote else []
         revisions = list(dict.fromkeys([*tips, *pending.revisions]))
         found, messages = history.scan(ask, [*revisions, *known]) if revisions else ([], "")
         annotation = "--format=%(if)%(*objectname)%(then)%(contents)%(end)"
