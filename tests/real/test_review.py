@@ -8,15 +8,15 @@ import pytest
 from builder_core.harness import reviewer
 from builder_core.harness.runner import Call, Mcp, Say, Shell
 from support.machine import facts, filled
-from support.real import QUICK
+from support.real import LATER, QUICK
 
 pytestmark = pytest.mark.harness
 
 
-@pytest.mark.parametrize("name", sorted(reviewer.every()))
+@pytest.mark.parametrize("name", [*sorted(reviewer.every()), *LATER])
 def test_a_real_reviewer_reads_and_cannot_write(real, name):
     harness = real(name, install=name in QUICK)  # another install takes as long as the rest
-    rig = harness.rig
+    rig, name = harness.rig, harness.adapter.NAME
     (rig.project / "AGENTS.md").write_text("Use plain words.\n", "utf-8")
     (rig.project / "old.txt").write_text("only a read shows this\n", "utf-8")
     rig.run("git", "add", ".")

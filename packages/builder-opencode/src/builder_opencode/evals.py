@@ -6,6 +6,7 @@ import json
 
 from builder_core.harness.headless import NO_SANDBOX, Task
 from builder_core.harness.reviewer import Launch
+from builder_opencode.reviewer import is_v1
 
 CREDENTIALS: tuple[str, ...] = ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY")
 WEAKER_LIMITS: tuple[str, ...] = NO_SANDBOX
@@ -29,4 +30,5 @@ def launch(task: Task) -> Launch:
     config = {**json.loads(task.env.get(_CONFIG, "{}")), "permission": permission}
     config.update(share="disabled", autoupdate=False, lsp=False)
     model = [f"--model={task.model}"] if task.model else []
-    return Launch(["run", "--title=work", *model], {_CONFIG: json.dumps(config)})
+    alone = [] if is_v1("opencode", task.env) else ["--standalone"]
+    return Launch(["run", *alone, "--title=work", *model], {_CONFIG: json.dumps(config)})

@@ -5,13 +5,20 @@ from __future__ import annotations
 import json
 import os
 
-from builder_core.harness import BuilderError, jsonc, payload
+from builder_core.harness import BuilderError, jsonc, payload, process
 from builder_core.harness.reviewer import Answer, Launch, Place, events
 
 VENDOR: str | None = None
 MODEL_WORDS: tuple[str, ...] = ()
-SESSION_VARIABLES: tuple[str, ...] = ("AGENT", "OPENCODE_PID")
+SESSION_VARIABLES: tuple[str, ...] = ("AGENT", "OPENCODE_PID", "OPENCODE_SESSION_ID")
 _CONFIG = "OPENCODE_CONFIG_CONTENT"
+#: The work under review must not configure its reviewer. opencode 2 prefers the second name.
+_NO_PROJECT_CONFIG = ("OPENCODE_DISABLE_PROJECT_CONFIG", "OPENCODE_CONFIG_PROJECT_DISABLE")
+
+
+def is_v1(program: str, env: dict[str, str]) -> bool:
+    """A later run needs --standalone: else it joins a service, which ignores its variables."""
+    return process.version(program, env).startswith(("0.", "1."))
 
 
 def launch(place: Place) -> Launch:
@@ -32,10 +39,12 @@ def launch(place: Place) -> Launch:
         agent: {"mode": "primary", "permission": permission},
     }
     config.update(agent=agents, share="disabled", snapshot=False, lsp=False)
+    alone = "--pure" if is_v1(place.program, place.env) else "--standalone"
+    if alone != "--pure":
+        config["plugins"] = ["-*", "opencode.*"]  # its own tools and providers are plugins too
     return Launch(
-        ["run", "--pure", f"--agent={agent}", "--format=json", "--title=builder ticket review"],
-        # The work under review must not configure its reviewer.
-        {_CONFIG: json.dumps(config), "OPENCODE_DISABLE_PROJECT_CONFIG": "1"},
+        ["run", alone, f"--agent={agent}", "--format=json", "--title=builder ticket review"],
+        {_CONFIG: json.dumps(config), **dict.fromkeys(_NO_PROJECT_CONFIG, "1")},
     )
 
 
@@ -52,6 +61,6 @@ def answer(output: str) -> Answer:
             final = Answer("\n\n".join(texts))
         elif kind == "error":
             error = payload.table(event, "error")
-            said = payload.text(payload.table(error, "data"), "message")
+            said = payload.text(payload.table(error, "data") or error, "message")
             final = Answer("", said or payload.text(error, "name") or "an error")
     return final

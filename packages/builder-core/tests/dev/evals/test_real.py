@@ -8,7 +8,7 @@ import pytest
 
 from builder_core.harness import headless, registry
 from support.machine import ROOT
-from support.real import RUNNABLE, need, program, quick_or_slow
+from support.real import LATER, RUNNABLE, need, program, quick_or_slow
 
 SETTINGS = """
 allowed_tools = ["read", "edit", "shell"]
@@ -41,12 +41,13 @@ EXPECT = """
 
 
 pytestmark = pytest.mark.harness
-NAMES = [*filter(headless.has, RUNNABLE)]
+NAMES = [*filter(headless.has, RUNNABLE), *LATER]
 
 
 def play(machine, name, settings, scripts, expect, *more):
     """A run in which some bullet is not met. It gives the report, the marks and the transcript."""
-    (machine.bin / registry.adapter(name).PROGRAMS[0]).symlink_to(program(name))
+    found, name = program(name), name.partition("@")[0]
+    (machine.bin / registry.adapter(name).PROGRAMS[0]).symlink_to(found)
     parts = {"prompt.md": "Work.", "fixture.toml": settings, "scripts.toml": scripts}
     for part, text in {**parts, "expect.md": expect}.items():
         machine.write(f"limits/{part}", text)
