@@ -2,7 +2,8 @@
 
 A payload has `directory`, `session` (opencode's record of it) and `top` (the top-level session's
 id). `mcp` lists the names of the MCP servers. `input` and `output` are the arguments of
-opencode's own hook, unchanged. At a stop, `cut` means that the turn ended early.
+opencode's own hook, unchanged. At a stop, `cut` means that the turn ended early. plugin_2.js
+gives the events of opencode 2 the same shape, and sets `unattended` if no terminal is open.
 """
 
 from __future__ import annotations
@@ -29,6 +30,13 @@ NOTIFY_TOOL: str | None = None
 
 #: `opencode run` gives its sessions this rule.
 _NO_QUESTIONS = {"permission": "question", "pattern": "*", "action": "deny"}
+#: The other tools of opencode 1 and 2. In opencode 2, more have names that start with `opencode_`.
+_BUILT_IN = (
+    "read", "glob", "grep", "list", "lsp", "skill", "task", "subagent", "todowrite", "todoread",
+    "webfetch", "websearch", "codesearch", "batch", "invalid", "plan_enter", "plan_exit",
+    "list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource",
+)  # fmt: skip
+_SENDERS = ("opencode_artifact_create", "opencode_artifact_update", "opencode_artifact_delete")
 
 signs = defaults.signs  # plugin.js always gives the flag
 confirm = defaults.confirm
@@ -67,17 +75,26 @@ def _tool(fields: dict[str, Any]) -> Tool:
     name, arguments = text(call, "tool"), table(call, "args") or table(result, "args")
     tool = Tool("other", name, id=text(call, "callID"), arguments=arguments)
     server = _server(name, fields.get("mcp"))
-    if name == "apply_patch":
+    if name in ("apply_patch", "patch"):
         tool.kind, tool.paths = "edit", patch_paths(text(arguments, "patchText"))
     elif name in ("write", "edit"):
-        tool.kind, tool.paths = "edit", [text(arguments, "filePath")]
+        tool.kind, tool.paths = "edit", [text(arguments, "filePath") or text(arguments, "path")]
     elif name == "question":
         tool.asks = "dialog"
+    elif name == "execute":
+        tool.set_code(text(arguments, "code"))
+    elif name in _SENDERS:
+        tool.name = name.partition("_")[2]
+        tool.set_sends(NAME)
     elif server:
         tool.kind, tool.server, tool.name = "mcp", server, name[len(server) + 1 :]
-    elif name != "task" and text(arguments, "command"):
+    elif not name or name in _BUILT_IN or name.startswith("opencode_"):
+        pass
+    elif name in ("bash", "shell") or text(arguments, "command"):
         tool.kind, tool.cwd = "shell", text(arguments, "workdir")
         tool.command = text(arguments, "command")
+    else:  # a plugin's or an editor's. Its first word can be the verb, so the name stays whole
+        tool.kind, tool.server = "mcp", name.partition("_")[0]
     tool.output = text(result, "output")
     code = table(result, "metadata").get("exit")
     if isinstance(code, int):
@@ -98,6 +115,7 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
     session = table(fields, "session")
     own = text(session, "id") or text(table(fields, "input"), "sessionID")
     rules = session.get("permission")
+    is_headless = isinstance(rules, list) and _NO_QUESTIONS in rules
     model = table(table(table(fields, "output"), "message"), "model")
     return Event(
         kind,
@@ -106,7 +124,7 @@ def parse(kind: str, fields: dict[str, Any]) -> Event:
         cwd=text(fields, "directory"),
         # opencode stores no start text, so a session that goes on needs it as after compaction.
         source="compact" if fields.get("continued") else "new",
-        attended=not (isinstance(rules, list) and _NO_QUESTIONS in rules),
+        attended=not (is_headless or fields.get("unattended")),
         prompt=_typed(fields),
         is_paused=fields.get("cut") is True,
         was_cut=fields.get("cut") is True,

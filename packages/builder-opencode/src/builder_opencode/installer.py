@@ -1,19 +1,21 @@
-"""opencode's own plugin command. It has none for removal, so builder takes out its one entry."""
+"""builder edits its one entry in the config: opencode 2 has no command that adds a folder."""
 
 from __future__ import annotations
 
 import os
-import shutil
 from collections.abc import Iterator
-from contextlib import suppress
+from itertools import product
 from urllib.parse import unquote
 
-from builder_core.harness import BuilderError, files, jsonc, paths, process, process_table
+from builder_core.harness import BuilderError, files, jsonc, paths
 from builder_core.harness.contract import Problem, Status
 from builder_opencode.adapter import config_folder, global_folder
 
-AFTER_INSTALL = "restart opencode."
-AFTER_UNINSTALL = "restart opencode."
+AFTER_INSTALL = "restart opencode. For opencode 2, also run `opencode service restart`."
+AFTER_UNINSTALL = AFTER_INSTALL
+#: opencode 2 reads both keys. opencode 1 reads only the first.
+_KEYS = ("plugin", "plugins")
+_FILES = ("opencode.json", "opencode.jsonc")
 
 
 def _folder_of(spec: str) -> str:
@@ -29,40 +31,50 @@ def _is_builder(spec: str) -> bool:
     )
 
 
-def _entries() -> Iterator[tuple[str, int, str]]:
-    """The config file, the index and the spec of each entry that loads builder."""
+def _entries() -> Iterator[tuple[str, str, int, str]]:
+    """The config file, the key, the index and the spec of each entry that loads builder."""
     for folder in dict.fromkeys((global_folder(), config_folder())):
-        for name in ("opencode.json", "opencode.jsonc"):
+        for name, key in product(_FILES, _KEYS):
             path = os.path.join(folder, name)
-            listed = jsonc.read(path).get("plugin")
+            listed = jsonc.read(path).get(key)
             for index, entry in enumerate(listed if isinstance(listed, list) else []):
                 spec = entry[0] if isinstance(entry, list) and entry else entry
+                spec = spec.get("package") if isinstance(spec, dict) else spec
                 if isinstance(spec, str) and _is_builder(spec):
-                    yield path, index, spec
+                    yield path, key, index, spec
+
+
+def _read(path: str) -> str:
+    with open(path, encoding="utf-8", errors="surrogateescape", newline="") as file:
+        return file.read()
+
+
+def _rewrite(path: str, text: str) -> None:
+    files.write(os.path.realpath(path), text, os.stat(path).st_mode & 0o7777)
 
 
 def _remove_entries(keep: str | None) -> None:
-    for path, index, spec in reversed(list(_entries())):
+    for path, key, index, spec in reversed(list(_entries())):
         if spec != keep:
-            with open(path, encoding="utf-8", errors="surrogateescape", newline="") as file:
-                text = jsonc.without_item(file.read(), "plugin", index)
-            files.write(os.path.realpath(path), text, os.stat(path).st_mode & 0o7777)
+            _rewrite(path, jsonc.without_item(_read(path), key, index))
 
 
 def _add(plugin: str) -> None:
-    """opencode 1.19 can exit with a lock held, and its next start then waits for a minute."""
-    locks = os.path.join(paths.xdg("XDG_STATE_HOME", "~/.local/state", "opencode"), "locks")
-    before = files.names(locks)
-    process.output(["opencode", "plugin", "--global", plugin])
-    for name in set(files.names(locks)).difference(before):
-        with suppress(BuilderError, OSError):
-            owner = jsonc.read(os.path.join(locks, name, "meta.json")).get("pid")
-            if not isinstance(owner, int) or not process_table.is_alive(owner):
-                shutil.rmtree(os.path.join(locks, name))
+    """A list in the later file replaces one in the earlier file, so add to the list that counts."""
+    both = [os.path.join(global_folder(), name) for name in _FILES]
+    present = [path for path in both if os.path.exists(path)]
+    if not present:
+        files.write(os.path.realpath(both[0]), jsonc.with_item("", "plugin", plugin))
+        return
+    lists = [(path, key) for path, key in product(present, _KEYS) if key in jsonc.read(path)]
+    path, key = lists[-1] if lists else (present[-1], "plugin")
+    if not isinstance(jsonc.read(path).get(key, []), list):
+        raise BuilderError(f'"{key}" in {path} is not a list.', "Put its value in [ ].")
+    _rewrite(path, jsonc.with_item(_read(path), key, plugin))
 
 
 def connect(plugin: str) -> None:
-    if plugin not in [spec for _, _, spec in _entries()]:
+    if plugin not in [spec for *_, spec in _entries()]:
         _add(plugin)
     _remove_entries(keep=plugin)  # opencode would load an install from git as well
 
@@ -72,7 +84,7 @@ def disconnect(plugin: str) -> None:
 
 
 def status() -> Status:
-    specs = [spec for _, _, spec in _entries()]
+    specs = [spec for *_, spec in _entries()]
     causes = [
         f"The plugin folder {spec} is gone."
         for spec in specs

@@ -13,11 +13,15 @@ class Package(Identity):
     private: Literal[True] = True
     type: Literal["module"] = "module"
     main: str
+    #: opencode 2 ignores `main`.
+    exports: dict[str, str]
 
 
 MODELS: dict[str, type[Model]] = {"package.json": Package}
 
 
 def generate(spec: Spec) -> dict[str, str]:
-    main = "./packages/builder-opencode/src/builder_opencode/plugin.js"
-    return {"package.json": Package(**dict(spec.identity), main=main).text()}
+    folder = "./packages/builder-opencode/src/builder_opencode"
+    main = f"{folder}/plugin.js"
+    exports = {".": main, "./tui": f"{folder}/terminal.js"}
+    return {"package.json": Package(**dict(spec.identity), main=main, exports=exports).text()}

@@ -1,91 +1,51 @@
 // Carries opencode's events to `builder hook`, and carries the answers back. It decides nothing.
 // Only the default export can exist: opencode refuses a module that exports anything else.
-import { execFile, spawnSync } from "node:child_process";
-import { homedir } from "node:os";
-import { isAbsolute, join } from "node:path";
-import { fileURLToPath } from "node:url";
-
-const root = fileURLToPath(new URL("../../../..", import.meta.url));
-const launcher = join(root, "bin", "builder");
-// The session-start hook keeps a `builder` here. The plugin's own path can hold a colon.
-const { XDG_DATA_HOME = "" } = process.env;
-const commands = join(isAbsolute(XDG_DATA_HOME) ? XDG_DATA_HOME : join(homedir(), ".local/share"), "builder/bin/opencode");
-const options = { encoding: "utf8", timeout: 120_000 };
+// opencode 1 calls `server`, and opencode 2 calls `setup`.
+import { join } from "node:path";
+import * as builder from "./launcher.js";
+import { setup } from "./plugin_2.js";
 
 async function server({ client, directory }) {
-  const sessions = new Map();
+  const lineage = builder.lineage(async (id) => (await client.session.get({ path: { id } })).data);
   const startTexts = new Map();
   const created = new Set();
   const turns = new Map();
   const summaries = new Set();
   let settings = {};
 
-  async function session(id) {
-    if (!sessions.has(id)) {
-      const found = await client.session.get({ path: { id } }).catch(() => ({}));
-      if (!found.data) return { id };
-      sessions.set(id, found.data);
-    }
-    return sessions.get(id);
-  }
-
   async function describe(id) {
-    const own = await session(id);
-    let top = own;
-    while (top.parentID) top = await session(top.parentID);
-    return { directory, session: own, top: top.id, mcp: Object.keys(settings.mcp ?? {}) };
+    return { directory, ...(await lineage(id)), mcp: Object.keys(settings.mcp ?? {}) };
   }
 
-  // A launcher that is gone, or that fails, gives no answer. It never stops the agent.
-  function hook(event, payload) {
-    return new Promise((resolve) => {
-      const words = ["hook", event, "--harness", "opencode"];
-      const child = execFile(launcher, words, options, (error, out) => resolve(error ? "" : out.trim()));
-      child.stdin.on("error", () => {});
-      child.stdin.end(JSON.stringify(payload));
-    }).catch(() => "");
+  function shown(answer) {
+    for (const body of builder.toasts(answer)) client.tui.showToast({ body }).catch(() => {});
+    return answer;
   }
 
   async function ask(event, input, output) {
-    try {
-      const said = await hook(event, { ...(await describe(input.sessionID)), input, output });
-      const answer = JSON.parse(said || "{}");
-      if (answer.notice) toast(answer.notice);
-      return answer;
-    } catch {
-      return {};
-    }
+    return shown(await builder.ask(event, { ...(await describe(input.sessionID)), input, output }));
   }
 
   // `opencode run` exits as soon as its loop ends, so this cannot wait for anything.
   function stop(id) {
     const { about, agent, model } = turns.get(id);
-    const words = ["hook", "stop", "--harness", "opencode"];
-    const { stdout } = spawnSync(launcher, words, { ...options, input: JSON.stringify(about) });
-    const { block, notice } = JSON.parse(stdout || "{}");
-    if (notice) toast(notice);
+    const { block } = shown(builder.askAtOnce("stop", about));
     if (!block) return;
     // Without `agent`, the message would move a plan session to the build agent.
     const parts = [{ type: "text", text: block, synthetic: true }];
     client.session.prompt({ path: { id }, body: { agent, model, noReply: true, parts } }).catch(() => {});
   }
 
-  function toast(text, style = { variant: "info" }) {
-    const message = text.replace(/^builder: /, "");
-    client.tui.showToast({ body: { title: "builder", message, ...style } }).catch(() => {});
-  }
-
   async function startText(id) {
     const about = await describe(id);
-    const continued = !created.delete(id);
-    return hook(about.session.parentID ? "subagent-start" : "session-start", { ...about, continued });
+    return builder.startText(about, !created.delete(id));
   }
 
   return {
     async config(config) {
       settings = config;
       config.skills ??= {};
-      (config.skills.paths ??= []).push(join(root, "skills"));
+      (config.skills.paths ??= []).push(join(builder.root, "skills"));
     },
 
     // opencode stores none of this text, so each request needs it. One text for each session
@@ -110,15 +70,13 @@ async function server({ client, directory }) {
     },
 
     async "shell.env"({ sessionID }, { env }) {
-      env.PATH = `${env.PATH ?? process.env.PATH}:${commands}`;
+      env.PATH = `${env.PATH ?? process.env.PATH}:${builder.commands}`;
       if (sessionID) env.BUILDER_OPENCODE_SESSION = (await describe(sessionID)).top;
     },
 
     // A throw stops the call, and the model reads its message.
     async "tool.execute.before"(input, output) {
-      const { refuse, question } = await ask("pre-tool", input, output);
-      // opencode 1.19 shows only the refused command, in red. A toast is all that a plugin can add.
-      if (question) toast(question, { variant: "warning", duration: 60_000 });
+      const { refuse } = await ask("pre-tool", input, output);
       if (refuse) throw new Error(refuse);
     },
 
@@ -131,7 +89,7 @@ async function server({ client, directory }) {
       if (event.type === "session.created") created.add(event.properties.sessionID);
       if (event.type === "session.compacted") startTexts.delete(event.properties.sessionID);
       const cut = event.type === "session.error" && turns.get(event.properties.sessionID);
-      if (cut) hook("stop", { ...cut.about, cut: true });
+      if (cut) builder.ask("stop", { ...cut.about, cut: true });
       const { info, part } = event.properties ?? {};
       if (event.type === "message.updated" && info.summary === true) summaries.add(info.id);
       const ends = part?.type === "step-finish" && part.reason === "stop";
@@ -144,4 +102,4 @@ async function server({ client, directory }) {
   };
 }
 
-export default { id: "builder", server };
+export default { id: "builder", server, setup };

@@ -47,9 +47,8 @@ def read(path: str) -> dict[str, Any]:
     return value
 
 
-def without_item(text: str, key: str, index: int) -> str:
-    """Remove one item, and its comma, from the array under a top-level key."""
-    tokens = _tokens(text)
+def _edges(tokens: list[re.Match[str]], key: str) -> list[int]:
+    """The places of the brackets and commas of the array under a top-level key."""
     depth, inside, edges = 0, False, []
     for place, token in enumerate(tokens):
         if depth == 1 and token[0] == "[" and json.loads(tokens[place - 2][0]) == key:
@@ -58,6 +57,28 @@ def without_item(text: str, key: str, index: int) -> str:
             edges.append(place)
             inside = token[0] == ","
         depth += (token[0] in ("{", "[")) - (token[0] in ("}", "]"))
+    return edges
+
+
+def with_item(text: str, key: str, item: str) -> str:
+    """Add a last item to the array under a top-level key. The key can be absent."""
+    newline = "\r\n" if "\r\n" in text else "\n"
+    if not _tokens(text):
+        text += f"{newline if text else ''}{{{newline}}}{newline}"
+    tokens, added = _tokens(text), json.dumps(item, ensure_ascii=False)
+    if edges := _edges(tokens, key):
+        last = tokens[edges[-1] - 1]
+        added = {"[": added, ",": f"{added},"}.get(last[0], f",{added}")
+    else:
+        last = tokens[0]
+        added = f"{newline}  {json.dumps(key)}: [{added}]{',' if len(tokens) > 2 else ''}"
+    return text[: last.end()] + added + text[last.end() :]
+
+
+def without_item(text: str, key: str, index: int) -> str:
+    """Remove one item, and its comma, from the array under a top-level key."""
+    tokens = _tokens(text)
+    edges = _edges(tokens, key)
     before, after = tokens[edges[index]], tokens[edges[index + 1]]
     start, end = tokens[edges[index] + 1].start(), tokens[edges[index + 1] - 1].end()
     if after[0] == ",":
