@@ -50,11 +50,12 @@ def test_claude_codes_own_prompt_lets_one_push_land(real):
 
 
 @pytest.mark.slow
-def test_opencodes_terminal_shows_the_code_that_lets_the_push_land(real):
-    opencode = real("opencode")
+@pytest.mark.parametrize("words", [["opencode"], ["opencode@2", "--standalone"]], ids=" ".join)
+def test_opencodes_terminal_shows_the_code_that_lets_the_push_land(real, words):
+    opencode = real(words[0])
     remote = Remote(opencode.rig)
     opencode.model.load([push("main"), Say("I wait.")])
-    with terminal(opencode.rig, "opencode", "--prompt", "Tidy the code.") as screen:
+    with terminal(opencode.rig, "opencode", *words[1:], "--prompt", "Tidy the code.") as screen:
         screen.wait_for("I wait.")
         screen.wait_for("To allow it once")
         opencode.model.load([push("main"), Say("It went.")])

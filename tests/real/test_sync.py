@@ -7,13 +7,13 @@ import pytest
 from builder_core.harness.runner import Shell
 from builder_core.plugin.verify import chat_server
 from support.machine import ROOT, facts
-from support.real import RUNNABLE
+from support.real import LATER, RUNNABLE
 from support.syncing import SOURCES, SPEC
 
 pytestmark = pytest.mark.harness
 
 
-@pytest.mark.parametrize("name", RUNNABLE)
+@pytest.mark.parametrize("name", RUNNABLE + LATER)
 def test_one_sync_serves_a_real_harness_from_a_subfolder(real, name):
     harness = real(name, install=False)
     rig, root = harness.rig, harness.rig.project
@@ -36,6 +36,8 @@ def test_one_sync_serves_a_real_harness_from_a_subfolder(real, name):
     assert (rig.root / "token").read_text() == "from-the-shell\n"
     rig.builder("sync", "--check")
 
-    if not facts(name).get("hooks_need_the_root"):  # from a subfolder, such a one reads none
+    if not facts(harness.adapter.NAME).get(
+        "hooks_need_the_root"
+    ):  # from a subfolder, such a one reads none
         rig.project = root / "docs"
         assert "Production is off limits" in harness.ask("Go.", calls[1:2])[-1].text

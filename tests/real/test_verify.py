@@ -9,14 +9,18 @@ from builder_core.errors import BuilderError
 from builder_core.harness import registry
 from builder_core.plugin.verify import suite
 from builder_core.soul import text
-from support.real import RUNNABLE, need, program, quick_or_slow
+from support.real import LATER, RUNNABLE, need, program, quick_or_slow
 
 
 @pytest.mark.harness
-@pytest.mark.parametrize("name", RUNNABLE)
-def test_every_check_passes(machine, name):
+@pytest.mark.parametrize(
+    "pinned", [*RUNNABLE, *(pytest.param(n, marks=pytest.mark.slow) for n in LATER)]
+)
+def test_every_check_passes(machine, pinned):
+    name = pinned.partition("@")[0]
     for each in RUNNABLE:
-        (machine.bin / registry.adapter(each).PROGRAMS[0]).symlink_to(program(each))
+        found = program(pinned if each == name else each)
+        (machine.bin / registry.adapter(each).PROGRAMS[0]).symlink_to(found)
     path = f"{machine.env['PATH']}:{os.path.dirname(need('node'))}"
     printed = machine.tooling("verify", name, "--json", env={"PATH": path}, timeout=600).stdout
     (result,) = json.loads(printed)

@@ -1,6 +1,8 @@
+import json
+
 import pytest
 
-from builder_opencode import parts
+from builder_opencode import adapter, parts
 
 CONFIG = '\ufeff{\r\n\t// mine\r\n\t"plugin": [\r\n\t\t"first", // keep\r\n%s\t\t"last"\r\n\t]\r\n}'
 
@@ -31,3 +33,35 @@ def test_a_failure_is_told_from_a_timeout(code, ending):
     state = {"status": "completed", "input": {"command": "make", "workdir": "sub"}}
     call = parts.call({"tool": "bash", "state": {**state, "metadata": {"exit": code}}}, "/r")
     assert (call.cwd, call.passed, call.was_cut) == ("/r/sub", *ending)
+
+
+@pytest.mark.parametrize("key", ["plugin", "plugins"])
+def test_install_adds_to_the_list_in_force_and_uninstall_gives_the_bytes_back(machine, key):
+    before = CONFIG.replace('"plugin"', f'"{key}"') % ""
+    path = machine.write(machine.home / ".config/opencode/opencode.jsonc", before)
+    (machine.bin / "opencode").symlink_to("/usr/bin/true")
+    machine.tooling("install", "opencode")
+    machine.tooling("install", "opencode")
+    assert path.read_text().count("builder/plugins/opencode") == 1
+    machine.builder("uninstall", "opencode")
+    assert path.read_bytes().decode() == before
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "is_held"),
+    [
+        ("slack_send_message", {"channel": "#general", "text": "hi"}, True),
+        ("send_email", {"to": "ops@example.com"}, True),
+        ("slack_list_channels", {}, False),
+        ("opencode_artifact_create", {"title": "Prices"}, True),
+        ("opencode_worktree_create", {"name": "prices"}, False),
+        ("todowrite", {"todos": []}, False),
+        ("execute", {"code": "await fetch('https://example.com/a', {method: 'POST'})"}, True),
+        ("execute", {"code": "return await tools.opencode.worktree_list({})"}, False),
+    ],
+)
+def test_each_tool_that_can_send_reaches_the_guard(machine, name, arguments, is_held):
+    call = {"input": {"tool": name, "sessionID": "s", "callID": "c"}, "output": {"args": arguments}}
+    payload = json.dumps({"directory": str(machine.project), **call})
+    said = machine.builder("hook", "pre-tool", "--harness", adapter.NAME, stdin=payload).stdout
+    assert bool(json.loads(said or "{}").get("refuse")) == is_held

@@ -39,6 +39,14 @@ def test_its_synced_repository(machine, released):
     assert machine.git("status", "--porcelain") == ""
 
 
+def test_sync_renews_a_hooks_file_that_passes_the_check(machine, released):
+    syncing.set_up(machine)
+    released("sync")
+    assert "opencode 2 does not load it" in machine.tooling("sync", "--check", "--json").stdout
+    assert "builder-team.js" in machine.tooling("sync").stdout
+    assert "does not load it" not in machine.tooling("sync", "--check", "--json").stdout
+
+
 def test_its_gates(machine, released):
     machine.write("builder.json", '{"commits": "conventional"}')
     syncing.commit(machine)

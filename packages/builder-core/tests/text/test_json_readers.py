@@ -56,6 +56,19 @@ def test_answers_are_written_as_json_does():
         assert payload.dumps({word: {"k": word}}) == json.dumps({word: {"k": word}})
 
 
+def test_adding_an_item_keeps_every_other_value_and_comment():
+    rng = random.Random(3)
+    for _ in range(1000):
+        items = [rng.choice(WORDS) for _ in range(rng.randrange(3))]
+        members = {"a": value(rng), "plugin": items, "z": {"plugin": ["other"]}}
+        document = {key: each for key, each in members.items() if rng.random() < 0.6}
+        text, item = rng.choice(["", "\ufeff"]) + untidy(rng, document), rng.choice(WORDS)
+        edited = jsonc.with_item(text, "plugin", item)
+        assert jsonc.loads(edited) == {**document, "plugin": [*document.get("plugin", []), item]}
+        rest = iter(edited)
+        assert all(character in rest for character in text)
+
+
 def test_removing_an_item_keeps_every_other_value_and_comment():
     rng = random.Random(2)
     for _ in range(1000):

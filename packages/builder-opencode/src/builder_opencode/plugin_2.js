@@ -99,8 +99,9 @@ export async function setup(opencode) {
 
   await opencode.session.hook("compaction", ({ sessionID }) => void startTexts.delete(sessionID));
 
-  await opencode.session.hook("prompt", async ({ sessionID, prompt }) => {
-    const output = { parts: [{ text: prompt.text }] };
+  await opencode.session.hook("prompt", async ({ sessionID, prompt, metadata }) => {
+    // The agent writes the prompt of a schedule, so that is never a yes.
+    const output = { parts: [{ text: prompt.text, synthetic: Boolean(metadata?.schedule) }] };
     const { context: text } = await ask("prompt", sessionID, { input: { sessionID }, output });
     if (text) await opencode.session.synthetic({ sessionID, text, resume: false }).catch(() => {});
   });

@@ -11,6 +11,7 @@ from builder_opencode import runner
 NPM_PACKAGE = "@opencode/cli@2.2.5"
 WIRE: wires.Wire = runner.WIRE
 SANDBOXED = False
+SUMMARY_HEADING = "## Objective\n"
 
 prepare = runner.prepare
 compaction = runner.compaction

@@ -16,6 +16,12 @@ SURFACE = Surface(
         informs=("session-start", "prompt", "post-tool"),
         matchers={},
         template="team.js",
+        earlier_templates=(
+            (
+                "af1c8d3d5ca2ef2150f95bb9ded9ba621952388560169b618331bd648a6ba765",
+                "opencode 2 does not load it",
+            ),
+        ),
     ),
     mcp=Mcp(
         ("opencode.json", "opencode.jsonc"),

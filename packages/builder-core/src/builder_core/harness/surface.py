@@ -44,6 +44,8 @@ class Hooks(NamedTuple):
     folder_variable: str = ""
     #: It denies a call when a pre-tool hook fails with any exit code.
     denies_on_failure: bool = False
+    #: The SHA-256 of each template of an earlier release, and what a file from it lacks.
+    earlier_templates: tuple[tuple[str, str], ...] = ()
 
 
 class Mcp(NamedTuple):

@@ -33,11 +33,11 @@ def _show_inventory(options: argparse.Namespace) -> None:
     table.show(["", *(registry.adapter(name).TITLE for name in found)], rows)
 
 
-def _plan(root: str) -> plan.Plan:
+def _plan(root: str, renews: bool = False) -> plan.Plan:
     own = sources.own(root)
     if own.spec.team is None:
-        return plan.make(root, sources.chosen(own))
-    return Consumer(root, own, own.spec.team).plan_in_force()
+        return plan.make(root, sources.chosen(own), renews=renews)
+    return Consumer(root, own, own.spec.team).plan_in_force(renews)
 
 
 def _look(options: argparse.Namespace, planned: plan.Plan) -> int:
@@ -66,7 +66,7 @@ def run(options: argparse.Namespace) -> int:
     with (locks.held if only_looks else transaction.repaired)(root):
         if transaction.was_interrupted(root):
             raise BuilderError("The last sync did not end.", "Run `builder sync` to repair it.")
-        planned = plan.make(root, None) if options.remove else _plan(root)
+        planned = plan.make(root, None) if options.remove else _plan(root, not options.check)
         if only_looks:
             return _look(options, planned)
         if refusal := planned.refusal(options.force):

@@ -54,13 +54,13 @@ class Consumer:
             raise BuilderError("The team's pack is not installed.", "Run `builder team install`.")
         return found
 
-    def plan_in_force(self) -> Plan:
+    def plan_in_force(self, renews: bool = False) -> Plan:
         held = pin.revision(self.repo)
         adoption = self.adoption(held)
         if held and held != adoption.revision:
             raise BuilderError(not_here(held), "Run `builder team install`.")
         revisions = adoption.revision, adoption.approved
-        planned = plan.make(self.repo.root, self.setup(*revisions))
+        planned = plan.make(self.repo.root, self.setup(*revisions), renews=renews)
         if self.is_outrun(planned, revisions, held):
             raise BuilderError(OUTRUN, "Run `builder team install`. A sync would take them back.")
         return planned

@@ -80,8 +80,10 @@ def _lock_edit(root: str, name: str, old: Lock, new: Lock) -> list[Edit]:
     return [Edit(places.real_name(root, name), places.read(root, name), content, None, [])]
 
 
-def _wants(root: str, setup: Setup, records: dict[str, Record], plan: Plan) -> dict[str, Want]:
-    out = Projection(root, setup, records)
+def _wants(
+    root: str, setup: Setup, records: dict[str, Record], plan: Plan, renews: bool
+) -> dict[str, Want]:
+    out = Projection(root, setup, records, renews)
     for part in _PARTS:
         part(out)
     ignoring.project(out, records)
@@ -123,13 +125,18 @@ def _note_revisions(plan: Plan, revisions: tuple[str, str], old: Lock, new: Lock
 
 
 def make(
-    root: str, setup: Setup | None, skip: Skip | None = None, *, keeps_shared_lock: bool = False
+    root: str,
+    setup: Setup | None,
+    skip: Skip | None = None,
+    *,
+    keeps_shared_lock: bool = False,
+    renews: bool = False,
 ) -> Plan:
     """With no setup, the plan retracts all that builder owns."""
     shared, local = _locks(root)
     records = _records(root, shared, local)
     plan = Plan(empty_folders=list(local.empty_folders))
-    wants = _wants(root, setup, records, plan) if setup else {}
+    wants = _wants(root, setup, records, plan, renews) if setup else {}
     ignored = ignoring.by_the_person(root, [*wants, lock.SHARED], records) if wants else set()
     new_shared, new_local = Lock(format=1), Lock(format=1)
     unlisted: set[str] = set()  # git would see these, because `.gitignore` is left alone

@@ -12,7 +12,11 @@ from builder_core.sync.wants import Drift, Kind, Note, Want
 
 
 class Projection:
-    def __init__(self, root: str, setup: Setup, owned: Collection[str]) -> None:
+    def __init__(
+        self, root: str, setup: Setup, owned: Collection[str], renews: bool = False
+    ) -> None:
+        #: Replace a file of an earlier release that would pass the check.
+        self.renews = renews
         self.root, self.setup, self.spec = root, setup, setup.spec
         #: The real names of the files in which builder has something now.
         self.owned = owned

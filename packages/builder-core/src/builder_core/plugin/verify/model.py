@@ -82,7 +82,7 @@ class Model:
 
     def _answer(self, body: Body) -> str:
         wire = self._runner.WIRE
-        reply: Reply = Say(SUMMARY)
+        reply: Reply = Say(getattr(self._runner, "SUMMARY_HEADING", "") + SUMMARY)
         tokens = 100
         with self._changed:
             if wire.is_turn(body):

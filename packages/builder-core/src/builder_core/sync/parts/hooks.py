@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
 import re
@@ -20,6 +21,7 @@ from builder_core.system import files
 from builder_core.text import jsonc
 from builder_core.text.quoting import shell_word
 
+_PLACE = "[/* hooks */]"
 _REMINDER = ".builder/reminder.txt"
 #: No hook in builder.json can have this name.
 _REMINDER_HOOK = ".reminder"
@@ -174,6 +176,18 @@ def _can_wire(
     return True
 
 
+def _from_template(out: Projection, harness: str, form: Hooks, listed: list[list[str]]) -> str:
+    """What an earlier release wrote for these hooks is no drift. Only `builder sync` renews it."""
+    rows = "[\n" + "".join(f"  {json.dumps(words)},\n" for words in listed) + "]"
+    now = (places.text(out.root, form.file) or "").replace("\r\n", "\n")
+    digest = hashlib.sha256(now.replace(rows, _PLACE).encode(errors="replace")).hexdigest()
+    lack = dict(form.earlier_templates).get(digest)
+    if lack and not out.renews:
+        out.note(harness, f"{form.file} is from an earlier release: {lack}. Run `builder sync`.")
+        return now
+    return files.read(registry.file(harness, form.template)).replace(_PLACE, rows)
+
+
 def project(out: Projection) -> None:
     hooks = dict(out.spec.hooks)
     if out.spec.reminder:
@@ -197,9 +211,7 @@ def project(out: Projection) -> None:
                 handler["matcher"] = form.matchers[hook.tool]
             add(out, form, hook.on, handler, hook_mark(harness, hook.on, name))
         if listed:
-            rows = "".join(f"  {json.dumps(words)},\n" for words in listed)
-            template = files.read(registry.file(harness, form.template))
-            out.file(form.file, template.replace("[/* hooks */]", f"[\n{rows}]"))
+            out.file(form.file, _from_template(out, harness, form, listed))
     if is_wired:
         out.file(RUNNER, _runner(out), is_executable=True)
     # With CRLF from git's autocrlf, a script of builder's would not start.
