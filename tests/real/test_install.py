@@ -46,6 +46,8 @@ def test_the_readme_installs_from_git_and_builder_install_takes_over(real, name)
     assert doctor(harness)["installed"]
     harness.rig.builder("install", name)
     checks.at_start(harness)
+    configs = harness.rig.home.glob(f".config/{name}/*.json*")
+    assert not [path for path in configs if "builder@git" in path.read_text()]
 
 
 @quick_or_slow()

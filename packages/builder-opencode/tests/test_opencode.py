@@ -62,6 +62,6 @@ def test_install_adds_to_the_list_in_force_and_uninstall_gives_the_bytes_back(ma
 )
 def test_each_tool_that_can_send_reaches_the_guard(machine, name, arguments, is_held):
     call = {"input": {"tool": name, "sessionID": "s", "callID": "c"}, "output": {"args": arguments}}
-    payload = json.dumps({"directory": str(machine.project), **call})
+    payload = json.dumps({"directory": str(machine.repo), **call})
     said = machine.builder("hook", "pre-tool", "--harness", adapter.NAME, stdin=payload).stdout
     assert bool(json.loads(said or "{}").get("refuse")) == is_held

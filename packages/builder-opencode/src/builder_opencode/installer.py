@@ -31,10 +31,10 @@ def _is_builder(spec: str) -> bool:
     )
 
 
-def _entries() -> Iterator[tuple[str, str, int, str]]:
+def _entries(names: tuple[str, ...] = _FILES) -> Iterator[tuple[str, str, int, str]]:
     """The config file, the key, the index and the spec of each entry that loads builder."""
     for folder in dict.fromkeys((global_folder(), config_folder())):
-        for name, key in product(_FILES, _KEYS):
+        for name, key in product(names, _KEYS):
             path = os.path.join(folder, name)
             listed = jsonc.read(path).get(key)
             for index, entry in enumerate(listed if isinstance(listed, list) else []):
@@ -54,7 +54,8 @@ def _rewrite(path: str, text: str) -> None:
 
 
 def _remove_entries(keep: str | None) -> None:
-    for path, key, index, spec in reversed(list(_entries())):
+    """For an install from git, opencode 1 also puts an entry in its terminal's config."""
+    for path, key, index, spec in reversed(list(_entries((*_FILES, "tui.json", "tui.jsonc")))):
         if spec != keep:
             _rewrite(path, jsonc.without_item(_read(path), key, index))
 

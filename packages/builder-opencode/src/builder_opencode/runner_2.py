@@ -9,9 +9,18 @@ from builder_core.harness.runner import MCP_SERVER, MCP_TOOL, Action, Call, Mcp,
 from builder_opencode import runner
 
 NPM_PACKAGE = "@opencode/cli@2.2.5"
-WIRE: wires.Wire = runner.WIRE
 SANDBOXED = False
 SUMMARY_HEADING = "## Objective\n"
+
+
+class _Chat(wires.Chat):
+    def is_turn(self, body: wires.Body) -> bool:
+        """The request for a summary offers tools too. It ends with the summary's template."""
+        template = json.dumps(SUMMARY_HEADING + "- [").strip('"')
+        return super().is_turn(body) and template not in json.dumps(self.messages(body)[-1:])
+
+
+WIRE: wires.Wire = _Chat()
 
 prepare = runner.prepare
 compaction = runner.compaction
