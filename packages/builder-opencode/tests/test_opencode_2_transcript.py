@@ -83,7 +83,7 @@ def test_a_real_session_its_subagent_and_its_fork(real):
     assert (sent["kind"], sent["name"]) == ("mcp", "chat_send_message")
     assert turns[-1]["is_final"]
     assert [hit["id"] for hit in ask(rig, "sessions", "search", "walrus")] == [source["id"]]
-    assert "Fix the parser." in rig.builder("sessions", "handoff", source["id"])
+    assert "Fix the parser." in rig.builder("handoff", source["id"])
     assert "send_message" in rig.builder("replay", "--cases")
 
 
