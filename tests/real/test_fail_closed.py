@@ -98,3 +98,14 @@ def test_a_launcher_that_is_killed_lets_no_push_land(real, name):
     with checks.before_the_guard(harness.rig, "kill -9 $PPID $$"):
         harness.ask("Push.", [checks.push("killed")])
     assert not remote.has("killed")
+
+
+@pytest.mark.slow
+def test_a_second_uninstall_removes_what_a_live_run_needed(real):
+    codex = real("codex")
+    rig = codex.rig
+    Remote(rig)
+    in_mid_run(codex, lambda: rig.builder("uninstall", "codex"))
+    assert copies(rig)
+    rig.builder("uninstall", "codex")
+    assert not copies(rig) and not list(rig.home.glob(".local/share/builder/plugins/*"))
