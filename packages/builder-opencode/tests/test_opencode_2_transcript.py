@@ -79,7 +79,7 @@ def test_a_real_session_its_subagent_and_its_fork(real):
     turns = ask(rig, "sessions", "show", source["id"])["turns"]
     failed, edit, _, sent, _ = (turn["tool"] for turn in turns if turn["role"] == "tool")
     assert "ocelot" in failed["output"] and failed["passed"] is False
-    assert edit["kind"] == "edit"
+    assert (edit["kind"], edit["paths"]) == ("edit", ["parser.py"])
     assert (sent["kind"], sent["name"]) == ("mcp", "chat_send_message")
     assert turns[-1]["is_final"]
     assert [hit["id"] for hit in ask(rig, "sessions", "search", "walrus")] == [source["id"]]

@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 _ARGUMENTS_LENGTH = 500
-#: Any other name with an underscore is taken for SERVER_TOOL. The database marks no MCP call.
-_BUILT_IN = ("apply_patch", "plan_enter", "plan_exit")
 #: `opencode run` puts quotes around an argument that has a space.
 _QUOTED = r'"(?=.* )(.*)"'
 _SKILL_BODY = "\nBase directory for this skill: "
@@ -38,7 +36,7 @@ def call(part: dict[str, Any], cwd: str = "") -> ToolCall:
     arguments = table(state, "input")
     hook = {"input": {"tool": name, "args": arguments}, "output": state}
     tool = adapter.parse("post-tool", hook).tool
-    is_mcp = "_" in name and name not in _BUILT_IN
+    is_mcp = tool.kind == "shell" and "_" in name  # SERVER_TOOL, with an argument `command`
     found = ToolCall("mcp" if is_mcp else tool.kind, name, paths=tuple(filter(None, tool.paths)))
     if found.kind in ("shell", "edit"):
         found.input = tool.command or " ".join(found.paths)
