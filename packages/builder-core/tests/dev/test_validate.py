@@ -49,7 +49,9 @@ def checkout(machine, generated):
     """The smallest checkout that passes. The command reference would make each run slow."""
     left_out = shutil.ignore_patterns(".git", "commands.md")
     shutil.copytree(generated, machine.repo, ignore=left_out, dirs_exist_ok=True)
-    machine.write(json.loads((machine.repo / "package.json").read_bytes())["main"], "")
+    package = json.loads((machine.repo / "package.json").read_bytes())
+    for entry in (package["main"], *package["exports"].values()):
+        machine.write(entry, "")
     machine.write("packages/a/src/a/mapping.md", MAPPING + "- Wait: sleep.\n")
     machine.write("packages/b/src/b/mapping.md", MAPPING)
     machine.write(SKILL, HEAD)
