@@ -67,6 +67,7 @@ def test_a_receipt_has_no_secret_whose_start_was_cut(machine):
         "SECRET_KEY_FILE=/run/a TOKENIZERS_PARALLELISM=false make",
         "token_count=5 task-with-a-very-long-name test_rk_is_a_long_name_too",
         "set the token in the file, identified by its name",
+        "gh pr create --title 'auth: keep a session alive'",
     ],
 )
 def test_ordinary_text_stays(text):

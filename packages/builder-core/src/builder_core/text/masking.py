@@ -13,7 +13,8 @@ _AHEAD = 520
 
 _SECRET = (
     r"(?:token|secret|passw(?:or)?d|passphrase|pwd|credentials?|api[-_]?key|access[-_]?key"
-    r"|private[-_]?key|[-_]key|[-_]pass|[-_]pat|signature|auth|authorization|cookie|otp)"
+    r"|private[-_]?key|[-_]key|[-_]pass|[-_]pat|signature|authorization|cookie|otp"
+    r"|auth(?!: (?-i:[A-Z]?[a-z]{1,12}) \w))"  # not the scope of a subject, as in "auth: fix it"
 )
 #: A name that goes on after the word, as SECRET_KEY_BASE does. SECRET_FILE only points to one.
 _LONGER_NAME = (

@@ -147,3 +147,9 @@ def test_a_rule_covers_one_built_in_tool_but_no_key_in_its_file(machine, session
     machine.write("a.html", "<p>\n" + "gh" + "p_" + hashlib.sha256(b"a").hexdigest()[:36])
     decision, reason = agent._call(*page)
     assert decision == "ask" and "a.html" in reason
+
+
+def test_code_that_starts_too_many_commands_is_held(session):
+    code = "".join(f"os.system('echo {n}');" for n in range(300))
+    decision, reason = session("claude").shell(f'python3 -c "{code}"')
+    assert decision == "ask" and "more than 200 commands" in reason

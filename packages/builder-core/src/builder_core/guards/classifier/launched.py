@@ -9,6 +9,7 @@ from builder_core.shell import reader
 from builder_core.shell.command import Command
 from builder_core.shell.options import Options
 
+_MAX_SCRIPTS = 200
 _TMUX_STARTS = "new new-session neww new-window splitw split-window run run-shell respawn-pane"
 _VALUED = {
     "tmux": "-L -S -f -s -n -c -t -x -y -e -F -l -p",
@@ -71,8 +72,12 @@ def _scripts(command: Command) -> list[str]:
 
 
 def commands(outer: Command) -> list[Command]:
-    found = []
-    for script in _scripts(outer)[:100]:
+    found, scripts = [], list(dict.fromkeys(_scripts(outer)))
+    if len(scripts) > _MAX_SCRIPTS:
+        raise reader.UnreadableError(
+            f"Its code starts more than {_MAX_SCRIPTS} commands.", "Split it into smaller calls."
+        )
+    for script in scripts:
         try:
             found += reader.read(script, outer.cwd, outer.env)
         except reader.UnreadableError:  # keys for a program that is no shell
