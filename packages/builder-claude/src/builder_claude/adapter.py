@@ -162,6 +162,8 @@ def render(event: Event, verdict: Verdict) -> str:
         }
     elif verdict.context:
         name = next(name for name, kind in EVENTS.items() if kind == event.kind)
+        if event.tool.passed is False:  # an answer must name the event that it answers
+            name = "PostToolUseFailure"
         answer["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": verdict.context}
     if verdict.notice:
         answer["systemMessage"] = verdict.notice

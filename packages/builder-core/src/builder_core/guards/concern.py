@@ -10,6 +10,9 @@ WIDEN, SKIP_HOOK, DENY_LIST, UNREAD = "widen", "skip-hook", "deny-list", "unread
 SECRET = "secret"
 #: The call is wrong as it is, so a yes does not help. `why` holds the fix.
 REFUSED = "refused"
+#: The call destroys work that builder cannot save. Rules take it as a kind of send.
+DESTROY = "destroy"
+_MAX_RULE_TEXT = 300
 
 
 class Concern:
@@ -36,6 +39,14 @@ class Concern:
 
 def of_kind(kind: str, why: str, action: str, folder: str | None) -> Concern:
     return Concern(Send(kind, "", why), action, folder)
+
+
+def of_loss(why: str, script: str, root: str) -> Concern:
+    """The narrow rule for a loss names the worktree and the whole call."""
+    found = Concern(Send(DESTROY, root, why), script, root)
+    found.arguments = script.strip()
+    found.can_be_a_rule = len(script) <= _MAX_RULE_TEXT and found.arguments.isprintable()
+    return found
 
 
 def not_checked(cause: str) -> str:

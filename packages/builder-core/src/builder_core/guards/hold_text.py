@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from builder_core.guards import policy
 from builder_core.guards.classifier.send import PUSHES, ROUTINE
-from builder_core.guards.concern import Concern
+from builder_core.guards.concern import DESTROY, Concern
 from builder_core.ledger.rules import Rule
 from builder_core.text.masking import mask, mask_start
 from builder_core.text.quoting import one_line
@@ -56,7 +56,7 @@ def _where(concern: Concern) -> str:
 
 def line(concern: Concern) -> str:
     send = concern.send
-    if not concern.is_send:
+    if not concern.is_send or send.kind == DESTROY:
         return one_line(mask_start(send.why, 2000), 700)
     doubt = "" if send.exact else "; builder cannot be sure of the destination"
     what = f"{send.kind} to {_where(concern)} ({mask_start(send.why, 300)}{doubt})"
@@ -66,7 +66,7 @@ def line(concern: Concern) -> str:
 def plain(concern: Concern) -> str:
     """As `line`, for a reader who does not know the kinds that rules have."""
     send = concern.send
-    if not concern.is_send:
+    if not concern.is_send or send.kind == DESTROY:
         return line(concern)
     where = _where(concern)
     if send.act and send.kind not in PUSHES:
@@ -109,10 +109,10 @@ def at_the_prompt(code: str | None) -> str:
     return "They approve it at this prompt. Without that yes, stop and ask them."
 
 
-def by_message(code: str, can_be_a_rule: bool) -> str:
+def by_message(code: str, can_be_a_rule: bool, news: str = "what would go where") -> str:
     always = f" For a rule that allows it from now on: always {code}" if can_be_a_rule else ""
     return (
-        "End your turn, and tell the person what would go where. "
+        f"End your turn, and tell the person {news}. "
         f"To approve it once, they type this as their whole message: yes {code}\n"
         f"Or they run `builder approve {code}` in their own terminal.{always}\n"
         "An answer to a question tool does not count. "
@@ -130,6 +130,8 @@ def with_no_ledger(cause: str) -> str:
 def for_agent(hold: Held, in_preset: bool) -> str:
     if hold.asks:
         how = at_the_prompt(None if hold.at_prompt else hold.code)
+    elif any(each.send.kind == DESTROY for each in hold.concerns):
+        how = by_message(hold.code, bool(hold.allowing), "what would be lost")
     else:
         how = by_message(hold.code, bool(hold.allowing))
     if in_preset:

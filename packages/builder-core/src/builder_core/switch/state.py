@@ -17,6 +17,7 @@ PARTS = {
     "setup": "offers a setup step when a session starts",
     "soul": "gives the agent its habits when a session starts",
     "stop-gate": "asks for proof when a turn changed code",
+    "undo": "saves uncommitted work before an agent can destroy it",
 }
 
 

@@ -25,10 +25,11 @@ KINDS = {
     "mcp": "call an MCP tool that writes",
     "review": "show code to another vendor's model, for `builder ticket review`",
     "other": "run a program whose name or verb says that it sends",
+    "destroy": "destroy work on this machine that builder cannot save",
 }
 #: One destination of these kinds takes both a harmless write and a ruinous one, such as
 #: `terraform apply` and `terraform destroy`. So a rule can also name the arguments, after a #.
-BY_ARGUMENTS = ("forge-admin", "publish", "cloud", "remote", "database", "other")
+BY_ARGUMENTS = ("forge-admin", "publish", "cloud", "remote", "database", "other", "destroy")
 PUSHES = ("push", "force-push", "push-delete")
 #: The acts of everyday work on a repository, each with its plain words.
 ROUTINE = {
