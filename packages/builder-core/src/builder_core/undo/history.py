@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 
+from builder_core.errors import BuilderError
 from builder_core.system import deadline, git
-from builder_core.undo import blobs, disk
+from builder_core.text.quoting import quoted
+from builder_core.undo import blobs, catalog, disk
 from builder_core.undo.model import BRANCH, STAGED, STASH, Entry, Wanted
 
 TYPE_CHECKING = False
@@ -63,8 +66,21 @@ def contents(root: str, wanted: Wanted) -> Iterator[tuple[Entry, bytes]]:
 
 
 def unpack(entry: Entry) -> None:
-    """Give git the objects of a STASH or a BRANCH again. It sets no ref."""
-    _ask(entry.repository, "unpack-objects", "-q", stdin=os.fsdecode(blobs.read(entry.blob)))
+    """Give git the objects of a STASH or a BRANCH again, or raise. It sets no ref.
+
+    A pack leaves out what another branch had. If that branch went later, its save has the rest.
+    """
+    later = (other for save in catalog.each() for other in save.entries if other.kind == BRANCH)
+    walk = ("rev-list", "--quiet", "--objects", entry.target, "--not", "--all")
+    for each in itertools.chain([entry], later):
+        if each.repository == entry.repository:
+            _ask(each.repository, "unpack-objects", "-q", stdin=os.fsdecode(blobs.read(each.blob)))
+            if git.run(entry.repository, *walk, seconds=60, env=_AS_STORED).code == 0:
+                return
+    raise BuilderError(
+        f"The {entry.kind} {quoted(entry.path)} builds on commits that git no longer has.",
+        "Fetch them from a remote or another clone, then try again.",
+    )
 
 
 def lost(entries: list[Entry]) -> list[Entry]:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 _DAY = 24 * 3600
 #: A full store shrinks to this share of its limit, so that the next save need not sweep again.
 _ROOM = 0.8
+#: A sweep runs in a hook, and parses each save that stays. This bounds those bytes.
+_MOST_LISTED = 100_000_000
 
 
 def _tally() -> tuple[float, int]:
@@ -32,20 +34,21 @@ def _sizes(group: str) -> dict[str, int]:
     return {name: os.lstat(folder + name).st_size for name in files.names(folder)}
 
 
-def _sweep(room: float, oldest: float, spare: str = "") -> None:
+def _sweep(room: float, most_listed: float, oldest: float, spare: str = "") -> None:
     """Keep the newest saves that fit, and the save with the id `spare`.
 
     A save goes before its content does, so a kill leaves no save with a hole in it.
     """
     sizes, own = _sizes("blobs"), _sizes("saves")
     needed: set[str] = set()
-    roots, used, is_full = set(), 0, False
+    roots, used, listed, is_full = set(), 0, 0, False
     for name in sorted(catalog.names(), key=lambda name: name.split("-")[2] != spare):
         save = catalog.read(name) if not is_full and catalog.time_of(name) >= oldest else None
         if save:
             new = {entry.blob for entry in save.entries} - needed
             size = own[name] + sum(sizes.get(blob, 0) for blob in new)
-            is_full = used + size > room and save.id != spare
+            listed += own[name]
+            is_full = (used + size > room or listed > most_listed) and save.id != spare
         if save and not is_full:
             needed |= new
             used += size
@@ -63,9 +66,19 @@ def after_save(id: str, added: int, limits: Limits, *, may_sweep: bool) -> None:
     swept, size = _tally()
     is_full = size + added > limits.total
     if may_sweep and (is_full or abs(time.time() - swept) > _DAY * min(limits.days, 1)):
-        _sweep(limits.total * (_ROOM if is_full else 1), time.time() - limits.days * _DAY, id)
+        room = limits.total * (_ROOM if is_full else 1)
+        _sweep(room, _MOST_LISTED, time.time() - limits.days * _DAY, id)
     elif added:
         blobs.write(blobs.store("tally"), f"{swept} {size + added}".encode())
+
+
+def when_idle(limits: Limits) -> None:
+    """Old saves also go when there is nothing new to save. It never waits, and never fails."""
+    try:
+        with locks.held(blobs.store(), seconds=0):
+            after_save("", 0, limits, may_sweep=True)
+    except OSError:
+        pass
 
 
 def size() -> int:
@@ -80,5 +93,5 @@ def forget(ids: Collection[str] | None = None) -> int:
         names = [name for name in catalog.names() if ids is None or name.split("-")[2] in ids]
         for name in names:
             files.remove(blobs.store("saves", name))
-        _sweep(float("inf"), 0)
+        _sweep(float("inf"), float("inf"), 0)
     return len(names)

@@ -143,6 +143,8 @@ def make(
     about = (os.path.realpath(root), harness, session, command[:_COMMAND_LENGTH], reason)
     save = Save("", time.time(), *about, [], plan.skipped)
     if not (plan.found or wanted.refs or wanted.staged):
+        if reason == TURN:
+            prune.when_idle(plan.limits)
         return save
     try:
         files.make_private_folder(blobs.store())
