@@ -34,7 +34,7 @@ NOTICE = Effect("notice")
 #: It widens what the agent may do, so it is the person's own.
 PERSONS = Effect("person's")
 
-#: Each route has an entry. One for a route and its verb comes before that of the route.
+#: Each route has an entry. One for a route and its verb or option comes before that of the route.
 EFFECTS = {
     **dict.fromkeys(("next", "answer", "signals", "completion", "explain", "rules", "sends"), NOTE),
     **dict.fromkeys(("reach", "goal", "decide", "decisions", "report", "status"), NOTE),
@@ -48,6 +48,8 @@ EFFECTS = {
     **dict.fromkeys(("approve", "off", "uninstall", "hook", "team remove"), PERSONS),
     **dict.fromkeys(("rules add", "rules preset", "rules remove"), PERSONS),
     "fleet brief": WORK,
+    "undo": WORK,
+    "undo --forget": PERSONS,
     "reach person": NOTICE,
     "prove": Effect("runs", runs="commands.effects:_proved"),
     "statusline": Effect("runs", runs="commands.effects:_status_line"),
@@ -76,7 +78,9 @@ class OwnCall:
 
     def __init__(self, command: Command) -> None:
         self.command, words = command, command.words[1:]
-        self.name = next((n for n in (" ".join(words[:2]), *words[:1]) if n in EFFECTS), "")
+        options = (f"{words[0]} {word}" for word in words[1:] if word.startswith("--"))
+        names = (*options, " ".join(words[:2]), *words[:1])
+        self.name = next((name for name in names if name in EFFECTS), "")
         typed = words[: words.index("--")] if "--" in words else words
         # With help or a wrong name, builder only prints.
         self.effect = EFFECTS[self.name] if self.name and not {"-h", "--help"} & {*typed} else NOTE

@@ -68,6 +68,7 @@ JOBS = {
         ),
         "prove": Route("record.prove", "Run a check and keep its receipt", "prove -- make test"),
         "report": Route("record.commands:report", "Report on this work", "report --markdown"),
+        "undo": Route("undo.command", "Bring back work that a call destroyed", "undo --list"),
     },
     "Sessions": {
         "status": Route("status.command", "Show what waits, the work and the sessions", "status"),

@@ -12,10 +12,12 @@ from builder_core.harness.contract import Adapter
 from builder_core.plugin import harnesses, live_runs
 from builder_core.soul import command
 from builder_core.system import files, paths
+from builder_core.undo import blobs, prune
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     output.add_harnesses(parser, "all that are found")
+    parser.add_argument("--purge", action="store_true", help="also delete the saves of `undo`")
 
 
 def _uninstall(adapter: Adapter) -> str:
@@ -44,6 +46,11 @@ def run(options: argparse.Namespace) -> int:
     for adapter in chosen:  # import them now: this code can run from a folder that it deletes
         registry.installer(adapter.NAME)
     print(f"Your ledger and settings stay in {paths.home()}.")
+    if getattr(options, "purge", False):  # a released caller has no such option
+        prune.forget()
+        print("The saves of `builder undo` are deleted.")
+    elif files.names(blobs.store("blobs")):
+        print(f"Copies of your files stay in {blobs.store()}. Add --purge to delete them.")
     if not chosen:
         print("No harness is on PATH, so there is nothing to remove.")
     return harnesses.for_each(chosen, _uninstall)

@@ -16,8 +16,10 @@ from builder_core.sessions.fleet.members import Member
 from builder_core.switch import state
 from builder_core.text import times
 from builder_core.text.masking import mask
+from builder_core.undo import choice, diff
 
 _TREE_SECONDS = 5
+_SHOWN_LOSSES = 3
 
 Facts = dict[str, Any]
 
@@ -95,9 +97,23 @@ def _proof(work: Work) -> Facts:
     return {"proved": proof.is_proved, "checks": checks}
 
 
+def _loss(root: str) -> Facts | None:
+    if not (found := choice.recent_loss(root)):
+        return None
+    save, lost = found
+    return {
+        "id": save.id,
+        "at": times.to_rfc3339(save.time),
+        "harness": save.harness,
+        "command": mask(save.command),
+        "lost": diff.names(lost, save.root, _SHOWN_LOSSES),
+    }
+
+
 def gather(cwd: str) -> Facts:
     listed, line, missing = members.members(cwd, reads_context=False), Line(cwd), {}
-    facts: Facts = {"waits": None, "goal": None, "proof": None}
+    facts: Facts = {"waits": None, "goal": None, "proof": None, "loss": None}
+    checkout = line.found.root if line.found else cwd
     try:
         facts["waits"] = _waits(listed)
     except BuilderError as error:
@@ -112,9 +128,13 @@ def gather(cwd: str) -> Facts:
             facts["proof"] = _proof(work)
         except BuilderError as error:
             missing["proof"] = str(error)
+    try:
+        facts["loss"] = _loss(checkout)
+    except (BuilderError, OSError) as error:
+        missing["loss"] = str(error)
     return {
         **facts,
-        "checkout": line.found.root if line.found else cwd,
+        "checkout": checkout,
         "branch": line.branch,
         "sessions": list(map(_session, listed)),
         "off": state.off_scope(cwd),

@@ -95,8 +95,19 @@ def _waits(facts: Facts, width: int) -> list[str]:
     return ["Waits for you", *_labelled(rows, width)] if rows else ["Nothing waits for you."]
 
 
+def _loss(facts: Facts) -> list[str]:
+    loss = facts["loss"]
+    if not loss:
+        return [f"unknown. {facts['missing']['loss']}"] if "loss" in facts["missing"] else []
+    return [
+        f"{', '.join(loss['lost'])} ({loss['harness']}, {_ago(loss['at'])})",
+        f"$ {one_line(loss['command'], 60)}",
+        f"To get it back: builder undo {loss['id']}",
+    ]
+
+
 def _work(facts: Facts, width: int) -> list[str]:
-    parts = {"Goal": _goal(facts), "Proof": _proof(facts)}
+    parts = {"Goal": _goal(facts), "Proof": _proof(facts), "Lost": _loss(facts)}
     rows = [("" if n else name, line) for name in parts for n, line in enumerate(parts[name])]
     place = one_line(_place(_path(facts["checkout"]), facts["branch"]))
     return [f"Work in {place}", *_labelled(rows, width)]
