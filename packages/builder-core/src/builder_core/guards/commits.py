@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from builder_core.guards.classifier.arguments import file_text, is_on, verb_options
+from builder_core.guards.classifier.arguments import file_text, is_on
 from builder_core.guards.classifier.git.nested import Unfolded, is_git
 from builder_core.shell.command import Command, Word
-from builder_core.shell.options import Options
+from builder_core.shell.options import Options, verb_options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

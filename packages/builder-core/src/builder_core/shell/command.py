@@ -23,6 +23,7 @@ class Command:
         reads: tuple[str, ...] = (),
         via: tuple[str, ...] = (),
         decides_status: bool = False,
+        appends: tuple[str, ...] = (),
     ) -> None:
         #: The program and its arguments, with no quotes and no wrapper. Empty for a bare redirect.
         self.words = words
@@ -37,6 +38,8 @@ class Command:
         #: The targets of its output and input redirects.
         self.writes = writes
         self.reads = reads
+        #: Those of `writes` that keep what the file holds.
+        self.appends = appends
         #: The wrappers around it, outermost first, such as ("sudo", "uv run").
         self.via = via
         #: If the whole text exits with 0, this command ran to its end and exited with 0.

@@ -54,3 +54,23 @@ class Options:
         """The last one given."""
         found = self.values(*names)
         return found[-1] if found else None
+
+
+def verb_options(words: list[str], valued: str, flags: str = "") -> Options:
+    """Like Options, but a long name can be cut to a prefix that no other name shares."""
+    takes = valued.split()
+    names = [name for name in (*takes, *flags.split()) if name.startswith("--")]
+    whole: dict[str, str] = {}
+    for name in names:
+        for end in range(3, len(name)):
+            whole[name[:end]] = name[:end] if name[:end] in whole else name
+    whole.update((name, name) for name in names)
+    options = Options(words, {*takes, *(short for short in whole if whole[short] in takes)})
+    options.pairs = [(whole.get(name, name), value) for name, value in options.pairs]
+    return options
+
+
+def git_options(words: list[str]) -> Options:
+    """git's own options. The operands are the verb and its arguments."""
+    valued = "-C -c --git-dir --work-tree --namespace --config-env --super-prefix --attr-source"
+    return Options(words, (*valued.split(), "--shallow-file"), bundles=False, in_order=True)

@@ -102,6 +102,8 @@ class Runner(Expander):
                     call.feed(self.process_output.get(target), has_input=target != "/dev/null")
             else:
                 writes.append(self.holes.reveal(target))
+                if operator.endswith(">>"):
+                    call.appends += (writes[-1],)
         call.writes, call.reads = tuple(writes), (*call.reads, *reads)
         self.budget.spend((len(call.writes) + len(call.reads)) // 4)
         return call
@@ -122,6 +124,7 @@ class Runner(Expander):
                 stdin=None if call.stdin is None else reveal(call.stdin),
                 has_input=call.has_input,
                 writes=call.writes,
+                appends=call.appends,
                 reads=call.reads,
                 via=call.via,
                 decides_status=call.decides and LEFT not in self.scope.table,

@@ -186,6 +186,7 @@ class Call:
         self.stdin: str | None = None
         self.has_input = False
         self.writes: tuple[str, ...] = ()
+        self.appends: tuple[str, ...] = ()
         self.reads: tuple[str, ...] = ()
         self.via: tuple[str, ...] = ()
         self.decides = False

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-PROGRAMS = frozenset(
-    ("rm", "unlink", "shred", "rimraf", "truncate", "mv", "cp", "ln", "tee", "dd")
-)
+PROGRAMS = frozenset(("rm", "unlink", "shred", "rimraf", "truncate", "mv", "cp", "ln", "tee", "dd"))
 GIT_VERBS = frozenset(
     """
     reset checkout restore switch clean stash branch worktree rm mv merge rebase cherry-pick revert

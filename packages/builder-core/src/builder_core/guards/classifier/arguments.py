@@ -46,20 +46,6 @@ def file_text(command: Command, name: str, folder: str | None) -> str | None:
         return None
 
 
-def verb_options(words: list[str], valued: str, flags: str = "") -> Options:
-    """Like Options, but a long name can be cut to a prefix that no other name shares."""
-    takes = valued.split()
-    names = [name for name in (*takes, *flags.split()) if name.startswith("--")]
-    whole: dict[str, str] = {}
-    for name in names:
-        for end in range(3, len(name)):
-            whole[name[:end]] = name[:end] if name[:end] in whole else name
-    whole.update((name, name) for name in names)
-    options = Options(words, {*takes, *(short for short in whole if whole[short] in takes)})
-    options.pairs = [(whole.get(name, name), value) for name, value in options.pairs]
-    return options
-
-
 def is_on(options: Options, name: str, short: str = "") -> bool:
     """The last of `--name` and `--no-name` decides."""
     given = [n for n, _ in options.pairs if n in (name, short, "--no-" + name[2:])]

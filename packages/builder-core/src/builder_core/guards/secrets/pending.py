@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 from fnmatch import fnmatchcase
 
-from builder_core.guards.classifier.arguments import is_on, locate, verb_options
+from builder_core.guards.classifier.arguments import is_on, locate
 from builder_core.guards.classifier.git.call import Call
 from builder_core.guards.classifier.git.nested import Unfolded, is_git
 from builder_core.guards.secrets import findings
 from builder_core.guards.secrets.findings import Finding
 from builder_core.guards.secrets.history import Ask
 from builder_core.shell.command import Command, Word
-from builder_core.shell.options import Options
+from builder_core.shell.options import Options, verb_options
 from builder_core.text import patch
 
 _VALUED = (

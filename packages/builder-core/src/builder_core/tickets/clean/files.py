@@ -7,17 +7,8 @@ from collections.abc import Iterator
 
 from builder_core.system import files, repository
 from builder_core.tickets.clean.history import Checkout, Loss
+from builder_core.undo import caches
 
-#: `build`, `dist` and `tmp` are not here: people also keep their own files under those names.
-_FOLDERS = """
-    __pycache__ .pytest_cache .mypy_cache .ruff_cache .import_linter_cache .hypothesis .tox .nox
-    node_modules .next .nuxt .svelte-kit .turbo .parcel-cache .nyc_output .sass-cache .gradle
-    .dart_tool .zig-cache
-"""
-_FILES = (".DS_Store", "Thumbs.db", ".coverage", ".eslintcache", ".stylelintcache")
-_ENDINGS = (".pyc", ".pyo", ".tsbuildinfo")
-#: A tool puts one of these in a folder that it can make again.
-_SIGNS = ("CACHEDIR.TAG", "pyvenv.cfg")
 _OWN = os.path.join(".builder", "outbox", ".gitignore")
 #: Each option overrides a setting that can hide work. A submodule's files get their own pass.
 _STATUS = "--porcelain --untracked-files=all --ignored=matching --ignore-submodules=dirty"
@@ -26,26 +17,19 @@ _OUTBOX = ".builder/outbox/"
 _BATCH = 200
 
 
-def _is_cache_folder(path: str) -> bool:
-    name = os.path.basename(path)
-    is_known = name in _FOLDERS.split() or name.endswith(".egg-info")
-    has_sign = any(os.path.isfile(os.path.join(path, sign)) for sign in _SIGNS)
-    return os.path.isdir(path) and (is_known or has_sign)
-
-
 def _holds_only_caches(path: str) -> bool:
-    if _is_cache_folder(path):
+    if caches.is_folder(path):
         return True
     if os.path.isdir(path) and not os.path.islink(path):
         return all(_holds_only_caches(os.path.join(path, name)) for name in files.names(path))
-    return os.path.basename(path) in _FILES or path.endswith((*_ENDINGS, os.sep + _OWN))
+    return caches.is_file(path) or path.endswith(os.sep + _OWN)
 
 
 def covers(root: str, name: str) -> bool:
     """Whether a tool makes this file or folder again, so that its removal loses nothing."""
     parts = name.rstrip("/").split("/")
     above = (os.path.join(root, *parts[:length]) for length in range(1, len(parts)))
-    return any(map(_is_cache_folder, above)) or _holds_only_caches(os.path.join(root, *parts))
+    return any(map(caches.is_folder, above)) or _holds_only_caches(os.path.join(root, *parts))
 
 
 def _shown(checkout: Checkout, was_begun: bool) -> Iterator[Loss]:

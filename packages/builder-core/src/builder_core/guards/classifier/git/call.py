@@ -6,16 +6,12 @@ import os
 
 from builder_core.guards.classifier.arguments import locate
 from builder_core.shell.command import Command, Word
-from builder_core.shell.options import Options
+from builder_core.shell.options import Options, git_options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from builder_core.system.repository import Repository
 
-_VALUED = (
-    "-C -c --git-dir --work-tree --namespace --config-env --super-prefix --attr-source "
-    "--shallow-file"
-)
 _ONLY_PRINT = ("-h", "--help", "-v", "--version", "--html-path", "--man-path", "--info-path")
 
 
@@ -25,7 +21,7 @@ class Call:
         words = command.words[1:]
         if command.program.startswith("git-"):
             words = [command.program[4:], *words]
-        options = Options(words, _VALUED.split(), bundles=False, in_order=True)
+        options = git_options(words)
         rest = [] if options.has(*_ONLY_PRINT) else options.operands
         #: The global options, as typed.
         self.before = words[: len(words) - len(options.operands)]

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from builder_core.guards.classifier.arguments import quoted, verb_options
+from builder_core.guards.classifier.arguments import quoted
 from builder_core.guards.classifier.git.call import Call
 from builder_core.shell.command import Command, Word
-from builder_core.shell.options import Options
+from builder_core.shell.options import Options, verb_options
 
 #: Git ignores an alias with one of these names, so no file needs a read.
 _BUILT_IN = """

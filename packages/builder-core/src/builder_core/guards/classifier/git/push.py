@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 
-from builder_core.guards.classifier.arguments import is_on, verb_options
+from builder_core.guards.classifier.arguments import is_on
 from builder_core.guards.classifier.git import config as git_config
 from builder_core.guards.classifier.git import remotes
 from builder_core.guards.classifier.git.call import Call
 from builder_core.guards.classifier.send import Send
 from builder_core.shell.command import Word
+from builder_core.shell.options import verb_options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,0 +1,1 @@
+"""What each destructive command aims at."""
