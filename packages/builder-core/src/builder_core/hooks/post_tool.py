@@ -1,4 +1,4 @@
-"""Note that a send ran, or that a check did. Tell a ticket's writer when to hand back."""
+"""Note that a send or a check ran. Tell of a loss, and tell a ticket's writer when to hand back."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from builder_core.guards import in_flight
 from builder_core.harness.events import Event, Verdict
 from builder_core.record import observed
 from builder_core.tickets import briefing
+from builder_core.undo import call
 
 
 def answer(event: Event) -> Verdict:
@@ -16,7 +17,8 @@ def answer(event: Event) -> Verdict:
     in_flight.finish(event)
     observed.record(event)
     observed.settle(event)
-    return Verdict(context=briefing.handback_call(event))
+    said, notice = call.news(event)
+    return Verdict(context=f"{said}\n\n{briefing.handback_call(event)}".strip(), notice=notice)
 
 
 def on_failure(event: Event, cause: str) -> Verdict:

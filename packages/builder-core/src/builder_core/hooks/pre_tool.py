@@ -1,18 +1,22 @@
-"""Hold a call that needs a send rule or the person's yes. Let builder's own notes go."""
+"""Save what a call destroys. Hold one that needs a rule or a yes. Let builder's own notes go."""
 
 from __future__ import annotations
 
 from builder_core.guards import concern
 from builder_core.guards.concern import Concern
 from builder_core.harness import registry
-from builder_core.harness.events import Event, Tool, Verdict
+from builder_core.harness.events import Event, Verdict
 from builder_core.record import turn_calls
 from builder_core.switch import state as switch
-from builder_core.system import hooklog
+from builder_core.system import hooklog, repository
+from builder_core.undo import suspect
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+
+    from builder_core.guards.reading import Reading
+    from builder_core.undo.losses import Losses
 
 
 def _decide(event: Event, concerns: list[Concern]) -> Verdict:
@@ -21,14 +25,10 @@ def _decide(event: Event, concerns: list[Concern]) -> Verdict:
     return judgement.decide(event, concerns, registry.adapter(event.harness).ASKS)
 
 
-def concerns(tool: Tool, cwd: str, session: tuple[str, str] | None = None) -> list[Concern]:
-    """Read the call once, and ask each feature about it.
+def concerns(call: Reading, cwd: str, session: tuple[str, str] | None = None) -> list[Concern]:
+    """With a session, its first write in a ticket's worktree makes it that ticket's writer."""
+    from builder_core.guards import inspection
 
-    With a session, its first write in a ticket's worktree makes it that ticket's writer.
-    """
-    from builder_core.guards import inspection, reading
-
-    call = reading.Reading(tool, cwd)
     found = inspection.concerns(call, session[0] if session else "")
     with inspection.Step(found, call):
         if writes := call.writes():
@@ -36,9 +36,41 @@ def concerns(tool: Tool, cwd: str, session: tuple[str, str] | None = None) -> li
 
             if why := writer.first_refusal(writes, cwd, session):
                 found.insert(0, concern.of_kind(concern.REFUSED, why, "", cwd))
-    if session and call.faults:
-        hooklog.add_failure(session[0], "pre-tool", call.faults[0])
     return found
+
+
+def losses_of(call: Reading, cwd: str) -> Losses | None:
+    """None for a call that destroys nothing."""
+    if not suspect.might_lose(call.script):
+        return None
+    from builder_core.undo import losses
+
+    return losses.of(call.commands, cwd) or None
+
+
+def loss_concerns(call: Reading, reasons: list[str]) -> list[Concern]:
+    root = repository.project_root(call.cwd)
+    return [concern.of_loss(why, call.script, root) for why in reasons]
+
+
+def _inspect(event: Event) -> list[Concern]:
+    """Read the call once, and ask each feature about it. With the guard off, it only saves."""
+    guards, saves = (not switch.is_off(part, event.cwd) for part in ("guard", "undo"))
+    if not guards and not saves:
+        return []
+    from builder_core.guards import inspection, reading
+
+    call = reading.Reading(event.tool, event.cwd)
+    session = (event.harness, event.session) if event.session else None
+    found = concerns(call, event.cwd, session) if guards else []
+    with inspection.Step(found, call):
+        if saves and (losses := losses_of(call, event.cwd)):
+            from builder_core.undo.call import protect
+
+            found += loss_concerns(call, protect(event, call.script, losses))
+    if call.faults:
+        hooklog.add_failure(event.harness, event.kind, call.faults[0])
+    return found if guards else []
 
 
 def _unguarded(event: Event) -> Verdict:
@@ -64,9 +96,7 @@ def answer(event: Event) -> Verdict:
     if event.tool.kind != "other":
         from builder_core.record import observed
 
-        if not switch.is_off("guard", event.cwd):
-            session = (event.harness, event.session) if event.session else None
-            found = concerns(event.tool, event.cwd, session)
+        found = _inspect(event)
         if not any(each.send.kind == concern.UNREAD for each in found):
             fault = _note(observed.note_start, event) or fault
     if fault:

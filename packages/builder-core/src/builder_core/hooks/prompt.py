@@ -1,4 +1,4 @@
-"""Hear the person's yes, and note the tree at the start of a turn."""
+"""Hear the person's yes, and note and save the tree at the start of a turn."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from builder_core.guards import near_yes, yes_words
 from builder_core.harness import registry
 from builder_core.harness.events import Event, Verdict
 from builder_core.record import observed, stop_gate
+from builder_core.switch import state as switch
 from builder_core.system import hooklog
 
 
@@ -15,10 +16,23 @@ def _yes(event: Event) -> tuple[str, str] | None:
     return yes_words.parse(event.prompt) if is_typed else None
 
 
+def _begin(event: Event) -> None:
+    tree = stop_gate.begin(event)
+    if switch.is_off("undo", event.cwd):
+        return
+    from builder_core.undo import turn
+
+    try:
+        turn.begin(event, tree)
+    except Exception as error:  # the turn goes on, and each destructive call has its own save
+        hooklog.add_failure(event.harness, event.kind, hooklog.cause(error))
+
+
 def answer(event: Event) -> Verdict:
     verdict = _hear(event)
     try:
-        stop_gate.begin(event)
+        if stop_gate.is_new_turn(event):
+            _begin(event)
         observed.settle(event)
     except (BuilderError, OSError) as error:  # the stop gate is then silent, and the yes stands
         hooklog.add_failure(event.harness, event.kind, str(error))

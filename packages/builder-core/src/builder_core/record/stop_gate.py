@@ -24,10 +24,14 @@ def _state(event: Event) -> dict[str, Any]:
     return cache.load("turns", event.session_key())
 
 
-def begin(event: Event) -> None:
-    """Note the tree. A message that is not the person's goes on with the turn that is open."""
-    if event.subagent or ((not event.prompt or event.prompt.startswith(_NUDGE)) and _state(event)):
-        return
+def is_new_turn(event: Event) -> bool:
+    """A message that is not the person's goes on with the turn that is open."""
+    is_typed = event.prompt and not event.prompt.startswith(_NUDGE)
+    return not event.subagent and bool(is_typed or not _state(event))
+
+
+def begin(event: Event) -> Tree | None:
+    """Note the tree at the start of a turn. Outside a repository, there is none."""
     cache.take("turns", event.session_key())
     turn_calls.forget(event)
     repo = repository.find(event.cwd)
@@ -42,6 +46,8 @@ def begin(event: Event) -> None:
         offset = reflog.position(repo)
         state = {"root": repo.root, "head": tree.head, "dirty": tree.dirty, "reflog": offset}
         cache.save("turns", event.session_key(), {**state, "began": time.time()})
+        return tree
+    return None
 
 
 def _judge(event: Event, state: dict[str, Any], builder: str) -> Verdict:
