@@ -7,7 +7,7 @@ from builder_core.guards.classifier.http import request as http_request
 from builder_core.guards.classifier.http.request import Request
 from builder_core.guards.classifier.send import Send
 from builder_core.shell.command import Command, Word
-from builder_core.shell.options import Options
+from builder_core.shell.options import Options, verb_options
 
 _VALUED = """
     -a -A -o -p -P -s --auth --auth-type --bearer --boundary --cert --cert-key --cert-key-pass
@@ -124,7 +124,7 @@ def sends(command: Command) -> list[Send]:
 
 
 def _wget(command: Command) -> list[Send]:
-    options = arguments.verb_options(command.words[1:], _WGET_VALUED)
+    options = verb_options(command.words[1:], _WGET_VALUED)
     if options.has("-h", "--help", "-V", "--version"):
         return []
     for setting in options.values("-e", "--execute"):
