@@ -181,3 +181,16 @@ def test_the_person_can_delete_each_copy(machine, words):
 def test_only_forget_is_the_persons_own(machine, words):
     said = machine.run(machine.launcher, "explain", f"builder undo {words}").stdout
     assert ("person's own" in said) == ("--forget" in words)
+
+
+def test_a_restore_that_was_refused_does_not_hide_the_loss(machine):
+    notes = machine.write("notes", "mine")
+    machine.write("work", "1")
+    save(machine, "notes")
+    notes.write_text("committed")
+    call = {"tool_name": "Bash", "tool_input": {"command": "builder undo"}, "tool_use_id": "t"}
+    machine.hook("pre-tool", fields=call)
+    assert [each["reason"] for each in machine.json("undo", "--list")] == ["undo", "call"]
+    save(machine, "work", reason="turn")
+    machine.builder("undo")
+    assert notes.read_text() == "mine"

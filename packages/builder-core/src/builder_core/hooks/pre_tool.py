@@ -99,6 +99,10 @@ def answer(event: Event) -> Verdict:
         found = _inspect(event)
         if not any(each.send.kind == concern.UNREAD for each in found):
             fault = _note(observed.note_start, event) or fault
+        if "undo" in event.tool.command and "builder" in event.tool.command:
+            from builder_core.hooks import before_undo
+
+            fault = _note(before_undo.save, event) or fault
     if fault:
         hooklog.add_failure(event.harness, event.kind, fault)
     return _decide(event, found) if found else _unguarded(event)

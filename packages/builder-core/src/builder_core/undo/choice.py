@@ -11,7 +11,7 @@ from builder_core.errors import BuilderError
 from builder_core.system import paths
 from builder_core.text.quoting import quoted
 from builder_core.undo import catalog, disk, save
-from builder_core.undo.model import BRANCH, CALL, FILE, FOLDER, STASH, TURN, Entry, Save
+from builder_core.undo.model import BRANCH, CALL, FILE, FOLDER, STASH, TURN, UNDO, Entry, Save
 
 _RECENT_SECONDS = 24 * 3600
 _RECENT_SAVES = 10
@@ -71,17 +71,17 @@ def newest(root: str, cwd: str, given: Sequence[str] = ()) -> Save | None:
         each = narrowed(whole, cwd, given)
         if not each.entries:
             continue
-        first = first or each
         found = changes(each)
+        if each.reason == UNDO and not found:  # made for a restore that has not run
+            continue
+        first = first or each
         if edited:
             return each if found and each.reason == CALL else edited
         if found and (each.reason != TURN or not all(os.path.lexists(e.path) for e in found)):
             return each
         if found:  # the turn only edited files, so a loss just before it counts for more
             edited = each
-        elif each.reason == CALL or (
-            first.reason == TURN and not set(each.entries) <= set(first.entries)
-        ):
+        elif each.reason == CALL or not set(each.entries) <= set(first.entries):
             return each
     return edited or first
 
