@@ -163,7 +163,6 @@ def test_history_that_no_remote_has_cannot_be_saved(dirty):
     for text in ("rm -rf .git", "cd .. && rm -rf repo", "rm -rf .git/objects", "git clean -ffd"):
         assert ask(dirty, text).unsavable, text
     assert not ask(dirty, "git clean -fd").unsavable
-    assert not ask(dirty, "touch .git/index.lock; rm .git/index.lock")
     dirty.git("update-ref", "refs/remotes/origin/main", "HEAD")
     assert not ask(dirty, "rm -rf .git").unsavable
 
@@ -203,3 +202,22 @@ def test_a_question_runs_no_filter_and_no_action_of_find(dirty):
 @pytest.mark.parametrize("text", ["ls 2>&1 >/dev/null", "git stash", "git merge main", "a >> b"])
 def test_a_plain_call_is_not_suspect(text):
     assert not suspect.might_lose(text)
+
+
+def test_a_submodule_has_its_own_files_and_history(dirty):
+    origin = dirty.new_repo("origin")
+    dirty.git("-c", "protocol.file.allow=always", "submodule", "add", str(origin), "sub")
+    dirty.write("sub/draft.md", "only here")
+    found = ask(dirty, "rm -rf sub .git/modules/sub")
+    assert (names(dirty, found), found.unsavable) == ({"sub/draft.md"}, [])
+    dirty.git("commit", "--allow-empty", "-m", "own", cwd=dirty.repo / "sub")
+    dirty.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    own = [f'1 commit that no remote has, in "{dirty.repo}/.git/modules/sub"']
+    assert ask(dirty, "rm -rf .git").unsavable == ask(dirty, "rm -rf .git/modules").unsavable == own
+
+
+def test_a_git_hook_is_work_and_a_lock_is_not(dirty):
+    for name in (".git/hooks/pre-commit", ".git/index.lock"):
+        dirty.write(name, "text")
+    found = ask(dirty, "rm .git/hooks/pre-commit .git/index.lock")
+    assert (names(dirty, found), found.unsavable) == ({".git/hooks/pre-commit"}, [])

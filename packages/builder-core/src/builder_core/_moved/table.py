@@ -242,6 +242,7 @@ NAMES = {
     "habits.gates.message": {"as_committed": "_moved.gates"},
     "habits.gates.pushed": {"problems": "_moved.gates:pushed_problems"},
     "habits.gates.words": {"staged": "_moved.gates"},
+    "habits.guards.classifier.arguments": {"verb_options": "shell.options"},
     "habits.guards.classifier.families.git": {"outgoing_messages": "_moved.pushes"},
     "habits.guards.classifier.families.git_mail": {"sends": ":mailed_patches"},
     "habits.guards.classifier.families.git_push": {"Push": "_moved.pushes"},

@@ -8,7 +8,7 @@ from builder_core.errors import BuilderError
 from builder_core.system import repository
 from builder_core.system.paths import is_within
 from builder_core.text.quoting import quoted
-from builder_core.undo import caches, limits, only_here
+from builder_core.undo import caches, only_here
 from builder_core.undo.aims import Aims
 from builder_core.undo.commands import disk
 from builder_core.undo.model import Staged, Wanted
@@ -47,17 +47,17 @@ def aims_of(commands: Sequence[Command], project: str) -> Aims:
     return aims
 
 
-def _history(root: str) -> str | None:
+def _history(folder: str) -> str | None:
     from builder_core.undo import asking
 
     # The tags that a clone fetched can be on no branch.
     words = ("rev-list", "--count", "--exclude=refs/tags/*", "--all", "--not", "--remotes")
     try:
-        count = int(asking.ask(root, *words))
+        count = int(asking.ask(folder, "--git-dir=.", "--work-tree=.", *words))
     except BuilderError:
-        return f"the history in {quoted(root + '/.git')}, which git cannot read"
+        return f"the history in {quoted(folder)}, which git cannot read"
     commits = "1 commit" if count == 1 else f"{count:,} commits"
-    return f"{commits} that no remote has, in {quoted(root + '/.git')}" if count else None
+    return f"{commits} that no remote has, in {quoted(folder)}" if count else None
 
 
 def _staged(root: str, paths: set[str]) -> list[Staged]:
@@ -89,6 +89,8 @@ def _uncommitted(root: str) -> tuple[list[str], set[str]]:
 
 def _fitting(guessed: list[str], sure: list[str]) -> list[str]:
     """A guess never holds a call, so it takes the smallest files, in half of the room."""
+    from builder_core.undo import limits
+
     most = limits.read()
     sizes = {path: os.lstat(path).st_size for path in filter(os.path.lexists, (*guessed, *sure))}
     room = most.save // 2 - sum(sizes.pop(path, 0) for path in sure)
@@ -127,8 +129,8 @@ class _Count:
             unsavable.append(f"more than {only_here.MAX_FILES:,} files, from {quoted(str(error))}")
         for root, paths in search.files.items():
             self.wanted(root).paths += paths
-        for root in sorted(search.histories):
-            if not caches.is_temporary(root, aims.project) and (history := _history(root)):
+        for folder in sorted(search.histories):
+            if not caches.is_temporary(folder, aims.project) and (history := _history(folder)):
                 unsavable.append(history)
 
     def in_git(self) -> None:

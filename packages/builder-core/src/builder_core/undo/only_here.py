@@ -11,7 +11,9 @@ from builder_core.undo import caches
 
 MAX_FILES = 100_000
 _MAX_SPECS = 100
-_HISTORY = ("objects", "refs", "packed-refs", "reftable", "modules")
+#: Without one of these, a git folder has lost its commits.
+_HISTORY = ("", "objects", "objects/pack", "refs", "refs/heads", "packed-refs", "reftable")
+_HAND_WRITTEN = ("hooks", "config", "info")
 
 
 class TooManyError(Exception):
@@ -33,7 +35,7 @@ class Search:
         self.project = project
         #: Files and links, by the worktree that they are in. Outside git, that is the project.
         self.files: dict[str, set[str]] = {}
-        #: Worktrees whose own git folder goes.
+        #: The git folders that go, with their commits.
         self.histories: set[str] = set()
         self._count = 0
 
@@ -47,14 +49,24 @@ class Search:
                 roots[folder] = found.root if found else None
             root = roots[folder]
             if root and is_within(path, git_folder := os.path.join(root, ".git")):
-                part = path[len(git_folder) + 1 :].partition("/")[0]
-                is_lock = path.endswith(".lock")
-                if part in ("", *_HISTORY) and not is_lock and os.path.isdir(git_folder):
-                    self.histories.add(root)
+                part = path[len(git_folder) + 1 :]
+                if part.partition("/")[0] in _HAND_WRITTEN:
+                    groups.setdefault(None, []).append(path)
+                elif part in _HISTORY and os.path.isdir(git_folder):
+                    self._history(git_folder)
+                elif part.startswith("modules"):
+                    self._history(path)
             elif not is_cached(path, root or self._top(path)):
                 groups.setdefault(root, []).append(path)
         for root, group in groups.items():
             self._group(root, group)
+
+    def _history(self, top: str) -> None:
+        """A git folder also holds those of its submodules."""
+        for folder, below, names in os.walk(top):
+            if "HEAD" in names and "objects" in below:
+                self.histories.add(folder)
+                below[:] = [name for name in below if name == "modules"]
 
     def _top(self, path: str) -> str:
         return self.project if is_within(path, self.project) else "/"
@@ -90,7 +102,7 @@ class Search:
                 continue
             elif (inner := _worktree(path)) is not None:
                 if is_within(inner.common_folder, path):
-                    self.histories.add(path)
+                    self._history(inner.common_folder)
                 self._group(path, [each for each in _children(path) if each != f"{path}/.git"])
             elif root and caches.is_output_folder(path):
                 outputs.append(path)
