@@ -225,3 +225,11 @@ def test_bad_logs_hide_no_other(machine):
     found = machine.json("replay", "--cases")
     assert (found["calls"], found["held_by_kind"]["push"], found["skipped"]) == (4, 1, 1)
     assert machine.builder("replay", "--cases").stderr == ""
+
+
+def test_a_logged_removal_saves_nothing_and_touches_no_file(machine):
+    machine.write("notes.md", "only here")
+    log(machine, ask(), shell("rm notes.md; git clean -fd; find . -name '*.md' -delete"), ANSWER)
+    before = snapshot(machine)
+    assert counts(machine)[:2] == (1, 0)
+    assert snapshot(machine) == before

@@ -10,7 +10,7 @@ _FOLDERS = frozenset(
     """
     __pycache__ .pytest_cache .mypy_cache .ruff_cache .import_linter_cache .hypothesis .tox .nox
     node_modules .next .nuxt .svelte-kit .turbo .parcel-cache .nyc_output .sass-cache .gradle
-    .dart_tool .zig-cache
+    .dart_tool .zig-cache .gocache
     """.split()  # noqa: SIM905
 )
 _FILES = (".DS_Store", "Thumbs.db", ".coverage", ".eslintcache", ".stylelintcache")
