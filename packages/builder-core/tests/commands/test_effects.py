@@ -17,7 +17,8 @@ def test_each_route_has_an_entry_and_each_entry_has_a_route():
     assert set(routes.ROUTES) - set(effects.EFFECTS) == set(), "add it to effects.EFFECTS"
     for name in set(effects.EFFECTS) - set(routes.ROUTES):
         route, _, verb = name.rpartition(" ")
-        assert verb in routes.subcommands(routes.parser_for(route))
+        parser = routes.parser_for(route)
+        assert verb in (*routes.subcommands(parser), *parser._option_string_actions)
     for name in (name for name in WRAPPERS if name.startswith("builder ")):
         assert effects.EFFECTS[name.removeprefix("builder ")].runs
 

@@ -150,19 +150,36 @@ def test_a_damaged_copy_replaces_nothing(machine):
     assert notes.read_text() == "later"
 
 
-def test_list_diff_and_status_show_a_loss_and_change_nothing(machine):
+def test_list_and_diff_show_a_loss_and_change_nothing(machine):
     assert "no save" in machine.builder("undo", code=1).stderr
     notes = machine.write("notes", "mine\x1b[2J\n")
     id = save(machine, "notes")
-    assert machine.json("status")["loss"] is None
     notes.write_text("later\n")
     (listed,) = machine.json("undo", "--list")
     assert (listed["id"], listed["harness"], listed["command"]) == (id, "claude", "rm x")
     assert id in machine.builder("undo", "--list", "--all", cwd=machine.home).stdout
     assert "-later\n+mine [2J" in machine.builder("undo", "--diff").stdout
-    assert f"builder undo {id}" in machine.builder("status").stdout
     assert notes.read_text() == "later\n"
-    machine.builder("undo", id)
+
+
+def test_status_shows_a_loss_of_earlier_work_until_it_is_back(machine):
+    def call(text):
+        fields = {"tool_name": "Bash", "tool_input": {"command": text}, "tool_use_id": text}
+        machine.hook("pre-tool", fields=fields)
+        machine.run("sh", "-c", text)
+        machine.hook("post-tool", fields=fields)
+
+    notes = machine.write("notes", "mine")
+    machine.hook("prompt", fields={"prompt": "Tidy up."})
+    call("rm notes")
+    machine.write("scratch", "the agent's own")
+    call("rm scratch")
+    loss = machine.json("status")["loss"]
+    assert loss["lost"] == ["notes"]
+    assert f"builder undo {loss['id']}" in machine.builder("status").stdout
+    machine.builder("undo", loss["id"])
+    assert machine.json("status")["loss"] is None
+    notes.write_text("mine, and more")
     assert machine.json("status")["loss"] is None
 
 

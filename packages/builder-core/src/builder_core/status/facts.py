@@ -16,7 +16,7 @@ from builder_core.sessions.fleet.members import Member
 from builder_core.switch import state
 from builder_core.text import times
 from builder_core.text.masking import mask
-from builder_core.undo import choice, diff
+from builder_core.undo import diff, recent
 
 _TREE_SECONDS = 5
 _SHOWN_LOSSES = 3
@@ -98,7 +98,7 @@ def _proof(work: Work) -> Facts:
 
 
 def _loss(root: str) -> Facts | None:
-    if not (found := choice.recent_loss(root)):
+    if not (found := recent.loss(root)):
         return None
     save, lost = found
     return {

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import stat
-import time
 from collections.abc import Sequence
 
 from builder_core.errors import BuilderError
@@ -12,9 +11,6 @@ from builder_core.system import paths
 from builder_core.text.quoting import quoted
 from builder_core.undo import catalog, disk, save
 from builder_core.undo.model import BRANCH, CALL, FILE, FOLDER, STASH, TURN, UNDO, Entry, Save
-
-_RECENT_SECONDS = 24 * 3600
-_RECENT_SAVES = 10
 
 
 def is_behind_link(path: str) -> bool:
@@ -101,13 +97,3 @@ def of(root: str, cwd: str, id: str | None, given: Sequence[str]) -> Save:
             "`builder undo --list --all` shows those of each folder.",
         )
     return narrowed(whole, cwd, given)
-
-
-def recent_loss(root: str) -> tuple[Save, list[Entry]] | None:
-    """The last day's newest call whose saved work is not back."""
-    for _, each in zip(range(_RECENT_SAVES), catalog.each(root)):
-        if time.time() - each.time > _RECENT_SECONDS:
-            break
-        if each.reason == CALL and (lost := save.lost(each)):
-            return each, lost
-    return None

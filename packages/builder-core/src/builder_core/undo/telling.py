@@ -9,7 +9,7 @@ from builder_core.harness.events import Event
 from builder_core.soul import command
 from builder_core.system import cache, paths
 from builder_core.text.quoting import one_line
-from builder_core.undo import model, save, turn
+from builder_core.undo import model, recent, save, turn
 from builder_core.undo.model import Entry, Save
 
 _MOST_NAMES = 3
@@ -46,6 +46,8 @@ def lines(event: Event, ids: list[str], newer: set[str]) -> tuple[str, str]:
     }
     if not lost:
         return "", ""
+    for each, entries in lost.items():
+        recent.note(each, entries)
     again = {entry.path for entries in lost.values() for entry in entries} & before.keys()
     if again:
         cache.save(turn.GROUP, event.session_key(), {**state, "told": sorted(told | again)})
