@@ -174,7 +174,15 @@ def test_no_rule_is_suggested_against_an_ask_rule(machine):
 def test_it_runs_nothing_and_stores_nothing(machine, has_state):
     machine.program("pytest", f"touch {machine.repo}/ran")
     machine.write("builder.json", '{"checks": {"test": "pytest"}}')
-    log(machine, ask(), edit(), shell("touch made; pytest"), shell(PUSH), ANSWER, branch="old")
+    log(
+        machine,
+        ask(),
+        edit(),
+        shell("touch made; rm builder.json; pytest"),
+        shell(PUSH),
+        ANSWER,
+        branch="old",
+    )
     if has_state:
         machine.builder("rules", "add", "deny", "publish", "*")
         machine.builder("sessions", "list")
@@ -225,11 +233,3 @@ def test_bad_logs_hide_no_other(machine):
     found = machine.json("replay", "--cases")
     assert (found["calls"], found["held_by_kind"]["push"], found["skipped"]) == (4, 1, 1)
     assert machine.builder("replay", "--cases").stderr == ""
-
-
-def test_a_logged_removal_saves_nothing_and_touches_no_file(machine):
-    machine.write("notes.md", "only here")
-    log(machine, ask(), shell("rm notes.md; git clean -fd; find . -name '*.md' -delete"), ANSWER)
-    before = snapshot(machine)
-    assert counts(machine)[:2] == (1, 0)
-    assert snapshot(machine) == before
