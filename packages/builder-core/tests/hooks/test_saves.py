@@ -154,3 +154,13 @@ def test_explain_shows_the_save_and_the_hold_and_saves_nothing(machine, agent):
     held = machine.json("explain", "rm big.txt")
     assert (held["verdict"], held["sends"][0]["kind"], held["saves"]) == ("hold", "destroy", [])
     assert saved(machine) == []
+
+
+def test_prose_in_a_call_does_not_load_the_search_for_losses(machine, agent):
+    def loads(command):
+        fields = {"tool_name": "Bash", "tool_input": {"command": command}}
+        words = ("-X", "importtime", "-m", "builder_core", "hook", "pre-tool", "--harness", "codex")
+        return "undo.losses" in machine.run(sys.executable, *words, stdin=json.dumps(fields)).stderr
+
+    assert not loads("git commit -m 'fix: restore a -> b' 2>/dev/null")
+    assert loads("echo 'a b' > 'my notes.md'")

@@ -43,6 +43,15 @@ def losses_of(call: Reading, cwd: str) -> Losses | None:
     """None for a call that destroys nothing."""
     if not suspect.might_lose(call.script):
         return None
+    # The prose in a commit message or a here-document often has such a word, or a ">".
+    bare = (
+        word
+        for each in call.commands
+        for word in (each.program, *each.words[1:], *(f">{name}" for name in each.writes))
+        if " " not in word or word.startswith((">", "$"))
+    )
+    if not suspect.might_lose(" ".join(bare)):
+        return None
     from builder_core.undo import losses
 
     return losses.of(call.commands, cwd) or None
