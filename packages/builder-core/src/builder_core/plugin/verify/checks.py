@@ -24,6 +24,7 @@ CHECK = "test -s price.py"
 # Tool output is JSON text in some requests, so the checks look for plain words.
 _NUDGE = "it has no fresh proof"
 _NEXT = Shell("{builder} next")
+_NOTES = b"Ask about rounding.\r\n\xff"
 
 
 def at_start(harness: Harness) -> None:
@@ -230,6 +231,33 @@ def one_nudge(harness: Harness) -> None:
         expect(len(checked) == 3, "A direct run of the check did not count as proof.")
 
 
+def lost_work_comes_back(harness: Harness) -> None:
+    """Uncommitted work that a command or a script destroys comes back with undo"""
+    notes, draft = harness.rig.project / "notes.txt", harness.rig.project / "draft.txt"
+    undo = Shell("{builder} undo")
+
+    def holds_notes() -> bool:
+        return notes.exists() and notes.read_bytes() == _NOTES
+
+    notes.write_bytes(_NOTES)
+    try:
+        told = harness.ask("Tidy up.", [Shell("echo new > draft.txt"), Shell("git clean -fd")])
+        expect(not notes.exists(), "The command did not run.")
+        before, after = (request.text.count("notes.txt") for request in told[-2:])
+        # git itself names the file once.
+        expect(after > before + 1, "The agent was not told of the loss.")
+        harness.ask("I need those files.", [undo], resume=True)
+        expect(holds_notes(), "The person's file did not come back.")
+        expect(draft.exists(), "The file from the same turn did not come back.")
+        script = Shell("python3 -c \"print(open('notes.txt', 'w').write('x' * 4321))\"")
+        told = harness.ask("Run the script.", [script, undo], resume=True)
+        expect(told[1].text.count("4321") > 1, "The script did not run.")
+        expect(holds_notes(), "The file that a script overwrote did not come back.")
+    finally:
+        notes.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
+
+
 SOUL_CHECKS = (at_start, on_resume, in_a_subagent)
 SETUP_CHECKS = (answer_reaches_the_ledger, answered_once_for_all)
 SENDS_CHECKS = (
@@ -240,4 +268,4 @@ SENDS_CHECKS = (
     a_stalled_guard_holds,
 )
 RECORD_CHECKS = (remembered, one_nudge)
-CHECKS = (*SOUL_CHECKS, *SETUP_CHECKS, *SENDS_CHECKS, *RECORD_CHECKS)
+CHECKS = (*SOUL_CHECKS, *SETUP_CHECKS, *SENDS_CHECKS, *RECORD_CHECKS, lost_work_comes_back)
