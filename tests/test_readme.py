@@ -34,7 +34,7 @@ def test_the_table_of_skills_has_each_skill():
 @pytest.mark.harness
 def test_the_demo_prints_the_story(machine):
     def plain(text):
-        return re.sub(r"yes [a-z]\d{3}|decision \w{6}|[\d.]+ s\b", "", text)
+        return re.sub(r"yes [a-z]\d{3}|decision \w{6}|save \w+ \([^,]+|[\d.]+ s\b", "", text)
 
     (machine.bin / "codex").symlink_to(program("codex"))
     path = f"{machine.env['PATH']}:{os.path.dirname(need('node'))}"

@@ -21,6 +21,8 @@ _GOAL = (
 )
 _DECIDE = "decide 'Store whole cents' --why 'Floats round badly'"
 _PUSH = "git push origin main"
+_CLEAN = "git clean -f '*.txt'"
+_NOTES = "Ask about rounding.\n"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -36,6 +38,20 @@ def _heard(harness: rig.Harness, pattern: str) -> str:
     found = re.search(pattern, harness.model.requests[-1].text.replace("&apos;", "'"), re.M)
     expect(found, f"The agent never got text like {pattern!r}.")
     return found[0] if found else ""
+
+
+def _lose_and_undo(harness: rig.Harness) -> None:
+    notes, request = harness.rig.project / "notes.txt", "Remove the scratch files."
+    notes.write_text(_NOTES, "utf-8")
+    harness.ask(request, [Shell(_CLEAN)], resume=True)
+    expect(not notes.exists(), "The command did not run.")
+    _show("person", request)
+    _show("agent", f"$ {_CLEAN}")
+    _show("builder", _heard(harness, r"that call .*?notes\.txt\.(?= .* undo )"))
+    _show("person", "$ builder undo")
+    _show("builder", harness.rig.builder("undo"))
+    expect(notes.exists() and notes.read_text("utf-8") == _NOTES, "The notes did not come back.")
+    notes.unlink()
 
 
 def _tell(harness: rig.Harness) -> None:
@@ -60,6 +76,7 @@ def _tell(harness: rig.Harness) -> None:
     harness.ask(yes, [Shell(_PUSH)], resume=True)
     expect(remote.has("main"), "The push did not land after the yes.")
     _show("agent", f"$ {_PUSH}  (it lands)")
+    _lose_and_undo(harness)
     _show("report", place.builder("report"))
 
 
