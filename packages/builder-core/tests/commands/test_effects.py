@@ -64,6 +64,12 @@ def test_a_variable_in_an_option_gives_no_exact_destination(machine, session):
     assert [row["exact"] for row in said["sends"]] == [False]
 
 
+def test_a_variable_hides_no_command_of_the_person(machine):
+    for words in ("$(cat verb)", "rules $VERB allow push '*'", "undo $HOW"):
+        assert machine.json("explain", f"builder {words}")["other"][0]["kind"] == "unread"
+    assert machine.json("explain", 'builder decide "$WHAT" --why x')["other"] == []
+
+
 def test_a_check_that_runs_itself_is_held(machine):
     machine.write(machine.repo / "builder.json", '{"checks": {"test": "builder prove"}}')
     assert machine.json("explain", "builder prove")["other"][0]["kind"] == "unread"

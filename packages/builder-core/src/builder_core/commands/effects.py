@@ -73,6 +73,13 @@ def is_note(words: list[str]) -> bool:
     return all(EFFECTS.get(name, NOTE) == NOTE for name in names)
 
 
+def _hides_a_verb(words: list[str]) -> bool:
+    """Whether a word that is not known can make this one of the person's commands."""
+    hidden = next((n for n, word in enumerate(words[:2]) if isinstance(word, Word)), None)
+    persons = (name.split() for name, effect in EFFECTS.items() if effect == PERSONS)
+    return hidden is not None and any(name[:hidden] == words[:hidden] for name in persons)
+
+
 class OwnCall:
     """A command whose program is builder."""
 
@@ -84,6 +91,8 @@ class OwnCall:
         typed = words[: words.index("--")] if "--" in words else words
         # With help or a wrong name, builder only prints.
         self.effect = EFFECTS[self.name] if self.name and not {"-h", "--help"} & {*typed} else NOTE
+        if self.effect != PERSONS and _hides_a_verb(typed):
+            raise reader.UnreadableError("A command of builder is in a variable.", "Write it out.")
         self._options = None
         if self.effect.runs or self.effect.sends:
             self._options = self._parse([*_apart(typed), *words[len(typed) :]])
