@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--purge", action="store_true", help="also delete the saves of `undo`")
 
 
-def _uninstall(adapter: Adapter) -> str:
+def _uninstall(adapter: Adapter, is_in_use: bool) -> str:
     installer, plugin = registry.installer(adapter.NAME), harnesses.plugin_folder(adapter)
     was_installed = installer.status().installed
     with live_runs.kept(adapter.NAME, uninstalls=True):
@@ -28,7 +28,7 @@ def _uninstall(adapter: Adapter) -> str:
     if os.path.isdir(plugin):
         shutil.rmtree(plugin)
         # Claude Code 2.1 and Copilot 1.0 refuse each call of a live run whose folder is gone.
-        if live_runs.exist(adapter.NAME):
+        if is_in_use:
             os.mkdir(plugin)
     files.remove(command.path(adapter.NAME))
     if not was_installed:
@@ -43,7 +43,9 @@ def run(options: argparse.Namespace) -> int:
         for adapter in registry.adapters()
         if adapter in found or os.path.isdir(harnesses.plugin_folder(adapter))
     ]
-    for adapter in chosen:  # import them now: this code can run from a folder that it deletes
+    # Ask and import now: this code can run from a folder that it deletes.
+    in_use = {adapter.NAME: live_runs.exist(adapter.NAME) for adapter in chosen}
+    for adapter in chosen:
         registry.installer(adapter.NAME)
     print(f"Your ledger and settings stay in {paths.home()}.")
     if getattr(options, "purge", False):  # a released caller has no such option
@@ -53,4 +55,4 @@ def run(options: argparse.Namespace) -> int:
         print(f"Copies of your files stay in {blobs.store()}. Add --purge to delete them.")
     if not chosen:
         print("No harness is on PATH, so there is nothing to remove.")
-    return harnesses.for_each(chosen, _uninstall)
+    return harnesses.for_each(chosen, lambda each: _uninstall(each, in_use[each.NAME]))
