@@ -34,10 +34,12 @@ def test_mypy_sees_each_module_that_has_a_protocol(harness):
     checked = registry.part(harness, "typecheck")
     named = re.findall(r"`builder_<name>/(\w+)\.py`", Path(contract.__file__).read_text("utf-8"))
     parts = {part for part in named if registry.has_part(harness, part)}
+    folder = Path(checked.__file__).parent
+    parts |= {path.stem for path in folder.glob("runner_*.py")}  # one for each other major version
     assert {f"_{part}" for part in parts} == set(checked.__annotations__)
     for name, protocol in checked.__annotations__.items():
         whole = protocol is not contract.Dialect or not registry.has_plugin(harness)
-        assert whole and f"{name[1:]}.py`" in protocol.__doc__, name
+        assert whole and f"{name.split('_')[1]}.py`" in protocol.__doc__, name
         assert getattr(checked, name).__name__ == f"builder_{harness}.{name[1:]}"
         assert [n for n in members(protocol) if not hasattr(getattr(checked, name), n)] == []
 

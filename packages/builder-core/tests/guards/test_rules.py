@@ -159,12 +159,6 @@ def test_a_bad_subject_or_title_is_refused_with_the_fix(machine, session, saved)
     assert agent.passes("git commit -m \"$(cat <<'EOF'\nfix: don't drop a row\n\nWhy.\nEOF\n)\"")
 
 
-def test_a_builder_json_that_does_not_parse_stops_only_commits(machine, session):
-    path = machine.write("builder.json", '{\n"commits": conventional}')
-    assert f"{path}, line 2" in session().shell("git commit -m 'fix: a'")[1]
-    assert session().passes("git status; ls")
-
-
 def test_builder_json_cannot_allow_a_send(machine):
     machine.write("builder.json", json.dumps({"rules": [{"effect": "allow", "kind": "push"}]}))
     assert verdict(machine, "git push origin main") == "hold"

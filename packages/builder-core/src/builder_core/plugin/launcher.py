@@ -21,6 +21,15 @@ def _printf(answer: str) -> str:
     return f"printf '%{'s' if answer.startswith('{') else 'b'}\\n' {''.join(words)}"
 
 
+def _project() -> str:
+    """A shell word for the session's first folder."""
+    word = "."
+    for surface in registry.every(registry.surface).values():
+        if surface.hooks.folder_variable:
+            word = f"${{{surface.hooks.folder_variable}:-{word}}}"
+    return word
+
+
 def generate() -> str:
     lines = [
         "# shellcheck disable=SC2016  # a backtick in the soul is text",
@@ -44,4 +53,5 @@ def generate() -> str:
         "esac",
         "exit 0",
     ]
-    return Path(__file__).with_suffix(".sh").read_text("utf-8") + "\n".join(lines) + "\n"
+    script = Path(__file__).with_suffix(".sh").read_text("utf-8")
+    return script.replace("@project@", _project()) + "\n".join(lines) + "\n"

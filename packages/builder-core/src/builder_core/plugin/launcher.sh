@@ -95,7 +95,7 @@ follow() {
 # folder comes from the variable that each harness sets if it runs hooks outside the project.
 repository() (
   unset CDPATH
-  cd -P -- "${CLAUDE_PROJECT_DIR:-.}" || exit
+  cd -P -- "@project@" || exit
   until [ -f .git ] || [ -f .git/HEAD ]; do
     [ "$PWD" != / ] && cd -P .. || exit
   done
