@@ -11,7 +11,7 @@ from builder_core.system import repository
 from builder_core.text import table, times
 from builder_core.text.masking import mask
 from builder_core.text.quoting import one_line
-from builder_core.undo import catalog, choice, diff, prune, restore
+from builder_core.undo import asking, catalog, choice, diff, prune, restore
 from builder_core.undo.model import TURN, Save
 
 _SHOWN = 20
@@ -92,6 +92,16 @@ def _diff(options: argparse.Namespace, save: Save) -> None:
     output.report(options, {**_fields(save), "changes": changes}, "\n\n".join(parts))
 
 
+def _left_to_git(save: Save) -> list[str]:
+    """No save has committed files, so the person must hear that a folder is not yet whole."""
+    try:
+        gone = sorted(name for name, state in asking.status(save.root).items() if state == " D")
+    except (BuilderError, OSError):
+        return []
+    some = one_line(", ".join(gone[:3]), 150) + f" and {len(gone) - 3} more" * (len(gone) > 3)
+    return [f"Still deleted, but `git restore PATH` has them: {some}"] * bool(gone)
+
+
 def _restore(options: argparse.Namespace, save: Save) -> int:
     restored, failed, overwritten = restore.restore(save)
     lines = []
@@ -109,6 +119,8 @@ def _restore(options: argparse.Namespace, save: Save) -> int:
     if save.skipped:
         some = one_line(", ".join(save.skipped), 200)
         lines.append(f"This save left out what was past a limit or unreadable: {some}")
+    if restored and not options.path:
+        lines += _left_to_git(save)
     if restored and overwritten:
         lines.append(f"To get back what this overwrote: builder undo {overwritten}")
     fields = {
