@@ -129,6 +129,13 @@ class _Count:
             unsavable.append(f"more than {only_here.MAX_FILES:,} files, from {quoted(str(error))}")
         for root, paths in search.files.items():
             self.wanted(root).paths += paths
+        # To restore the target of a move would else overwrite the only copy of its source.
+        replaced = aims.moved.keys() & set().union(*search.files.values())
+        sources = only_here.Search(aims.project)
+        sources.add([aims.moved[path] for path in replaced if os.path.isfile(aims.moved[path])])
+        for root, paths in sources.files.items():
+            wanted = self.wanted(root)
+            wanted.paths += _fitting(list(paths), wanted.paths)
         for folder in sorted(search.histories):
             if not caches.is_temporary(folder, aims.project) and (history := _history(folder)):
                 unsavable.append(history)
@@ -144,8 +151,18 @@ class _Count:
             self.wanted(root).refs += refs.only_here(root, gone)
 
     def guesses(self) -> None:
-        places = self.aims.unknown
-        for root in {found.root for found in map(repository.find, places) if found}:
+        places = {place: repository.find(place) for place in self.aims.unknown}
+        project, home = self.aims.project, os.path.realpath(os.path.expanduser("~"))
+        for place in (place for place, found in places.items() if not found):
+            if not is_within(home, place) and not caches.is_temporary(place, project):
+                from builder_core.undo import turn
+
+                wanted = self.wanted(project)
+                try:
+                    wanted.paths += _fitting(turn.small(place)[0], wanted.paths)
+                except (BuilderError, OSError):
+                    continue
+        for root in {found.root for found in places.values() if found}:
             try:
                 paths, staged = _uncommitted(root)
                 wanted = self.wanted(root)

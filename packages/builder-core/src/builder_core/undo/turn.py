@@ -25,8 +25,8 @@ _FOLDER_NAMES, _ALL_NAMES = 100, 2000
 _IGNORED = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 
 
-def _small(top: str) -> tuple[list[str], int]:
-    """The small files at or below an ignored path, and how many names it took to find them."""
+def small(top: str) -> tuple[list[str], int]:
+    """The small files at or below a path, and how many names it took to find them."""
     found, queue = [], [top]
     for path in queue:
         try:
@@ -51,7 +51,7 @@ def _ignored(root: str) -> Iterator[str]:
     names = git.output(root, *_IGNORED, seconds=_SECONDS).split("\0")[:-1]
     room = _ALL_NAMES
     for name in sorted(names, key=lambda name: (name.count("/"), name)):
-        found, cost = _small(os.path.join(root, name.rstrip("/")))
+        found, cost = small(os.path.join(root, name.rstrip("/")))
         yield from found
         room -= cost
         if room <= 0:
