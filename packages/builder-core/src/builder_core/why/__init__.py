@@ -1,0 +1,1 @@
+"""Decisions, the code that they are about, and the way back from that code to its reasons."""
