@@ -19,10 +19,12 @@ if TYPE_CHECKING:
 
 #: Where `builder sync` puts the scripts and settings of a team's pack.
 PACK = ".builder/pack"
+#: The end of the name of each file that `builder decide` writes.
+DECISION_FILE = ".decision.md"
 #: The keys of each object in the file. A `*` stands for a name that the person chooses.
 KEYS = {
     "": "$schema harnesses experimental generated checks commits markers gates guidance reminder "
-    "skills mcp hooks team bootstrap",
+    "skills mcp hooks team bootstrap decisions",
     "gates": "proof",
     "markers": "kinds evidence",
     "markers.kinds.*": "fields words checked",
@@ -145,6 +147,22 @@ class Project:
         if not isinstance(gates, dict) or not isinstance(gates.get("proof", False), bool):
             raise self._wrong("gates", 'Set it to {"proof": true}, or remove it.')
         return bool(gates.get("proof"))
+
+    def decisions(self) -> str | None:
+        """The folder of the decision files, from the root. It is inside the worktree."""
+        given = self._setting("decisions")
+        if given is None:
+            return None
+        name = given.strip().replace("\\", "/") if isinstance(given, str) else ""
+        parts = [part for part in name.split("/") if part not in ("", ".")]
+        is_outside = name.startswith(("/", "~")) or {"..", ".git"} & set(map(str.lower, parts))
+        if not parts or is_outside or not name.isprintable():
+            fix = 'Name a folder inside the repository, such as "docs/decisions".'
+            raise self._wrong("decisions", fix)
+        path = os.path.join(self.root, *parts)
+        if os.path.realpath(path) != path:
+            raise self._wrong("decisions", "Name a folder with no symbolic link in its path.")
+        return "/".join(parts)
 
     def markers(self) -> Rules:
         from builder_core.text.marker_kinds import Rules

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 
 from builder_core.config import Project
@@ -10,7 +9,7 @@ from builder_core.errors import BuilderError
 from builder_core.gates import IN_HOOK, leaks
 from builder_core.record import proof
 from builder_core.record.line import Line
-from builder_core.record.tree import Tree
+from builder_core.record.tree import Tree, digest
 from builder_core.system import git, repository
 
 _SECONDS = 60
@@ -36,7 +35,7 @@ class _Committed(Tree):
                     continue
                 id = _Committed(inner, id).fingerprint() if git.commit(inner, id) else id
             rows.append(f"H {mode} {id} 0\t{path}")
-        return hashlib.sha256(os.fsencode("\0".join(rows))).hexdigest()
+        return digest(list(map(os.fsencode, rows)))
 
 
 def _lacking(folder: str, project: Project, tree: Tree) -> list[str]:

@@ -11,6 +11,7 @@ import os
 import stat
 import time
 
+from builder_core.config import DECISION_FILE
 from builder_core.errors import BuilderError
 from builder_core.record import blobs
 from builder_core.system import cache, git, repository
@@ -35,6 +36,12 @@ _INDEX = ("ls-files", "--stage", "-v", "-z")
 
 def entry(mode: str, id: str) -> str:
     return "" if mode == "000000" else f"{mode} {id}"
+
+
+def digest(rows: list[bytes]) -> str:
+    """One hash of the rows. A decision's file is left out: to record a reason changes no result."""
+    ending = DECISION_FILE.encode()
+    return hashlib.sha256(b"\0".join([row for row in rows if not row.endswith(ending)])).hexdigest()
 
 
 def _is_huge(path: str) -> bool:
@@ -167,7 +174,7 @@ class Tree:
 
     def fingerprint(self) -> str:
         """One hash of every entry. A commit moves entries into the index, and changes none."""
-        return hashlib.sha256(b"\0".join(self.rows())).hexdigest()
+        return digest(self.rows())
 
     def rows(self) -> list[bytes]:
         """Each entry and its path, as git lists an index."""

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from builder_core.config import Project
+from builder_core.errors import BuilderError
 from builder_core.graph import register
 from builder_core.harness import registry
 from builder_core.ledger.records import Reader
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 
     from builder_core.harness.companions import Companion
 
+_SEVERAL = 5
 _RULES_FILES = ("CANON.md", "docs/CANON.md", "RULES.md", "docs/RULES.md")
 #: A companion is installed if a skill's folder name starts like this.
 _SKILL_PREFIXES = {"gstack": ("gstack",), "superpowers": ("superpowers", "using-superpowers")}
@@ -87,6 +90,21 @@ def _canon(place: Place, name: str) -> Signal:
     return Signal(NO, f"the repository has none of {', '.join(_RULES_FILES)}")
 
 
+def _shared_decisions(place: Place, name: str) -> Signal:
+    if place.repository is None:
+        return Signal(UNKNOWN, "this folder is not in a repository")
+    try:
+        if folder := Project(place.project).decisions():
+            return Signal(YES, "builder.json names their folder", folder)
+    except BuilderError as error:
+        return Signal(UNKNOWN, error.cause)
+    with place.records as reader:
+        count = len(reader.find("decision", None, place.repository.id, _SEVERAL))
+    if count < _SEVERAL:
+        return Signal(UNKNOWN, f"this repository has fewer than {_SEVERAL} decisions to share")
+    return Signal(NO, "only the ledger holds this repository's decisions")
+
+
 def _send_rule(place: Place, name: str) -> Signal:
     """Its value is a quoted pattern for a narrow rule."""
     from builder_core.guards import patterns, preset
@@ -110,6 +128,7 @@ _QUICK: dict[str, Callable[[Place, str], Signal]] = {
     "autocompact": _companion,
     "send-rule": _send_rule,
     "code-graph": _code_graph,
+    "shared-decisions": _shared_decisions,
     "canon": _canon,
 }
 #: The probe behind each slow signal, and the least value that makes it "yes".

@@ -144,6 +144,16 @@ STEPS = (
         per_repository=True,
     ),
     Step(
+        "share-decisions",
+        JUST_IN_TIME,
+        {"shared-decisions": NO},
+        "Keep this repository's new decisions in git, as one small file each.",
+        "Only this machine has them now. A teammate's agent then gets each reason at the code.",
+        'Add "decisions": "docs/decisions" to builder.json at the root of the repository.',
+        "builder.schema.json",
+        per_repository=True,
+    ),
+    Step(
         "canon",
         JUST_IN_TIME,
         {"canon": NO},

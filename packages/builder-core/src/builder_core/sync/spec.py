@@ -136,6 +136,7 @@ class Spec(Part):
     commits: Annotated[Optional[Literal["conventional"]], Folded] = None
     markers: dict[str, Any] = Field(default={}, description="More kinds of marker commit.")
     gates: Gates = Gates()
+    decisions: Optional[Text] = Field(default=None, description="A folder for decision files.")
     guidance: Optional[Text] = Field(default=None, description="A Markdown file for AGENTS.md.")
     reminder: Optional[Text] = Field(default=None, max_length=500, description="For each prompt.")
     skills: Optional[Text] = Field(default=None, description="A folder of skill folders.")
