@@ -23,8 +23,8 @@ PACK = ".builder/pack"
 DECISION_FILE = ".decision.md"
 #: The keys of each object in the file. A `*` stands for a name that the person chooses.
 KEYS = {
-    "": "$schema harnesses experimental generated checks commits markers gates guidance reminder "
-    "skills mcp hooks team bootstrap decisions",
+    "": "$schema harnesses experimental generated checks commits markers gates decisions "
+    "guidance reminder skills mcp hooks team bootstrap",
     "gates": "proof",
     "markers": "kinds evidence",
     "markers.kinds.*": "fields words checked",
