@@ -117,6 +117,8 @@ class _Verb:
     def rm(self) -> None:
         if self.is_forced and not self.options.has("-n", "--dry-run"):
             self.discard(self.options.operands, "HEAD", files=not self.options.has("--cached"))
+            if not self.options.has("--cached"):
+                self._take_submodules(self.folder, self.options.operands)
 
     def mv(self) -> None:
         if self.is_forced:
@@ -132,9 +134,12 @@ class _Verb:
 
     def submodule(self) -> None:
         if self.is_forced:
-            for row in asking.rows(self.root, "ls-files", "-z", "--stage"):
-                if row.startswith("160000"):
-                    self.aims.remove(os.path.join(self.root, row.partition("\t")[2]))
+            self._take_submodules(self.root, [])
+
+    def _take_submodules(self, folder: str, specs: list[str]) -> None:
+        for row in asking.rows(folder, "ls-files", "-z", "--stage", "--", *specs):
+            if row.startswith("160000"):
+                self.aims.remove(os.path.join(folder, row.partition("\t")[2]))
 
     def clean(self) -> None:
         options = self.options
