@@ -60,11 +60,9 @@ JOBS = {
         "goal": Route(
             "record.commands:goal", "Record who the work is for", "goal --for WHO --outcome TEXT"
         ),
-        "decide": Route(
-            "record.commands:decide", "Record a call and its reason", "decide TEXT --why TEXT"
-        ),
+        "decide": Route("why.decide", "Record a call and its reason", "decide TEXT --why TEXT"),
         "decisions": Route(
-            "record.commands:decisions", "List, search or export the calls", "decisions --markdown"
+            "why.listing", "List, search or export the calls", "decisions --markdown"
         ),
         "prove": Route("record.prove", "Run a check and keep its receipt", "prove -- make test"),
         "report": Route("record.commands:report", "Report on this work", "report --markdown"),

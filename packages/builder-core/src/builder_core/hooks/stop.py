@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from builder_core.harness.events import Event, Verdict
-from builder_core.record import observed, stop_gate
+from builder_core.record import observed, stop_gate, turn_calls
 from builder_core.soul import command
 from builder_core.switch import state as switch
 
 
 def answer(event: Event) -> Verdict:
     observed.settle(event)
+    if turn_calls.could_write(event):
+        from builder_core.why import later
+
+        later.settle(event.cwd)
     if switch.is_off("stop-gate", event.cwd):
         return Verdict()
     return stop_gate.end(event, command.for_agent(event.harness, event.cwd))

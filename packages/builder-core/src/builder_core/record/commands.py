@@ -1,4 +1,4 @@
-"""`builder goal`, `decide`, `decisions` and `report`: write and read the record of the work."""
+"""`builder goal` and `report`: write and read the record of the work."""
 
 from __future__ import annotations
 
@@ -9,14 +9,11 @@ from typing import Any
 
 from builder_core.commands import keeping, output
 from builder_core.errors import BuilderError
-from builder_core.harness import registry
 from builder_core.ledger.record import Record
-from builder_core.ledger.records import Reader
-from builder_core.record import report, work
+from builder_core.record import report
 from builder_core.record.line import Line
 from builder_core.record.weakened import base, shown
 from builder_core.record.work import Work
-from builder_core.text import times
 from builder_core.text.quoting import markdown, one_line, printable
 
 _EXAMPLE = 'builder goal --for "WHO" --outcome "WHAT THEY CAN DO" --non-goal "WHAT IS LEFT OUT"'
@@ -93,122 +90,6 @@ def run_goal(options: argparse.Namespace) -> int:
     else:
         said = f"No goal is recorded for this work. Run `{_EXAMPLE}`."
     output.report(options, goal or None, said)
-    return 0
-
-
-def configure_decide(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("text", type=keeping.stored_text, metavar="TEXT", help="the decision")
-    parser.add_argument(
-        "--why", type=keeping.stored_text, required=True, metavar="TEXT", help="its reason"
-    )
-    parser.add_argument(
-        "--by",
-        type=str.lower,
-        choices=("agent", "person"),
-        help="whose call it is; default: agent inside a harness, else person",
-    )
-    parser.add_argument(
-        "--supersedes", metavar="ID", help="the earlier decision that this replaces"
-    )
-    output.add_json(parser)
-
-
-def _earlier(line: Line, id: str) -> str:
-    with Reader(line.cwd) as reader:
-        decisions = reader.find("decision", None, line.repository)
-    matches = [each for each in decisions if work.short_id(each) == id.strip().lower()]
-    if not matches:
-        raise BuilderError(
-            f"This repository has no decision {id!r}.",
-            "`builder decisions --all` shows the ids.",
-            wrong_call=True,
-        )
-    later = work.superseded(decisions).get(matches[0].id)
-    if later:
-        raise BuilderError(f"Decision {later[:6]} has replaced {id}.", "Supersede that one.")
-    return matches[0].id
-
-
-def run_decide(options: argparse.Namespace) -> int:
-    line = Line(os.getcwd())
-    data = {
-        "text": options.text,
-        "why": options.why,
-        "by": options.by or ("agent" if registry.detect() else "person"),
-        "supersedes": options.supersedes and _earlier(line, options.supersedes),
-    }
-    record = Record("decision", line.name, data, line.repository)
-    keeping.keep(record)
-    output.report(
-        options, report.decision_fields(record), f"Recorded decision {work.short_id(record)}."
-    )
-    return 0
-
-
-def configure_decisions(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "words",
-        nargs="*",
-        metavar="WORD",
-        help="search the whole repository for calls with each word",
-    )
-    parser.add_argument("--all", action="store_true", help="every branch, and superseded calls too")
-    formats = parser.add_mutually_exclusive_group()
-    formats.add_argument("--markdown", action="store_true", help="a list for a pull request")
-    formats.add_argument("--adr", action="store_true", help="a decision record for each call")
-    output.add_json(formats)
-
-
-def _status(call: dict[str, Any]) -> str:
-    return f"superseded by {call['superseded_by']}" if call["superseded_by"] else "accepted"
-
-
-def _about(call: dict[str, Any]) -> str:
-    status = f", {_status(call)}" if call["superseded_by"] else ""
-    return f"{times.local_date(call['at'])}, the {call['by']}'s call{status}"
-
-
-def _plain(call: dict[str, Any]) -> str:
-    text, why = one_line(call["text"], _WHOLE), one_line(call["why"], _WHOLE)
-    return f"{call['id']}  {text} ({one_line(_about(call))})\n        Why: {why}"
-
-
-def _item(call: dict[str, Any]) -> str:
-    return f"- **{markdown(call['text'])}** ({_about(call)})\n  Why: {markdown(call['why'])}"
-
-
-def _adr(call: dict[str, Any]) -> str:
-    replaces = f"\n- Supersedes: {call['supersedes']}" if call["supersedes"] else ""
-    return (
-        f"# {call['id']}: {markdown(call['text'])}\n\n"
-        f"- Status: {_status(call)}\n- Date: {times.local_date(call['at'])}\n"
-        f"- Decided by: the {call['by']}{replaces}\n\n"
-        f"## Decision\n\n{markdown(call['text'])}\n\n## Reason\n\n{markdown(call['why'])}\n"
-    )
-
-
-def run_decisions(options: argparse.Namespace) -> int:
-    line = Line(os.getcwd())
-    with Reader(line.cwd) as reader:
-        every = reader.find("decision", None, line.repository)
-        chosen = every if options.all or options.words else work.on_line(reader, line, "decision")
-    replaced = work.superseded(every)
-    wanted = " ".join(options.words).casefold().split()
-    calls = [
-        call
-        for call in (
-            report.decision_fields(each, replaced.get(each.id)) for each in reversed(chosen)
-        )
-        if options.all or wanted or not call["superseded_by"]
-        if all(word in f"{call['id']} {call['text']} {call['why']}".casefold() for word in wanted)
-    ]
-    text = "\n".join(map(_adr if options.adr else _item if options.markdown else _plain, calls))
-    if calls and options.markdown:
-        text = f"## Decisions\n\n{text}"
-    hint = " `builder decisions --all` shows other branches." if every and not wanted else ""
-    output.report(
-        options, calls, text or f"No decision {'matches' if wanted else 'is recorded here'}.{hint}"
-    )
     return 0
 
 

@@ -2,17 +2,43 @@
 
 from __future__ import annotations
 
+import os
+
 from builder_core.ledger.records import Reader
 from builder_core.record.line import Line
 from builder_core.system.repository import Repository
-from builder_core.why.decision import Decision, from_record
+from builder_core.why import later, links, shared
+from builder_core.why.decision import Decision, Link, from_record, links_in
+from builder_core.why.history import History
+
+
+def _joined(*groups: tuple[Link, ...]) -> tuple[Link, ...]:
+    """Where two groups have a link to one place, the later group's stands."""
+    return tuple({(k.path, k.line): k for group in groups for k in group}.values())
+
+
+def known(cwd: str) -> tuple[list[Decision], list[str]]:
+    """As `every`, with a message for each of the team's files that gives no decision."""
+    line = Line(cwd)
+    with Reader(cwd) as reader:
+        found = {r.id: from_record(r) for r in reader.find("decision", None, line.repository)}
+        added = reader.find(later.KIND, None, line.repository)
+    for record in reversed(added):
+        if own := found.get(record.topic):
+            found[own.id] = own._replace(links=_joined(own.links, links_in(record)))
+    filed, problems = shared.read(line.found) if line.found else ([], [])
+    for each in filed:
+        # The ledger's words stand: anybody who can commit can change a file.
+        own = found.get(each.id)
+        found[each.id] = (
+            own._replace(file=each.file, links=_joined(each.links, own.links)) if own else each
+        )
+    return sorted(found.values(), key=lambda each: -each.at), problems
 
 
 def every(cwd: str) -> list[Decision]:
-    """The newest first, and superseded ones too."""
-    line = Line(cwd)
-    with Reader(cwd) as reader:
-        return list(map(from_record, reader.find("decision", None, line.repository)))
+    """Those of the ledger and of the team's files, newest first. Superseded ones too."""
+    return known(cwd)[0]
 
 
 def replaced(decisions: list[Decision]) -> dict[str, str]:
@@ -20,16 +46,33 @@ def replaced(decisions: list[Decision]) -> dict[str, str]:
     return {each.supersedes: each.id for each in decisions if each.supersedes}
 
 
-def in_force(repo: Repository, path: str) -> list[Decision]:
-    """Those about a path from the top of the repository. Each has only its links to that path.
+def about(repo: Repository, path: str, decisions: list[Decision]) -> list[Decision]:
+    """Those about a path from the top of the repository, under each name that it has had.
 
-    The named ones come before the inferred ones, and then the newest first.
+    Each has only its links to that path, with the line and the commit that they have now. The
+    named ones come before the inferred ones. A folder has the decisions of all that it holds.
     """
+    linked = [each for each in decisions if each.links]
+    if not linked:
+        return []
+    is_folder = os.path.isdir(os.path.join(repo.root, path))
+    inside = "" if path == "." else path + "/"
+    history = History(repo, path, links.contents(repo, [path]).get(path, ""))
+    found = []
+    for each in linked:
+        own = [
+            link if is_folder else link._replace(commit=history.carrier(link, each.at))
+            for link in each.links
+            if history.has(link, each.at) or (is_folder and link.path.startswith(inside))
+        ]
+        if own:
+            placed = own if is_folder else links.placed(repo, path, own)
+            found.append(each._replace(links=tuple(placed)))
+    return sorted(found, key=lambda each: all(link.inferred for link in each.links))
+
+
+def in_force(repo: Repository, path: str) -> list[Decision]:
+    """See `about`."""
     decisions = every(repo.root)
     gone = replaced(decisions)
-    found = [
-        each._replace(links=links)
-        for each in decisions
-        if each.id not in gone and (links := tuple(k for k in each.links if k.path == path))
-    ]
-    return sorted(found, key=lambda each: all(link.inferred for link in each.links))
+    return about(repo, path, [each for each in decisions if each.id not in gone])
