@@ -67,7 +67,7 @@ def test_each_harness_gets_the_steps_that_have_a_command_there(machine, monkeypa
     machine.git("remote", "add", "origin", "git@git.example.com:acme/shop.git")
     monkeypatch.setenv("HOME", str(machine.home))
     has = {name: set(registry.setup(name).companions(str(machine.repo))) for name in HARNESSES}
-    missing = {"matchblox"} | (set().union(*has.values()) - has[harness])
+    missing = {"matchblox", "share-decisions"} | (set().union(*has.values()) - has[harness])
     assert "autocompact" in has["claude"] and "matchblox-setup" not in has["codex"]
     assert walk(machine, harness) == [step for step in BY_ID if step not in missing]
     assert machine.builder("next", "--json", "--harness", harness).stdout == "null\n"
