@@ -9,7 +9,7 @@ from builder_core.record.line import Line
 from builder_core.system.repository import Repository
 from builder_core.why import later, links, shared
 from builder_core.why.decision import Decision, Link, from_record, links_in
-from builder_core.why.history import History
+from builder_core.why.history import History, later_names
 
 
 def _joined(*groups: tuple[Link, ...]) -> tuple[Link, ...]:
@@ -76,3 +76,15 @@ def in_force(repo: Repository, path: str) -> list[Decision]:
     decisions = every(repo.root)
     gone = replaced(decisions)
     return about(repo, path, [each for each in decisions if each.id not in gone])
+
+
+def decided_paths(repo: Repository) -> list[str]:
+    """The files and folders that can have a decision in force, under their present names too."""
+    decisions = every(repo.root)
+    old = replaced(decisions)
+    linked = [(k, each.at) for each in decisions if each.id not in old for k in each.links]
+    paths = {link.path for link, _ in linked}
+    absent = {path for path in paths if not os.path.lexists(os.path.join(repo.root, path))}
+    if gone := [(link, at) for link, at in linked if link.path in absent]:
+        paths |= later_names(repo, [link for link, _ in gone], min(at for _, at in gone))
+    return sorted(paths)

@@ -13,6 +13,8 @@ from builder_core.why.decision import Link
 RAW = ("--raw", "-z", "--no-abbrev", "-M", "--no-ext-diff", "--no-relative")
 LOG = ("log", *RAW, "--no-show-signature", "--root", "--format=%H %ct")
 _SECONDS = 30
+#: Another branch can have renamed a file before the decision, and be merged after it.
+_BRANCH_SECONDS = 30 * 24 * 3600
 
 
 class Change(NamedTuple):
@@ -43,6 +45,18 @@ def changes(text: str) -> Iterator[Change]:
 def _log(repo: Repository, path: str) -> list[Change]:
     asked = (*LOG, "--follow", "--", f":(literal){path}")
     return list(changes(git.run(repo.root, *asked, seconds=_SECONDS).out))
+
+
+def later_names(repo: Repository, gone: list[Link], since: float) -> set[str]:
+    """Each name that the files of those links can have had after that time."""
+    start = f"--max-age={max(int(since) - _BRANCH_SECONDS, 0)}"
+    calls = [(*LOG, start, "--diff-filter=AR", "--reverse"), ("diff", "--cached", *RAW)]
+    names, blobs = {link.path for link in gone}, {link.blob for link in gone} - {""}
+    for result in git.run_all(repo.root, calls, _SECONDS):
+        for change in changes(result.out):
+            if change.source in names or change.blob in blobs:
+                names.add(change.path)
+    return names
 
 
 class History:

@@ -14,7 +14,7 @@ from builder_core.system.repository import Repository
 from builder_core.why import decision
 
 #: The kind of a record that adds links. Its topic is the id of the decision.
-KIND = "links"
+KIND = "link"
 _OPEN_SECONDS = 14 * 24 * 3600
 #: Commits that follow the first one this closely are parts of one change.
 _SERIES_SECONDS = 3600
