@@ -155,7 +155,7 @@ def test_an_outbox_in_a_repository_below_the_sessions_folder_is_collected(machin
     with machine.sandbox():
         said = machine.builder("decide", "a", "--why", "b").stderr
     machine.hook("post-tool", "codex", {"cwd": str(machine.root), "tool_response": said})
-    assert machine.sql("SELECT kind FROM records") == [("decision",)]
+    assert machine.sql("SELECT count(*) FROM records WHERE kind = 'decision'") == [(1,)]
 
 
 def test_finished_and_old_work_is_left_out(machine):

@@ -3,15 +3,22 @@
 from __future__ import annotations
 
 from builder_core.errors import BuilderError
-from builder_core.ledger import outbox, store
+from builder_core.ledger import folders, outbox, store
 from builder_core.ledger.record import Record
 from builder_core.text import payload
+
+_ALWAYS = (float("-inf"), float("inf"))
 
 
 def insert(*records: Record) -> None:
     """Write to the ledger itself. A record that is there already is not added again."""
-    rows = [(r.id, r.kind, r.repository, r.topic, r.at, payload.dumps(r.data)) for r in records]
+    notes = folders.notes(records)
+    rows = [
+        (r.id, r.kind, r.repository, r.topic, r.at, payload.dumps(r.data))
+        for r in (*records, *notes)
+    ]
     with store.writing() as db:
+        db.executemany("DELETE FROM records WHERE id = ?", [(note.id,) for note in notes])
         db.executemany(
             "INSERT OR IGNORE INTO records (id, kind, repository, topic, at, data)"
             " VALUES (?, ?, ?, ?, ?, ?)",
@@ -55,6 +62,7 @@ class Reader:
     def __init__(self, cwd: str) -> None:
         # The outbox comes first. A record that a hook moves meanwhile is then seen, not missed.
         self._waiting = outbox.waiting(cwd)
+        self._folders: dict[str, list[str]] = {}
 
     def __enter__(self) -> Reader:
         self._transaction = store.reading()
@@ -63,6 +71,12 @@ class Reader:
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         self._transaction.__exit__(kind, error, trace)
+
+    def folders(self, repository: str) -> list[str]:
+        """Each folder under which the ledger can hold this repository's work. Its own is first."""
+        if repository not in self._folders:
+            self._folders[repository] = folders.same(self._db, repository)
+        return self._folders[repository]
 
     def find(
         self,
@@ -73,18 +87,40 @@ class Reader:
         *,
         holding: str = "",
         without: str = "",
+        during: tuple[float, float] | None = None,
     ) -> list[Record]:
         """The newest first. With no topic, those of every topic.
 
         `holding` and `without` each name a plain word that is a whole key or value in the data.
+        The work of each folder of the repository counts. `during` gives a start and an end, and
+        leaves out the other folders, because each has its own times.
         """
+        is_shared = repository and kind in folders.SHARED_KINDS and not during
+        words = {f'"{word}"': has for word, has in ((holding, True), (without, False)) if word}
+        found = [
+            record
+            for folder in (self.folders(repository) if is_shared else [repository])
+            for record in self._find(kind, topic, folder, limit, words, during or _ALWAYS)
+        ]
+        found.sort(key=lambda record: record.at, reverse=True)
+        return found if limit < 0 else found[:limit]
+
+    def _find(
+        self,
+        kind: str,
+        topic: str | None,
+        repository: str,
+        limit: int,
+        words: dict[str, bool],
+        during: tuple[float, float],
+    ) -> list[Record]:
         where = "kind = ? AND repository = ?" + ("" if topic is None else " AND topic = ?")
         values = (kind, repository) if topic is None else (kind, repository, topic)
-        words = {f'"{word}"': has for word, has in ((holding, True), (without, False)) if word}
+        where += " AND at >= ? AND at < ?"
         where += "".join(f" AND {'' if has else 'NOT '}instr(data, ?)" for has in words.values())
         rows = self._db.execute(
             f"SELECT id, topic, at, data FROM records WHERE {where} ORDER BY at DESC LIMIT ?",
-            (*values, *words, limit),
+            (*values, *during, *words, limit),
         ).fetchall()
         found = {
             r["id"]: Record(
@@ -92,13 +128,12 @@ class Reader:
             )
             for r in rows
         }
-        for record in self._waiting:
+        for record in (each for each in self._waiting if during[0] <= each.at < during[1]):
             if (record.kind, record.repository, record.topic)[: len(values)] == values and all(
                 (word in payload.dumps(record.data)) == has for word, has in words.items()
             ):
                 found[record.id] = record
-        newest = sorted(found.values(), key=lambda record: record.at, reverse=True)
-        return newest if limit < 0 else newest[:limit]
+        return list(found.values())
 
     def latest(self, kind: str, topic: str | None = None, repository: str = "") -> Record | None:
         return next(iter(self.find(kind, topic, repository, limit=1)), None)

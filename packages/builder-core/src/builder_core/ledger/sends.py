@@ -105,17 +105,25 @@ def _ended(entries: list[Entry], call: str, state: str, if_held: str, at: float)
     ]
 
 
-def newest(limit: int, repository: str | None = None, since: float = 0) -> list[Entry]:
-    """Oldest first, with those of the backlog. With no repository, those of all."""
+def newest(
+    limit: int, repository: str | None = None, since: float = 0, branches: tuple[str, ...] = ()
+) -> list[Entry]:
+    """Oldest first, with those of the backlog. With no repository, those of all.
+
+    With `branches`, only the sends from one of them, or from no branch.
+    """
+    names = (*branches, "") if branches else ()
+    among = f" AND coalesce(branch, '') IN ({', '.join('?' * len(names))})" if names else ""
     changes = backlog.waiting().values()
     with store.reading() as db:
         rows = db.execute(
             f"SELECT {_COLUMNS} FROM sends WHERE (? IS NULL OR repository = ?) AND at >= ?"
-            " ORDER BY id DESC LIMIT ?",
-            (repository, repository, since, limit),
+            f"{among} ORDER BY id DESC LIMIT ?",
+            (repository, repository, since, *names, limit),
         ).fetchall()
         late = [entry for change in changes for entry in _new_entries(db, change)]
     found = [Entry(*row) for row in reversed(rows)]
+    late = [e for e in late if not names or (e.branch or "") in names]
     found += [e for e in late if repository in (None, e.repository) and e.at >= since]
     for change in changes:
         if "end" in change:

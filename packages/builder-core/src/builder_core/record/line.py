@@ -4,11 +4,8 @@ from __future__ import annotations
 
 import os
 
-from builder_core.record import reflog
-from builder_core.system import repository
-
-_RENAMED = "Branch: renamed refs/heads/"
-_FOREVER = float("inf")
+from builder_core.record.lineage import FOREVER, Lineage
+from builder_core.system import origin, repository
 
 
 class Line:
@@ -20,19 +17,33 @@ class Line:
         self.branch = self.found.branch() if self.found else None
         #: The topic of a new record. A branch name holds no space, so the two forms cannot meet.
         self.name = self.branch or (f"detached {self.found.root}" if self.found else "")
+        self._lineages: dict[str, Lineage | None] = {}
 
-    def spans(self) -> list[tuple[str, float, float]]:
-        """Each name, and from when to when it meant this line.
+    def lineage(self, folder: str) -> Lineage | None:
+        """The past of this branch in one folder of the repository. None if it is not on this line.
 
-        git moves a branch's reflog when it renames the branch, and starts a new one when a name
-        is used again. So the reflog has both facts, and builder writes nothing in .git.
+        Two clones that each made a branch of one name are not on one line.
         """
-        moves = reflog.of_branch(self.found, self.branch) if self.found and self.branch else []
-        spans, start = [], 0.0
-        for number, (second, message) in enumerate(moves):
-            if message.startswith(_RENAMED):
-                spans.append((message[len(_RENAMED) :].partition(" ")[0], start, second + 1.0))
-                start = float(second)
-            elif number == 0 and message.startswith("branch: Created"):
-                start = float(second)
-        return [*spans, (self.name, start, _FOREVER)]
+        if folder not in self._lineages:
+            self._lineages[folder] = self._lineage(folder)
+        return self._lineages[folder]
+
+    def _lineage(self, folder: str) -> Lineage | None:
+        if not self.found or not self.branch:
+            return None
+        if folder == self.repository:
+            return Lineage(self.found, self.branch)
+        own, clone = Lineage(self.found, self.branch), origin.at(folder)
+        theirs = Lineage(clone, self.branch) if clone else None
+        if theirs and theirs.has_log:
+            return None if theirs.is_made_here and own.is_made_here else theirs
+        if not own.is_made_here:  # the branch is older than this folder's copy of it
+            own.spans[0] = (own.spans[0][0], 0.0, own.spans[0][2])
+        return own
+
+    def spans(self, folder: str = "") -> list[tuple[str, float, float]]:
+        """Each name, and from when to when it meant this line in a folder. Default: this one."""
+        folder = folder or self.repository
+        if lineage := self.lineage(folder):
+            return lineage.spans
+        return [(self.name, 0.0, FOREVER)] if folder == self.repository else []

@@ -32,7 +32,19 @@ def of_branch(repo: Repository, branch: str) -> list[tuple[int, str]]:
     """The second and the message of each move, oldest first."""
     if _is_table(repo):
         return _from_table(repo, f"refs/heads/{branch}")
-    path = os.path.join(repo.common_folder, "logs/refs/heads", branch)
+    return _from_file(os.path.join(repo.common_folder, "logs/refs/heads", branch))
+
+
+def of_head(repo: Repository) -> list[tuple[int, str]]:
+    """As `of_branch`, for this worktree's HEAD."""
+    return _from_table(repo, "HEAD") if _is_table(repo) else _from_file(_head_file(repo))
+
+
+def is_authoring(message: str) -> bool:
+    return message.startswith(_AUTHORING)
+
+
+def _from_file(path: str) -> list[tuple[int, str]]:
     text = files.read(path) if os.path.isfile(path) else ""
     rows = (row.partition("\t") for row in text.split("\n"))
     moves = ((head.split(" ")[-2:][0], message) for head, _, message in rows)
@@ -50,7 +62,7 @@ def has_authored(repo: Repository, since: int) -> bool:
     """Whether a commit was made here after that position. With no log, one can have been."""
     if _is_table(repo):
         moves = _from_table(repo, "HEAD")
-        return not moves or any(message.startswith(_AUTHORING) for _, message in moves[since:])
+        return not moves or any(is_authoring(message) for _, message in moves[since:])
     if not os.path.isfile(_head_file(repo)):
         return True
     with open(_head_file(repo), "rb") as file:

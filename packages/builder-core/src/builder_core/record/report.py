@@ -8,6 +8,7 @@ from typing import Any
 from builder_core.checks import runs
 from builder_core.ledger import sends
 from builder_core.ledger.record import Record
+from builder_core.ledger.records import Reader
 from builder_core.record.line import Line
 from builder_core.record.proof import FRESH, Check, Proof, result
 from builder_core.record.weakened import shown
@@ -64,14 +65,19 @@ def _outside(work: Work) -> list[dict[str, Any]]:
     line = work.line
     firsts = [record.at for record in (work.goal, *work.decisions) if record]
     since = max(work.start, min([time.time(), *firsts]) - _SENDS_BEFORE_SECONDS)
-    entries = [
-        entry
-        for entry in sends.newest(_MAX_SENDS, line.repository, since)
-        if entry.destination
-        and any(
-            (entry.branch or line.name) == name and a <= entry.at < z for name, a, z in line.spans()
-        )
-    ]
+    with Reader(line.cwd) as reader:
+        folders = reader.folders(line.repository)
+    entries = []
+    for folder in folders:
+        spans = line.spans(folder)
+        names = tuple(name for name, _, _ in spans)
+        entries += [
+            entry
+            for entry in (sends.newest(_MAX_SENDS, folder, since, names) if names else ())
+            if entry.destination
+            and any((entry.branch or line.name) == n and a <= entry.at < z for n, a, z in spans)
+        ]
+    entries.sort(key=lambda entry: entry.at)
     last = {(entry.kind, entry.destination): entry for entry in entries}
     return [
         {

@@ -8,6 +8,7 @@ from builder_core.errors import BuilderError
 from builder_core.ledger.record import Record
 from builder_core.ledger.records import Reader
 from builder_core.record.line import Line
+from builder_core.system import origin
 from builder_core.text.quoting import one_line, quoted
 
 #: The key that marks the receipt of an observed run that is no named check.
@@ -17,6 +18,8 @@ _MAX_BYTES = 3600
 _MAX_DECISIONS = 10
 _READ_DECISIONS = 200
 _TREE_SECONDS = 0.25
+#: The kinds that go with the work to a new branch.
+_FOLLOWING = ("goal", "decision")
 
 
 def short_id(record: Record) -> str:
@@ -26,13 +29,21 @@ def short_id(record: Record) -> str:
 def on_line(
     reader: Reader, line: Line, kind: str, limit: int = -1, *, without: str = ""
 ) -> list[Record]:
-    """The newest first."""
-    found = {
-        record.id: record
-        for name, start, end in line.spans()
-        for record in reader.find(kind, name, line.repository, limit, without=without)
-        if start <= record.at < end
-    }
+    """The newest first, from each folder of the repository."""
+    found: dict[str, Record] = {}
+    for folder in reader.folders(line.repository):
+        spans = line.spans(folder)
+        follows = line.lineage(folder) if kind in _FOLLOWING else None
+        if follows and (taken := follows.taken()):
+            name, start, end = taken
+            closed = reader.find("done", name, folder, 1, during=(start, end))
+            spans = [*spans, (name, closed[0].at if closed else start, end)]
+        for name, start, end in spans:
+            for each in reader.find(
+                kind, name, folder, limit, without=without, during=(start, end)
+            ):
+                if not (follows and follows.gave_away(each.at)):
+                    found[each.id] = each
     return sorted(found.values(), key=lambda record: record.at, reverse=True)
 
 
@@ -41,6 +52,10 @@ def superseded(decisions: list[Record]) -> dict[str, str]:
     return {
         d.data["supersedes"]: d.id for d in decisions if isinstance(d.data.get("supersedes"), str)
     }
+
+
+def _is_from_clone(record: Record, line: Line) -> bool:
+    return record.repository != line.repository and origin.at(record.repository) is not None
 
 
 class Work:
@@ -52,12 +67,17 @@ class Work:
     def __init__(self, line: Line, *, or_finished: bool = False, limit: int = -1) -> None:
         self.line = line
         with Reader(line.cwd) as reader:
-            ends = [record.at for record in on_line(reader, line, "done", 2)]
+            closings = on_line(reader, line, "done", 2)
             goals = on_line(reader, line, "goal", 1)
             decisions = on_line(reader, line, "decision", limit)
             proofs = on_line(reader, line, "proof", 1)
             # A test that builder only observed starts no work, and opens no closed work again.
             asked = on_line(reader, line, "proof", 1, without=UNASKED)
+        if any(goal.repository == line.repository for goal in goals):
+            # Two clones can do different work on one branch at one time.
+            goals = [each for each in goals if not _is_from_clone(each, line)]
+            closings = [each for each in closings if not _is_from_clone(each, line)]
+        ends = [record.at for record in closings]
         #: When the last record of any of these kinds was made.
         self.last_active = max((r[0].at for r in (goals, decisions, asked) if r), default=0.0)
         self.is_finished = bool(ends) and ends[0] >= self.last_active
