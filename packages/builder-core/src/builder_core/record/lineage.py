@@ -76,7 +76,7 @@ class Lineage:
     def taken(self) -> tuple[str, float, float] | None:
         """The parent's name, and from when to when its records belong to this branch."""
         stay = next(filter(self._began_with, self._stays()), None) if self.is_made_here else None
-        return stay and (stay.branch, stay.start, stay.end)
+        return (stay.branch, stay.start, stay.end) if stay else None
 
     def gave_away(self, at: float) -> bool:
         """Whether a new branch took the records of that moment from this trunk, and committed."""
