@@ -5,12 +5,19 @@ from __future__ import annotations
 from builder_core.commands.effects import PERSONS, OwnCall
 from builder_core.guards import reading, widening
 from builder_core.guards.classifier.send import Send
+from builder_core.guards.concern import Concern
+from builder_core.harness.events import Tool
+from builder_core.hooks import pre_tool
 from builder_core.shell.command import Command
 
 
 class Caller:
     def __init__(self, cwd: str, session: tuple[str, str] | None) -> None:
         self.cwd, self.session = cwd, session
+
+
+def concerns(tool: Tool, cwd: str, session: tuple[str, str] | None = None) -> list[Concern]:
+    return pre_tool.concerns(reading.Reading(tool, cwd), cwd, session)
 
 
 def is_builder(command: Command) -> bool:
