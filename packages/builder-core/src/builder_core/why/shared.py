@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import json
 import os
 import stat
 from collections.abc import Iterator
+from typing import Any
 
 from builder_core.config import Project
 from builder_core.errors import BuilderError
-from builder_core.system import files
+from builder_core.system import cache, files, git
 from builder_core.system.repository import Repository
 from builder_core.text.quoting import quoted
-from builder_core.why import decision_file
-from builder_core.why.decision import Decision
+from builder_core.why import carried, decision_file
+from builder_core.why.decision import Decision, Link
 
+_GROUP = "decision-files"
 _MAX_BYTES = 256 * 1024
 _NO_RECORDS = ("readme.md", "index.md", "template.md", "adr-template.md")
 
@@ -61,21 +64,65 @@ def _parsed(root: str, file: str, info: os.stat_result) -> Decision:
     return decision_file.parse(text, file)
 
 
+def _row(root: str, file: str, info: os.stat_result, known: list[Any] | None) -> list[Any]:
+    """A file's stamp, and its decision's fields or the cause that it has none."""
+    stamp = f"{info.st_ino} {info.st_size} {info.st_ctime_ns}"
+    if known and known[0] == stamp:
+        return known
+    try:
+        return [stamp, _parsed(root, file, info)]
+    except ValueError as error:
+        return [stamp, str(error)]
+
+
 def read(repo: Repository) -> tuple[list[Decision], list[str]]:
     """The decisions, newest first, and a message for each file that gives none."""
     try:
         place = folder(repo)
     except BuilderError as error:
         return [], [str(error)]
+    if place is None:
+        return [], []
+    # Another release can read a file in another way.
+    key = decision_file.own_id(f"{repo.root}/{place} {os.path.getmtime(decision_file.__file__)}")
+    known = cache.load(_GROUP, key)
+    earlier = known.get("files", {})
+    rows = {
+        file: _row(repo.root, file, info, earlier.get(file))
+        for file, info in sorted(_entries(repo.root, place))
+    }
     found: dict[str, Decision] = {}
     problems = []
-    for file, info in sorted(_entries(repo.root, place)) if place else ():
-        try:
-            decision = _parsed(repo.root, file, info)
-        except ValueError as error:
-            problems.append(f"{quoted(file)} {error}, so builder skips it. Correct that file.")
+    for file, (_, fields) in rows.items():
+        if isinstance(fields, str):
+            problems.append(f"{quoted(file)} {fields}, so builder skips it. Correct that file.")
             continue
-        if decision.id in found:  # a person started from a copy of another file
-            decision = decision._replace(id=decision_file.own_id(file))
-        found[decision.id] = decision
+        each = Decision(*fields)
+        # A person can start from a copy of another file.
+        id = decision_file.own_id(file) if each.id in found else each.id
+        found[id] = each._replace(id=id, links=tuple(Link(*link) for link in each.links))
+    commits = known.get("commits", {})
+    if waiting := list(filter(carried.is_open, found.values())):
+        try:
+            commits = carried.refreshed(repo, place, commits)
+        except BuilderError as error:
+            problems.append(str(error))
+        found.update({each.id: carried.linked(each, commits) for each in waiting})
+    if (now := {"files": rows, "commits": commits}) != known:
+        cache.put(_GROUP, key, json.dumps(now), keep=7 * cache.DAY)
     return sorted(found.values(), key=lambda each: -each.at), problems
+
+
+def add_links(repo: Repository, decision: Decision, links: list[Link]) -> None:
+    """Put later links in a decision's file, unless git has that file or a person changed it."""
+    try:
+        file = f"{folder(repo)}/{decision_file.name(decision)}"
+        written = _parsed(repo.root, file, os.lstat(os.path.join(repo.root, file)))
+        if files.read(os.path.join(repo.root, file)) != decision_file.render(written):
+            return
+        if not git.output(repo.root, "ls-files", "--", f":(literal){file}"):
+            own = {link.path for link in written.links}
+            new = tuple(link for link in links if link.path not in own)
+            write(repo, written._replace(links=written.links + new))
+    except (BuilderError, OSError, ValueError):
+        pass  # the ledger has the links, and `read` names a bad file
