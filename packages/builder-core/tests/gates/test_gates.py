@@ -194,3 +194,15 @@ def test_a_wrong_call_names_its_fix(machine):
     machine.git("clone", "-q", "--depth=1", "--no-single-branch", machine.repo.as_uri(), shallow)
     said = machine.builder("gate", "range", f"{base}..HEAD", cwd=shallow, code=2).stderr
     assert "git fetch --unshallow" in said
+
+
+def test_a_decision_that_is_committed_after_the_proof_does_not_stop_a_push(machine):
+    gated(machine, checks={"test": "true"}, gates={"proof": True}, decisions="docs/decisions")
+    add_remote(machine)
+    machine.git("add", "-A")
+    machine.git("commit", "-q", "--allow-empty", "-m", "chore: save")
+    machine.builder("prove")
+    machine.builder("decide", "Store cents", "--why", "Floats round")
+    machine.git("add", "docs/decisions")
+    passes(commit(machine))
+    passes(push(machine, "main"))

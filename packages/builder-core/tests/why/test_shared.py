@@ -25,12 +25,12 @@ def decide(machine, what, *words, **options):
 
 
 def in_a_clone(machine, *options):
-    """What `why` says of a.py and b.py, to a teammate with an empty home."""
+    """The decisions on a.py and on b.py, for a teammate with an empty home."""
     clone, home = machine.root / "clone", machine.root / "other-home"
     home.mkdir()
     machine.git("clone", "-q", *options, f"file://{machine.repo}", clone)
     return [
-        machine.builder("why", path, cwd=clone, env={"HOME": home}).stdout
+        machine.builder("decisions", path, cwd=clone, env={"HOME": home}).stdout
         for path in ("a.py", "b.py")
     ]
 

@@ -75,7 +75,7 @@ def _settle(cwd: str) -> None:
         ]
     if not waiting:
         return
-    from builder_core.why import links
+    from builder_core.why import links, shared
 
     moves = _moves(repo)
     written = links.uncommitted(repo, min(record.at for record, _ in waiting))
@@ -90,3 +90,4 @@ def _settle(cwd: str) -> None:
         if found:
             data = {"links": decision.stored_links(tuple(found)), "carried": is_carried}
             records.insert(Record(KIND, record.id, data, line.repository))
+            shared.add_links(repo, decision.from_record(record), found)
