@@ -54,7 +54,7 @@ def test_damage_gives_a_decision_or_a_cause():
     ],
 )
 def test_links_as_people_write_them(front):
-    found = parse(f"\n---\n{front}\n---\n# Cents\nFloats round.", "f")
+    found = parse(f"\n---\n{front}\n---\n#\xa0Cents\nFloats round.", "f")
     assert (found.what, found.why, found.by) == ("Cents", "Floats round.", "person")
     assert set(found.links) == {Link("src/a.py", 12), Link("b c")}
 
