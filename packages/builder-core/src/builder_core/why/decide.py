@@ -35,10 +35,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--about",
-        metavar="PATH[:LINE]",
+        metavar="PLACE",
         action="append",
         default=[],
-        help="the code that it is about; give it once for each; default: what this work changes",
+        help="its code: PATH or PATH:LINE; give it once for each; default: what the work changes",
     )
     output.add_json(parser)
 
