@@ -6,6 +6,8 @@ each fact, and builder writes nothing in .git. They count in whole seconds.
 
 from __future__ import annotations
 
+import bisect
+
 from builder_core.record import reflog
 from builder_core.system.repository import Repository
 
@@ -49,6 +51,10 @@ class Lineage:
     def __init__(self, repo: Repository, branch: str) -> None:
         self._repo, self._branch = repo, branch
         self._read: list[_Stay] | None = None
+        #: The stays on this branch that led to a commit on another one, and the end of each.
+        self._left: list[_Stay] | None = None
+        self._ends: list[float] = []
+        self._children: dict[str, Lineage] = {}
         moves = reflog.of_branch(repo, branch)
         self.has_log = bool(moves)
         #: Each name, and from when to when it meant this branch. The oldest first.
@@ -58,7 +64,7 @@ class Lineage:
             if message.startswith(_RENAMED):
                 self.spans.append((message[len(_RENAMED) :].partition(" ")[0], start, second + 1.0))
                 start = float(second)
-            elif message.startswith(_CREATED):  # a reftable can keep the log of a deleted branch
+            elif message.startswith(_CREATED):
                 self.spans, start, source = [], float(second), message[len(_CREATED) :]
         self.spans.append((branch, start, FOREVER))
         #: False for the first branch of a repository, and for the copy of a remote's branch.
@@ -82,10 +88,15 @@ class Lineage:
         """Whether a new branch took the records of that moment from this trunk, and committed."""
         if self.is_made_here:  # a branch keeps its record when another one is stacked on it
             return False
-        for stay in self._stays():
-            if stay.branch == self._branch and stay.led_to_commit and stay.start <= at < stay.end:
-                child = Lineage(self._repo, stay.target)
-                is_gone = not child.has_log or child.spans[0][1] > stay.second
-                if is_gone or (child.is_made_here and child._began_with(stay)):
-                    return True
-        return False
+        if self._left is None:
+            left = (s for s in self._stays() if s.branch == self._branch and s.led_to_commit)
+            self._left = sorted(left, key=lambda stay: stay.end)
+            self._ends = [stay.end for stay in self._left]
+        number = bisect.bisect_right(self._ends, at)
+        if number == len(self._left) or at < (stay := self._left[number]).start:
+            return False
+        if stay.target not in self._children:
+            self._children[stay.target] = Lineage(self._repo, stay.target)
+        child = self._children[stay.target]
+        is_gone = not child.has_log or child.spans[0][1] > stay.second
+        return is_gone or (child.is_made_here and child._began_with(stay))
