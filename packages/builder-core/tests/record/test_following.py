@@ -155,3 +155,12 @@ def test_the_report_has_a_send_after_many_on_another_branch(machine, session):
         " command, 'run' FROM n, sends"
     )
     assert len(before) == 1 and machine.json("report")["outside"] == before
+
+
+def test_a_link_that_came_after_the_decision_moves_too(machine):
+    machine.builder("decide", "cents", "--why", "Exact")
+    machine.git("add", machine.write("price.py", "CENTS = 100\n"))
+    commit(machine)
+    assert len(machine.json("decisions", "price.py")) == 1
+    machine.repo = machine.repo.rename(machine.root / "moved")
+    assert len(machine.json("decisions", "price.py")) == 1

@@ -13,7 +13,7 @@ from builder_core.system import origin
 from builder_core.text import payload
 
 #: The kinds that belong to the work. Each other kind stays with its folder.
-SHARED_KINDS = ("goal", "decision", "done", "base", "proof")
+SHARED_KINDS = ("goal", "decision", "link", "done", "base", "proof")
 _NOTE = "folder"
 
 
