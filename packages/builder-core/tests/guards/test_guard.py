@@ -171,6 +171,7 @@ def test_approve_works_only_from_the_persons_terminal(machine, session):
         "python3 -m builder_core off",
         "bash -c 'builder uninstall'",
         "builder team remove",
+        "builder ledger restore old.db",
         "echo '{}' | builder hook prompt --harness codex",
         "claude plugin disable builder@builder",
         "touch ~/.config/builder/off/everywhere",

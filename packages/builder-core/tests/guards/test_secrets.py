@@ -56,6 +56,14 @@ def test_a_removed_key_is_held_and_one_yes_covers_it_from_then_on(machine, agent
     assert not any(key().encode() in p.read_bytes() for p in machine.state.glob("ledger.db*"))
 
 
+def test_a_yes_for_a_secret_outlasts_pruning(machine, agent):
+    commit(machine, "app.py", key())
+    agent.say(f"yes {agent.code(PUSH)}")
+    machine.sql("UPDATE holds SET at = 1, approved = 2")
+    machine.builder("ledger", "prune")
+    assert agent.passes(PUSH)
+
+
 def test_one_yes_covers_the_push_and_its_secret_but_not_a_later_secret(machine, session):
     agent = session()
     agent.say(f"yes {agent.code(PUSH)}")

@@ -49,6 +49,8 @@ EFFECTS = {
     **dict.fromkeys(("rules add", "rules preset", "rules remove"), PERSONS),
     "fleet brief": WORK,
     "undo": WORK,
+    **dict.fromkeys(("ledger backup", "ledger prune"), WORK),
+    "ledger restore": PERSONS,
     "undo --forget": PERSONS,
     "reach person": NOTICE,
     "prove": Effect("runs", runs="commands.effects:_proved"),

@@ -67,6 +67,15 @@ JOBS = {
         "prove": Route("record.prove", "Run a check and keep its receipt", "prove -- make test"),
         "report": Route("record.commands:report", "Report on this work", "report --markdown"),
         "undo": Route("undo.command", "Bring back work that a call destroyed", "undo --list"),
+        "ledger backup": Route(
+            "commands.ledger:backup", "Copy the ledger to a new file", "ledger backup FILE"
+        ),
+        "ledger restore": Route(
+            "commands.ledger:restore", "Put a backup in the ledger's place", "ledger restore FILE"
+        ),
+        "ledger prune": Route(
+            "commands.ledger:prune", "Drop old holds and output; shrink the file", "ledger prune"
+        ),
     },
     "Sessions": {
         "status": Route("status.command", "Show what waits, the work and the sessions", "status"),

@@ -11,7 +11,7 @@ from builder_core.errors import BuilderError
 from builder_core.guards import policy, preset
 from builder_core.harness.events import Event, Verdict
 from builder_core.hooks import unknown
-from builder_core.ledger import rules, store
+from builder_core.ledger import pruning, rules, store
 from builder_core.presence import sessions as presence
 from builder_core.record import work
 from builder_core.record.line import Line
@@ -95,6 +95,8 @@ def answer(event: Event) -> Verdict:
             causes.append(hooklog.cause(error))
     for cause in dict.fromkeys(causes):
         hooklog.add_failure(event.harness, event.kind, cause)
+    with contextlib.suppress(store.UnavailableError):  # the next start tries again
+        pruning.step_if_due()
     line = _failed(causes[0]) if causes else ""
     given = text.compose(_soul(event), {**parts, "a failure (see `builder doctor`)": line})
     return Verdict(context=given, notice=line)

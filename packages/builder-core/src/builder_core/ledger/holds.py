@@ -8,12 +8,15 @@ import sqlite3
 import time
 from typing import Any, NamedTuple
 
+from builder_core.ledger import damage
+
 #: How long a held call waits for its yes, and how long a yes then lasts.
 PENDING_SECONDS = 24 * 3600
 YES_SECONDS = 600
 
 _LETTERS = "abcdefghjkmnpqrstuvwxyz"  # i, l and o look like digits
 _WAITS = "approved IS NULL AND used IS NULL AND at > ?"
+_HAS_FINDINGS = """instr(about, '"findings": [[')"""
 
 
 class Hold(NamedTuple):
@@ -33,7 +36,8 @@ def _all(db: sqlite3.Connection, where: str, *values: object) -> list[Hold]:
     """Newest first."""
     columns = "id, code, harness, session, about, at, action"
     rows = db.execute(f"SELECT {columns} FROM holds WHERE {where} ORDER BY at DESC", values)
-    return [Hold(r[0], r[1], r[2], r[3], json.loads(r[4]), r[5], r[6]) for r in rows]
+    whole = ((row, about) for row in rows if (about := damage.about_of(row)))
+    return [Hold(r[0], r[1], r[2], r[3], about, r[5], r[6]) for r, about in whole]
 
 
 def _one(db: sqlite3.Connection, where: str, *values: object) -> Hold | None:
@@ -64,10 +68,16 @@ def with_findings(db: sqlite3.Connection) -> list[tuple[Hold, bool, str | None]]
         " FROM holds h WHERE id = ?"
     )
     found = []
-    for hold in _all(db, "instr(about, ?)", '"findings": [['):
+    for hold in _all(db, _HAS_FINDINGS):
         has_yes, call = db.execute(query, (hold.id,)).fetchone()
         found.append((hold, bool(has_yes), call if hold.about.get("at_prompt") else None))
     return found
+
+
+def drop_before(db: sqlite3.Connection, at: float, limit: int) -> int:
+    """A hold of a secret stays, because the yes for its findings lasts."""
+    old = f"SELECT id FROM holds WHERE at < ? AND NOT {_HAS_FINDINGS} LIMIT ?"
+    return db.execute(f"DELETE FROM holds WHERE id IN ({old})", (at, limit)).rowcount
 
 
 def close(db: sqlite3.Connection, answered: list[Hold]) -> None:

@@ -31,6 +31,10 @@ _KINDS: dict[str, dict[str, type]] = {
 }
 
 
+def has_fields(kind: str, data: dict[str, object]) -> bool:
+    return all(isinstance(data.get(key), type) for key, type in _KINDS.get(kind, {}).items())
+
+
 def folder(cwd: str) -> str:
     return os.path.join(repository.project_root(cwd), _FOLDER)
 
@@ -83,11 +87,10 @@ def _read(path: str) -> Record | None:
             return None
         record = Record(**payload.loads(files.read(path)))
         texts = (record.kind, record.topic, record.repository, record.id)
-        fields = _KINDS[record.kind].items()
         "".join(texts).encode()
         record.at = min(float(record.at), time.time())
         is_whole = record.at > 0 and isinstance(record.data, dict)
-        is_whole = is_whole and all(isinstance(record.data[key], t) for key, t in fields)
+        is_whole = is_whole and record.kind in _KINDS and has_fields(record.kind, record.data)
     except (OSError, ValueError, TypeError, KeyError, OverflowError):
         return None
     return record if is_whole and os.path.basename(path) == f"{record.id}.json" else None

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from builder_core.errors import BuilderError
-from builder_core.ledger import folders, outbox, store
+from builder_core.ledger import damage, folders, outbox, store
 from builder_core.ledger.record import Record
 from builder_core.text import payload
 
@@ -118,16 +120,11 @@ class Reader:
         values = (kind, repository) if topic is None else (kind, repository, topic)
         where += " AND at >= ? AND at < ?"
         where += "".join(f" AND {'' if has else 'NOT '}instr(data, ?)" for has in words.values())
-        rows = self._db.execute(
-            f"SELECT id, topic, at, data FROM records WHERE {where} ORDER BY at DESC LIMIT ?",
-            (*values, *during, *words, limit),
-        ).fetchall()
-        found = {
-            r["id"]: Record(
-                kind, r["topic"], payload.loads(r["data"]), repository, r["id"], r["at"]
-            )
-            for r in rows
-        }
+        query = f"SELECT * FROM records WHERE {where} ORDER BY at DESC"
+        rows = self._db.execute(query, (*values, *during, *words))
+        whole = filter(None, map(damage.record_of, rows))
+        found = {record.id: record for record in islice(whole, None if limit < 0 else limit)}
+        rows.close()
         for record in (each for each in self._waiting if during[0] <= each.at < during[1]):
             if (record.kind, record.repository, record.topic)[: len(values)] == values and all(
                 (word in payload.dumps(record.data)) == has for word, has in words.items()

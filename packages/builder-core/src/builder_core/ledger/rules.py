@@ -9,7 +9,7 @@ from __future__ import annotations
 import sqlite3
 import time
 
-from builder_core.ledger import store
+from builder_core.ledger import damage, store
 
 
 class Rule:
@@ -61,11 +61,16 @@ def insert(
 def active(db: sqlite3.Connection) -> list[Rule]:
     rows = db.execute(
         "SELECT id, CASE WHEN -id IN (SELECT id FROM rules WHERE effect = 'ask')"
-        " THEN 'ask' ELSE effect END, kind, destination, repository, expires FROM rules"
+        " THEN 'ask' ELSE effect END AS effect, kind, destination, repository, expires FROM rules"
         " WHERE removed IS NULL AND (expires IS NULL OR expires > ?) ORDER BY id",
         (time.time(),),
     )
-    return [Rule(*row) for row in rows]
+    # Nobody knows what a damaged limit covered, so it asks about each send.
+    return [
+        Rule(*row) if damage.has_types(row) else Rule(row["id"], "ask", "any", "*", None, None)
+        for row in rows
+        if damage.has_types(row) or row["effect"] not in ("allow", "preset")
+    ]
 
 
 def read() -> list[Rule]:

@@ -8,7 +8,7 @@ import sqlite3
 import time
 from typing import Any, NamedTuple
 
-from builder_core.ledger import backlog, holds, store
+from builder_core.ledger import backlog, damage, holds, store
 
 
 class Entry(NamedTuple):
@@ -122,7 +122,7 @@ def newest(
             (repository, repository, since, *names, limit),
         ).fetchall()
         late = [entry for change in changes for entry in _new_entries(db, change)]
-    found = [Entry(*row) for row in reversed(rows)]
+    found = [Entry(*row) for row in reversed(rows) if damage.has_types(row)]
     late = [e for e in late if not names or (e.branch or "") in names]
     found += [e for e in late if repository in (None, e.repository) and e.at >= since]
     for change in changes:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 import re
+import shlex
 import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -15,7 +16,7 @@ from builder_core.config import Project
 from builder_core.errors import BuilderError
 from builder_core.harness import registry
 from builder_core.harness.contract import Adapter, Problem
-from builder_core.ledger import older, store
+from builder_core.ledger import damage, older, store
 from builder_core.plugin import harnesses, staleness
 from builder_core.switch import commands
 from builder_core.switch.state import off_scope, parts_off
@@ -23,6 +24,7 @@ from builder_core.system import files, hooklog, paths, process, repository
 from builder_core.text import times
 
 _RECENT_SECONDS = 24 * 3600
+_MOST_ROWS = 20
 
 
 def _skill_name(path: str) -> str:
@@ -95,6 +97,16 @@ def of_harness(adapter: Adapter) -> dict[str, Any]:
     return {**report, "problems": [problem._asdict() for problem in problems]}
 
 
+def _damaged_rows(table: str, ids: list[int]) -> Problem:
+    named = ", ".join(map(str, ids[:_MOST_ROWS]))
+    more = f", and {len(ids) - _MOST_ROWS:,} more" if ids[_MOST_ROWS:] else ""
+    delete = shlex.join(["sqlite3", store.path(), f"DELETE FROM {table} WHERE rowid IN ({named})"])
+    return Problem(
+        f"The ledger has damaged rows in its table {table}: rowid {named}{more}.",
+        f"Run `builder ledger restore FILE` with a backup, or delete them: {delete}",
+    )
+
+
 def of_state() -> list[dict[str, str]]:
     """Problems that belong to no one harness."""
     failures = _failures("unknown")
@@ -102,6 +114,7 @@ def of_state() -> list[dict[str, str]]:
     problems += staleness.old_git()
     try:
         store.check()
+        problems += [_damaged_rows(*each) for each in damage.rows().items()]
     except store.UnavailableError as error:
         problems.append(Problem(error.cause, error.fix))
     try:
