@@ -12,6 +12,8 @@ from builder_core.text import payload
 KEEP_DAYS = 30
 #: One step is short, because each other hook waits for its lock.
 _STEP = 1000
+#: A hook that waits for the lock looks at least this often.
+_PAUSE_SECONDS = 0.1
 #: The time of the newest receipt that a step has seen, and whether that step was the last.
 _PROGRESS = ("pruned", "ledger")
 
@@ -59,6 +61,7 @@ def everything() -> tuple[int, int]:
     while since is not None:
         dropped, outputs, since = _step(since, None)
         all_holds, all_outputs = all_holds + dropped, all_outputs + outputs
+        time.sleep(_PAUSE_SECONDS if since else 0)
     with store.writing() as db:
         db.commit()
         db.execute("VACUUM")
