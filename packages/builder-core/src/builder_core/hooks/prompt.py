@@ -6,6 +6,7 @@ from builder_core.errors import BuilderError
 from builder_core.guards import near_yes, yes_words
 from builder_core.harness import registry
 from builder_core.harness.events import Event, Verdict
+from builder_core.hooks import reasons
 from builder_core.record import observed, stop_gate
 from builder_core.switch import state as switch
 from builder_core.system import hooklog
@@ -36,6 +37,7 @@ def answer(event: Event) -> Verdict:
         observed.settle(event)
     except (BuilderError, OSError) as error:  # the stop gate is then silent, and the yes stands
         hooklog.add_failure(event.harness, event.kind, str(error))
+    reasons.before_turn(event)
     return verdict
 
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from itertools import islice
 
+from builder_core import ledger
 from builder_core.errors import BuilderError
 from builder_core.ledger import damage, folders, outbox, store
 from builder_core.ledger.record import Record
+from builder_core.system import cache
 from builder_core.text import payload
 
 _ALWAYS = (float("-inf"), float("inf"))
@@ -26,6 +28,8 @@ def insert(*records: Record) -> None:
             " VALUES (?, ?, ?, ?, ?, ?)",
             rows,
         )
+    if any(record.kind in ("decision", "link") for record in records):
+        cache.put(*ledger.DECIDED, "", keep=None)
 
 
 def collect(cwd: str) -> None:
