@@ -138,3 +138,12 @@ def test_a_damaged_ledger_only_delays_it(shop):
     assert edit(shop, "src/total.py") == ""
     shop.ledger.write_bytes(whole)
     assert "whole cents" in edit(shop, "src/total.py")
+
+
+def test_a_restored_ledger_brings_its_decisions(shop):
+    other = {"HOME": shop.root / "other"}
+    decide(shop, "Store whole cents", env=other)
+    shop.builder("ledger", "backup", shop.root / "copy.db", env=other)
+    assert edit(shop, "src/total.py") == ""
+    shop.builder("ledger", "restore", shop.root / "copy.db")
+    assert "whole cents" in edit(shop, "src/total.py")

@@ -9,7 +9,7 @@ from contextlib import closing
 from builder_core import ledger
 from builder_core.errors import BuilderError
 from builder_core.ledger import pruning, store
-from builder_core.system import files, paths
+from builder_core.system import cache, files, paths
 
 
 def make(target: str) -> None:
@@ -86,4 +86,5 @@ def restore(source: str) -> str | None:
         except (OSError, sqlite3.DatabaseError) as error:
             raise store.explain(error) from error
     pruning.forget_progress()
+    cache.put(*ledger.DECIDED, "", keep=None)
     return kept
