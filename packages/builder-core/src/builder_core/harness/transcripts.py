@@ -8,6 +8,8 @@ from builder_core.harness.contract import Provider as Provider
 from builder_core.system.records import Record
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
     from builder_core.harness.events import Tool
 
 
@@ -18,6 +20,48 @@ class Tokens(NamedTuple):
     output: int = 0
     cache_read: int = 0
     cache_write: int = 0
+
+
+class Usage(NamedTuple):
+    """What one model used: in one request, or in several that `add_usage` has summed."""
+
+    #: Empty if the log names none.
+    model: str
+    #: 0 if the log gives no time.
+    at: float
+    tokens: Tokens
+    #: The part of `tokens.cache_write` that is kept for an hour, at a higher price.
+    cache_write_1h: int = 0
+    #: In US dollars, if the log gives it.
+    cost: float | None = None
+    #: The harness's word for a service with its own prices, such as "fast".
+    tier: str = ""
+
+
+def add_usage(sums: list[Usage], new: Usage) -> list[Usage]:
+    """A new list, with one sum for each model and quarter of an hour.
+
+    Each time zone starts its day on a quarter, so a stored sum stays right in all of them.
+    """
+    new = new._replace(at=new.at // 900 * 900)
+    for place in reversed(range(len(sums))):
+        old = sums[place]
+        if (old.at, old.model, old.tier) == (new.at, new.model, new.tier):
+            if (old.cost is None) != (new.cost is None):
+                continue
+            both = new._replace(
+                tokens=Tokens(*map(sum, zip(old.tokens, new.tokens))),
+                cache_write_1h=old.cache_write_1h + new.cache_write_1h,
+                cost=None if old.cost is None else old.cost + (new.cost or 0),
+            )
+            return [*sums[:place], both, *sums[place + 1 :]]
+    return [*sums, new]
+
+
+class Todo(NamedTuple):
+    text: str
+    #: "pending", "in_progress" or "completed"
+    state: str
 
 
 class Log(NamedTuple):
@@ -40,9 +84,15 @@ class Requests(Record):
     """
 
     def __init__(
-        self, tokens: dict[str, Tokens] | None = None, is_first: bool = True, has_more: bool = False
+        self,
+        tokens: dict[str, Tokens] | None = None,
+        is_first: bool = True,
+        has_more: bool = False,
+        usage: dict[str, Usage] | None = None,
     ) -> None:
         self.tokens = {} if tokens is None else tokens
+        #: For the same ids, the model and the time too. It stands in for `Summary.usage`.
+        self.usage = {} if usage is None else usage
         #: The reading began at the top of the log, so it replaces all earlier ones.
         self.is_first = is_first
         #: The reading stopped early, to bound its memory. Call `summarize` again.
@@ -67,13 +117,15 @@ class Summary(Record):
         skipped: int = 0,
         resume: dict[str, Any] | None = None,
         requests: Requests | None = None,
+        usage: Iterable[Sequence[Any]] = (),
+        cut_by: str | None = None,
     ) -> None:
         self.cwd = cwd
         #: For a subagent, the id of its top-level session. Readers add its tokens to that one's.
         self.parent = parent
         self.branch = branch
         self.model = model
-        #: The start of the person's first message.
+        #: The name that the person gave the session, or else the start of their first message.
         self.title = title
         self.started = started
         self.updated = updated
@@ -87,6 +139,10 @@ class Summary(Record):
         #: The provider's own JSON notes, with which it can go on where it stopped.
         self.resume = {} if resume is None else resume
         self.requests = requests
+        #: `tokens` by model and time. The rows can come as the lists that JSON makes of them.
+        self.usage = [Usage(row[0], row[1], Tokens(*row[2]), *row[3:]) for row in usage]
+        #: As in `Turn`, while that error is the last thing that happened in the session.
+        self.cut_by = cut_by
 
 
 class ToolCall(Record):
@@ -134,6 +190,9 @@ class Turn(Record):
         tool: ToolCall | None = None,
         is_final: bool = False,
         branch: str | None = None,
+        plan: str | None = None,
+        todos: tuple[Todo, ...] | None = None,
+        cut_by: str | None = None,
     ) -> None:
         #: "person" is only what a person typed. "note" is the harness's own, such as a summary.
         #: The others are "agent" and "tool".
@@ -145,6 +204,12 @@ class Turn(Record):
         self.is_final = is_final
         #: For a tool call: the git branch at its start, if the log gives one for each call.
         self.branch = branch
+        #: The whole text of a plan that the person approved in this turn.
+        self.plan = plan
+        #: The whole to-do list after this turn, if the turn changed it.
+        self.todos = todos
+        #: For a note of an error that stopped the agent: "credit", "rate_limit" or "error".
+        self.cut_by = cut_by
 
 
 class Position(Record):
