@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 
     Row = dict[str, Any]
 
+RESUME = ("claude", "--resume")
+VERBATIM = True
+
 _REQUESTS_PER_READING = 20_000
 _OPEN_CALLS = 100
 _TITLE_CHARACTERS = 1000

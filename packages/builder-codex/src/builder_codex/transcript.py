@@ -9,6 +9,9 @@ from collections.abc import Iterator
 from builder_codex import adapter
 from builder_core.harness.transcripts import Log, Position, Summary, Turn
 
+RESUME = ("codex", "resume")
+VERBATIM = True
+
 _NAME = r"rollout-.*?([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}).*\.jsonl(?:\.zst)?"
 
 

@@ -14,6 +14,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+RESUME = ("copilot", "--resume")
+VERBATIM = True
+
 _TITLE_LENGTH = 1000
 _ARGUMENTS_LENGTH = 500
 _PLACES = ("session.start", "session.resume", "session.context_changed")

@@ -15,6 +15,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+RESUME = ("cursor-agent", "--resume")
+
 _FOLDER = "agent-transcripts"
 _PATTERNS = ("*.jsonl", "*/*.jsonl", "*/subagents/*.jsonl")
 _TITLE_LENGTH = 1000

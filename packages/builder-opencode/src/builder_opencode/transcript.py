@@ -14,6 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+RESUME = ("opencode", "--session")
+
 _TITLE_LENGTH = 1000
 
 

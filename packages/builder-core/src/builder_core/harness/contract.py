@@ -146,6 +146,9 @@ class Provider(Protocol):
     """`builder_<name>/transcript.py`. It only reads, in bounded memory, with the standard library.
 
     A log that is locked or has vanished raises BuilderError or OSError.
+
+    Two names are optional. `RESUME` is the words before a session's id in the command that resumes
+    it. `VERBATIM = True` says that each word of a turn stands in the log's own `.jsonl` file.
     """
 
     def logs(self) -> Iterable[Log]:

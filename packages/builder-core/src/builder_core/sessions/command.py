@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import argparse
 import json
+import shlex
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from builder_core.commands import output
 from builder_core.errors import BuilderError
@@ -36,6 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         verb.add_argument(
             "--limit", type=output.count, help=f"default: {_SHOWN_SESSIONS}; all for `list --json`"
         )
+        verb.add_argument("--resume", action="store_true", help="print each one's resume command")
     for verb in (listing, show, finding):
         output.add_json(verb)
 
@@ -51,6 +54,23 @@ def _time(seconds: float | None) -> str | None:
 
 def _label(text: str | None) -> str | None:
     return text and plain(text)
+
+
+@cache
+def _resume_words(harness: str) -> tuple[str, ...]:
+    return tuple(getattr(catalog.provider(harness), "RESUME", ()))
+
+
+def _resume(session: Session) -> str | None:
+    """A log names the id and the folder, so neither may become an option or a control."""
+    words, cwd = _resume_words(session.harness), session.summary.cwd
+    if not words or session.summary.parent or session.id.startswith("-"):
+        return None
+    command = shlex.join([*words, session.id])
+    if cwd and cwd.startswith("/"):
+        command = f"cd {shlex.quote(cwd)} && {command}"
+    # fish reads a backslash inside quotes in its own way.
+    return command if command.isprintable() and "\\" not in command else None
 
 
 def fields(session: Session) -> dict[str, object]:
@@ -74,10 +94,11 @@ def fields(session: Session) -> dict[str, object]:
         "subagents": [plain(log.id) for log in session.subagents],
         "skipped": None if session.problem else summary.skipped,
         "problem": session.problem,
+        "resume": _resume(session),
     }
 
 
-def _heading(session: Session) -> str:
+def _heading(session: Session, with_resume: bool = False) -> str:
     summary = session.summary
     facts = [
         plain(session.id),
@@ -88,8 +109,10 @@ def _heading(session: Session) -> str:
         f"(unreadable records: {summary.skipped})" if summary.skipped else "",
         "(could not be read)" if session.problem else "",
     ]
-    line = "  ".join(one_line(fact) for fact in facts if fact)
-    return f"{line}\n    {one_line(summary.title, 96)}" if summary.title else line
+    lines = ["  ".join(one_line(fact) for fact in facts if fact), one_line(summary.title or "", 96)]
+    if with_resume:
+        lines.append(_resume(session) or "(builder knows no command that resumes it)")
+    return "\n    ".join(filter(None, lines))
 
 
 def _print_array(items: Iterable[object], end: str = "") -> None:
@@ -114,7 +137,7 @@ def _list(options: argparse.Namespace) -> None:
     if options.json:
         _print_array(map(fields, found[: options.limit]))
     else:
-        shown = list(map(_heading, found[: options.limit or _SHOWN_SESSIONS]))
+        shown = [_heading(s, options.resume) for s in found[: options.limit or _SHOWN_SESSIONS]]
         _print_some(shown, len(found), "builder found no sessions.")
     choosing.warn(everything.problems)
 
@@ -130,7 +153,8 @@ def _search(options: argparse.Namespace) -> None:
     if options.json:
         _print_array(map(_hit_fields, hits[:limit]))
     else:
-        _print_some(list(map(_hit_text, hits[:limit])), len(hits), "No session holds those words.")
+        shown = [_hit_text(hit, options.resume) for hit in hits[:limit]]
+        _print_some(shown, len(hits), "No session holds those words.")
     choosing.warn(everything.problems + problems)
 
 
@@ -139,11 +163,11 @@ def _hit_fields(hit: search.Hit) -> dict[str, object]:
     return {**fields(hit.session), "matching_turns": hit.turns, "matches": first}
 
 
-def _hit_text(hit: search.Hit) -> str:
+def _hit_text(hit: search.Hit, with_resume: bool) -> str:
     lines = [f"    > {match.role}: {match.excerpt}" for match in hit.first]
     if hit.turns > len(lines):
         lines.append(f"    > and {hit.turns - len(lines):,} more")
-    return "\n".join([_heading(hit.session), *lines])
+    return "\n".join([_heading(hit.session, with_resume), *lines])
 
 
 def _turn_fields(turn: Turn) -> dict[str, object]:

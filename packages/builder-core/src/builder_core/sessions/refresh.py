@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from builder_core.errors import BuilderError
 from builder_core.harness.transcripts import Log, Provider, Summary
@@ -13,6 +13,9 @@ from builder_core.sessions.index.summaries import Entry
 from builder_core.sessions.safe_text import holds_secret, safe
 from builder_core.system import repository
 from builder_core.text.quoting import one_line
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 #: It gets the bytes that are done, and the bytes in all.
 Progress = Callable[[int, int], None]
@@ -79,12 +82,15 @@ def _summarize(job: _Job, earlier: Summary | None = None) -> Summary | str:
         return cause(error)
 
 
-def _summaries(jobs: list[_Job]) -> Iterator[tuple[_Job, Summary | str]]:
-    if sum(job.log.size for job in jobs if not job.old) < _SHARED_PASS_BYTES:
-        return ((job, _summarize(job)) for job in jobs)
+def share(
+    work: Callable[[Item], Result], items: list[Item], size: Callable[[Item], int]
+) -> Iterator[tuple[Item, Result]]:
+    """In any order. With many bytes to read, the cores share the work."""
+    if sum(map(size, items)) < _SHARED_PASS_BYTES:
+        return ((item, work(item)) for item in items)
     from builder_core.sessions import workers  # a repeat `list` has no time for it
 
-    return workers.each(_summarize, sorted(jobs, key=lambda job: -job.log.size))
+    return workers.each(work, sorted(items, key=size, reverse=True))
 
 
 def _store(db: Index, job: _Job, summary: Summary | str) -> str | None:
@@ -132,7 +138,7 @@ def read(
             if name not in known or known[name].stamp != log.stamp
         ]
         done, total, problems = 0, sum(job.log.size for job in stale), {}
-        for job, summary in _summaries(stale):
+        for job, summary in share(_summarize, stale, lambda job: 0 if job.old else job.log.size):
             problems[job.name] = _store(db, job, summary)
             db.save_now_and_then()
             done += job.log.size

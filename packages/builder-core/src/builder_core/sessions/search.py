@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import time
+from collections.abc import Iterator
 from typing import NamedTuple
+from zlib import adler32, crc32
 
 from builder_core.errors import BuilderError
 from builder_core.harness.transcripts import Log, Position, Provider, Turn
@@ -19,6 +22,10 @@ from builder_core.text.quoting import one_line
 _EXCERPTS = 3
 #: Of a longer text, the index has the start and the end.
 _HEAD_CHARACTERS, _TAIL_CHARACTERS = 24_000, 8_000
+#: A search that must skim logs a second time also indexes them for this long.
+_INDEXING_SECONDS = 1.0
+#: A log in which more than this can match is indexed whole. This bounds the memory.
+_SKIMMED_CHARACTERS = 500_000
 
 
 class Hit(NamedTuple):
@@ -39,6 +46,14 @@ class _Place(NamedTuple):
     number: int
 
 
+class _Job(NamedTuple):
+    name: str
+    harness: str
+    reader: Provider
+    log: Log
+    state: State | None
+
+
 def words_of(text: str) -> list[str]:
     words = [word for word in plain(text).split() if any(c.isalnum() for c in word)]
     if not text.strip():
@@ -57,10 +72,14 @@ def _bounded(text: str) -> str:
     return safe(head) + "\n" + safe(tail.partition("\n")[2])
 
 
-def _text(turn: Turn) -> str:
+def _parts(turn: Turn) -> list[str]:
     call = turn.tool
     parts = (turn.text, call.name, call.input, call.output) if call else (turn.text,)
-    return "\n".join(_bounded(part) for part in parts if part)
+    return [part for part in parts if part]
+
+
+def _text(turn: Turn) -> str:
+    return "\n".join(map(_bounded, _parts(turn)))
 
 
 def _update(db: Database, reader: Provider, log: Log, state: State) -> None:
@@ -99,33 +118,79 @@ def _drop_vanished(db: Database, everything: Scan, harness: str | None) -> None:
             turns.drop(db, state.number)
 
 
+def _skimmed(jobs: list[_Job], words: list[str]) -> Iterator[tuple[_Job, list[Match] | None]]:
+    """The turns of each log that can hold the words. None for a log that needs a whole reading."""
+    from builder_core.sessions.sieve import Sieve  # a repeat search has no time for it
+
+    sieve = Sieve(words)
+
+    def skim(job: _Job) -> list[Match] | None:
+        found, size, path = [], 0, job.log.path
+        is_verbatim = getattr(job.reader, "VERBATIM", False) and path.endswith(".jsonl")
+        try:
+            if is_verbatim and not sieve.passes_file(path):
+                return []
+            for turn in job.reader.turns(job.log, Position()):
+                if sieve.passes("\n".join(_parts(turn))):
+                    found.append(Match(turn.role, turn.at, _text(turn)))
+                    size += len(found[-1].excerpt)
+                    if size > _SKIMMED_CHARACTERS:
+                        return None
+        except Exception:  # the whole reading names the cause
+            return None
+        return found
+
+    return refresh.share(skim, jobs, lambda job: job.log.size)
+
+
+def _plan(jobs: list[_Job], words: list[str]) -> Iterator[tuple[_Job, list[Match] | None]]:
+    """Index what has only grown, and some of what an earlier search skimmed. Skim the rest."""
+    end, rest = time.monotonic() + _INDEXING_SECONDS, []
+    for job in jobs:
+        if job.state and (job.state.notes() or time.monotonic() < end):
+            yield job, None
+        else:
+            rest.append(job)
+    if rest:
+        yield from _skimmed(rest, words)
+
+
 def _refresh(
-    opened: Index, logs: dict[str, tuple[str, Log]], progress: Progress | None
+    opened: Index, logs: dict[str, tuple[str, Log]], words: list[str], progress: Progress | None
 ) -> tuple[dict[str, _Place], list[Problem]]:
     """Where each log's turns are. With a read-only cache, only the changes go to scratch."""
     db, source = opened.db, opened.kept or opened.db
-    known = turns.states(source)
+    known, asked = turns.states(source), ascii(words).encode()
+    # The stamp of a skimmed log holds for these words only. They can be a secret.
+    mark = f" skimmed for {crc32(asked):x}-{adler32(asked):x}"
     places = {
         name: _Place(source, known[name].number)
         for name, (_, log) in logs.items()
-        if name in known and known[name].stamp == log.stamp
+        if name in known and known[name].stamp in (log.stamp, log.stamp + mark)
     }
     stale = {name: pair for name, pair in logs.items() if name not in places}
     readers = {name: catalog.provider(name) for name in {pair[0] for pair in stale.values()}}
-    done, total, problems = 0, sum(log.size for _, log in stale.values()), []
-    for name, (harness, log) in stale.items():
+    jobs = [
+        _Job(name, harness, reader, log, None if opened.kept else known.get(name))
+        for name, (harness, log) in stale.items()
+        if (reader := readers[harness])
+    ]
+    done, total, problems = 0, sum(job.log.size for job in jobs), []
+    for job, found in _plan(jobs, words):
         if progress:
             progress(done, total)
-        state = (None if opened.kept else known.get(name)) or turns.begin(db, name, harness)
-        places[name], reader = _Place(db, state.number), readers[harness]
-        assert reader
+        state = job.state or turns.begin(db, job.name, job.harness)
+        places[job.name] = _Place(db, state.number)
         try:
-            _update(db, reader, log, state)
+            if found is None:
+                _update(db, job.reader, job.log, state)
+            else:
+                turns.replace(db, state.number, job.log.stamp + mark, found)
         except store.Fault:
             raise
         except Exception as error:  # one bad log must not hide the others
-            problems.append(Problem(harness, log.path, refresh.cause(error)))
-        done += log.size
+            problems.append(Problem(job.harness, job.log.path, refresh.cause(error)))
+        done += job.log.size
         opened.save_now_and_then()
     db.commit()
     return places, problems
@@ -163,7 +228,7 @@ def search(
 
     def job(opened: Index) -> Found:
         _drop_vanished(opened.db, everything, harness)
-        places, problems = _refresh(opened, _logs(among), progress)
+        places, problems = _refresh(opened, _logs(among), words, progress)
         return Found(_hits(among, places, words, limit), problems)
 
     return store.use(turns.LAYOUT, job) if words else Found([], [])

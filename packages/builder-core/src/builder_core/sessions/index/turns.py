@@ -78,6 +78,15 @@ def add(db: Database, number: int, place: int, turn: Match) -> None:
     db.execute(statement, (_span(number, place)[0], *turn))
 
 
+def replace(db: Database, number: int, stamp: str, some: list[Match]) -> None:
+    """Keep only these turns of the log. The next reading starts from its top."""
+    save(db, number, "", {}, 0)
+    cut(db, number, 0)
+    for place, turn in enumerate(some):
+        add(db, number, place, turn)
+    save(db, number, stamp, {}, 0)
+
+
 def _query(words: list[str]) -> str:
     """Each word is a quoted string, so FTS5 sees no operator in it."""
     return " ".join('"' + storable(word).replace('"', '""') + '"' for word in words)
