@@ -145,6 +145,12 @@ def finished(event: Event, job: str) -> Tool | None:
     return background.finished(event.transcript, job)
 
 
+def stalled(transcript: str, since: float) -> str | None:
+    from builder_claude import stalls
+
+    return stalls.cause(transcript, since)
+
+
 def render(event: Event, verdict: Verdict) -> str:
     answer: dict[str, object] = {}
     if verdict.deny or verdict.hold:

@@ -47,12 +47,11 @@ def _unfinished(event: Event) -> str:
         s for s in presence.known(line.repository) if s.root == root and s.id != event.session
     )
     last = next(others, None)
-    # A session that ran out of credit can still be open. Its turn has ended with no answer.
-    is_cut = last and (last.is_unfinished or (last.is_mid_turn and last.state == "idle"))
-    if not last or not is_cut or last.updated < time.time() - _SOON_SECONDS:
+    if not last or not last.is_unfinished or last.updated < time.time() - _SOON_SECONDS:
         return ""
+    cause = f", on {last.stall}" if last.stall else ""
     return (
-        f"A {one_line(last.harness, 20)} session stopped here in the middle of a turn. "
+        f"A {one_line(last.harness, 20)} session stopped here in the middle of a turn{cause}. "
         f"If the person wants that work continued, run `builder handoff {one_line(last.id, 80)}`."
     )
 

@@ -54,6 +54,8 @@ class Presence:
         #: None where builder cannot tell. `doubt` then says why.
         self.is_live: bool | None = False
         self.doubt: str | None = None
+        #: What ended its turn with no hook, such as "a rate limit".
+        self.stall: str | None = None
 
     @property
     def is_asking(self) -> bool:
@@ -61,8 +63,10 @@ class Presence:
 
     @property
     def is_unfinished(self) -> bool:
-        """It ended, or its process died, in the middle of a turn."""
-        return self.is_live is False and (self.is_mid_turn or self.state == WORKING)
+        """Its last turn did not reach its end, and does not go on. It can still be open."""
+        if self.is_live is False:
+            return self.is_mid_turn or self.state == WORKING
+        return bool(self.stall) or (self.is_mid_turn and self.state == IDLE)
 
 
 def _stored() -> list[Presence]:
@@ -85,11 +89,24 @@ def _is_stale(session: Presence) -> bool:
     return not session.is_live and time.time() - session.updated > _KEEP_SECONDS
 
 
+def _with_stall(session: Presence) -> Presence:
+    """Only the transcript shows that the model's service has refused a request."""
+    if session.state == WORKING and session.is_live is not False and session.transcript:
+        began = session.fields.get("began")
+        since = began if isinstance(began, float) else session.updated
+        adapter = session.harness in registry.names() and registry.adapter(session.harness)
+        read = getattr(adapter, "stalled", None)
+        session.stall = read and read(session.transcript, since)
+        if session.stall:
+            session.state, session.waits_for = WAITS, f"a message: it stopped on {session.stall}"
+    return session
+
+
 def known(repository: str | None = None) -> list[Presence]:
     """The live sessions, and the others of the last day. The latest to act comes first."""
     whole = [each for each in _stored() if each.id and each.path.endswith(".json")]
     wanted = [each for each in whole if repository in (None, each.repository)]
-    return [each for each in _judged(wanted) if not _is_stale(each)]
+    return [_with_stall(each) for each in _judged(wanted) if not _is_stale(each)]
 
 
 def own() -> tuple[str, str] | None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from builder_core.harness import registry
 from builder_core.text import payload
 
@@ -48,7 +50,7 @@ def advance(fields: dict[str, Any], event: Event, verdict: Verdict) -> None:
     if event.kind == "session-end":
         fields["state"] = ENDED
     elif event.kind == "prompt":
-        fields.update(state=WORKING, mid_turn=True)
+        fields.update(state=WORKING, mid_turn=True, began=time.time())
     elif event.kind == "pre-tool":  # post-tool proves no work: it can come after the stop
         fields["state"] = WORKING
     elif event.kind == "stop" and not verdict.block:

@@ -15,7 +15,7 @@ _SHOWN_SENDS = 3
 _LEAST_TITLE = 24
 _NEEDS = {
     "answer": "The agent has a question. Answer it in that session.",
-    "message": "The agent stopped at a held call. Go on in that session.",
+    "message": "The agent stopped at a held call or a limit. Go on in that session.",
 }
 
 

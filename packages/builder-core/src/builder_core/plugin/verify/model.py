@@ -48,14 +48,18 @@ class Model:
         self.requests: list[Request] = []
         #: More headers for each response, such as those that carry usage limits.
         self.headers: dict[str, str] = {}
+        #: An HTTP status and its JSON, to give in place of "done" when the script has ended.
+        self.refusal: tuple[int, Body] | None = None
         model = self
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self) -> None:
                 body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                answer = model._answer(body).encode()
-                self.send_response(200)
-                self.send_header("Content-Type", "text/event-stream")
+                refusal = None if model._scripts[_MAIN] else model.refusal
+                answer = (json.dumps(refusal[1]) if refusal else model._answer(body)).encode()
+                self.send_response(refusal[0] if refusal else 200)
+                kind = "application/json" if refusal else "text/event-stream"
+                self.send_header("Content-Type", kind)
                 self.send_header("Content-Length", str(len(answer)))
                 for name, value in model.headers.items():
                     self.send_header(name, value)

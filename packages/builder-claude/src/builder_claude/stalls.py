@@ -1,0 +1,20 @@
+"""A turn that a refused request has ended. Claude Code 2.1.358 then runs no Stop hook."""
+
+from __future__ import annotations
+
+from collections import deque
+
+from builder_core.harness import endings, text, times
+
+_CAUSES = {"billing_error": "a credit limit", "rate_limit": "a rate limit"}
+
+
+def cause(transcript: str, since: float) -> str | None:
+    if not any(endings.rows(transcript, "isApiErrorMessage")):  # most logs need no parsing
+        return None
+    rows = endings.rows(transcript, '"assistant"')
+    for row in deque((r for r in rows if r.get("type") == "assistant"), 1):
+        is_new = (times.from_rfc3339(text(row, "timestamp")) or 0) >= since
+        if row.get("isApiErrorMessage") is True and is_new and not row.get("isSidechain"):
+            return _CAUSES.get(text(row, "error"), "an error of the model's service")
+    return None
