@@ -83,7 +83,9 @@ JOBS = {
             "sessions.command", "List, show or search agent sessions", "sessions list"
         ),
         "replay": Route("replay.command", "Show what builder would have done", "replay --since 7d"),
-        "handoff": Route("sessions.handoff", "Brief the next agent on a session", "handoff"),
+        "handoff": Route(
+            "sessions.handoff.command", "Brief the next agent on a session", "handoff"
+        ),
         "fleet": Route("sessions.fleet.command", "Show the live agent sessions", "fleet --json"),
         "budget": Route("budget.command", "Say whether the limits will last", "budget"),
         "statusline": Route(

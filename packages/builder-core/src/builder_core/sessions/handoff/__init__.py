@@ -1,0 +1,1 @@
+"""`builder handoff`: a brief for the next agent, from the transcript, the ledger and git."""

@@ -1,0 +1,114 @@
+"""What a session's tool calls did: its edits, its checks and its sends."""
+
+from __future__ import annotations
+
+import json
+import os
+import shlex
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from builder_core.checks import results, runs
+from builder_core.config import Project
+from builder_core.errors import BuilderError
+from builder_core.guards.classifier import classify
+from builder_core.guards.reading import Reading
+from builder_core.harness.events import Tool
+from builder_core.harness.transcripts import ToolCall
+from builder_core.sessions.handoff import excerpts
+from builder_core.system import paths, repository
+
+_WORST_FIRST = ("failed", "unknown", "none", "passed")
+
+
+class Sent(NamedTuple):
+    at: float
+    kind: str
+    #: The command that sends, and the start of the whole call.
+    command: str
+    call: str
+    result: str
+    tail: str
+
+
+def result(call: ToolCall) -> str:
+    if call.was_cut:
+        return "cut short"
+    states = {True: "passed", False: "failed", None: "no result" if call.output is None else "done"}
+    return states[call.passed]
+
+
+def _mcp_kinds(call: ToolCall) -> list[str]:
+    arguments: Any = {}
+    with suppress(ValueError, RecursionError):  # a transcript cuts long arguments
+        arguments = json.loads(call.input)
+    server, _, name = call.name.removeprefix("mcp__").rpartition("__")
+    return [send.kind for send in classify.of_mcp(server, name, arguments)]
+
+
+class Calls:
+    def __init__(self, cwd: str | None) -> None:
+        self._cwd = self._root = cwd if cwd and "\0" not in cwd else "/(unknown)"
+        self._named: list[str] = []
+        with suppress(BuilderError, OSError, ValueError):
+            self._root = repository.project_root(self._cwd)
+            self._named = list(Project(self._root).checks().values())
+        #: Each file, with the time of its last edit.
+        self.edited: dict[str, float] = {}
+        self.sent: list[Sent] = []
+        self._changed = 0.0
+        self._checks: list[tuple[float, dict[str, Any]]] = []
+
+    def add(self, call: ToolCall, at: float) -> None:
+        folder = os.path.normpath(os.path.join(self._cwd, call.cwd or ""))
+        for path in call.paths if call.passed is not False and not call.was_cut else ():
+            whole = os.path.join(folder, path)
+            is_inside = "\0" not in whole and paths.is_within(whole, self._cwd)
+            self.edited[os.path.relpath(whole, self._cwd) if is_inside else path] = at
+            self._changed = max(self._changed, at if is_inside else 0)
+        if call.kind == "mcp":
+            self._send(call, at, _mcp_kinds(call), f"{call.name} {call.input}")
+        elif call.kind == "shell":
+            self._check(call, at, folder)
+            for command in Reading(Tool("shell", command=call.input), folder).commands:
+                with suppress(BuilderError, OSError, ValueError):
+                    kinds = [send.kind for send in classify.of_command(command)]
+                    self._send(call, at, kinds, shlex.join(command.words) if kinds else "")
+
+    def _send(self, call: ToolCall, at: float, kinds: list[str], text: str) -> None:
+        if kinds:
+            texts = excerpts.start(text, 200), excerpts.start(call.input, 200)
+            tail = excerpts.end(call.output or "", 200)
+            self.sent.append(Sent(at, kinds[0], *texts, result(call), tail))
+
+    def _check(self, call: ToolCall, at: float, folder: str) -> None:
+        found = runs.find(call.input, folder, self._named, self._root)
+        if all(run.runs_nothing for run in found):
+            return
+        judged = results.judge(found, call.output, call.passed, was_cut=call.was_cut)
+        real = [pair for pair in zip(found, judged) if not pair[0].runs_nothing]
+        state, cause = min((r for _, r in real), key=lambda r: _WORST_FIRST.index(r.state))
+        if call.output is None and call.passed is None:
+            state, cause = "none", "the log does not show its end"
+        elif state == "passed" and call.passed is False:
+            state, cause = "unknown", "the check shows a pass, but the call failed"
+        check = {
+            "command": excerpts.start("; ".join(run.command for run, _ in real), 300),
+            "result": "no result" if state == "none" else state,
+            "cause": cause,
+            "part": all(run.is_part for run, _ in real),
+            "stale": any(run.edits_after for run, _ in real),
+            "tail": excerpts.end(call.output or "", 600),
+        }
+        self._checks.append((at, check))
+
+    def last_check(self) -> dict[str, Any] | None:
+        """`also_failed` has the other checks that failed on the same files, and never passed."""
+        if not self._checks:
+            return None
+        checks = sorted(self._checks, key=lambda pair: pair[0])
+        at, last = checks[-1]
+        since = max((edit for edit in self.edited.values() if edit <= at), default=0)
+        states = {check["command"]: check["result"] for when, check in checks if when >= since}
+        failed = [c for c, state in states.items() if state == "failed" and c != last["command"]]
+        return {**last, "stale": last["stale"] or self._changed > at, "also_failed": failed[-5:]}

@@ -1,0 +1,73 @@
+"""What the person and the agent said in a session, as far as the next agent needs it."""
+
+from __future__ import annotations
+
+from collections import deque
+from typing import Any
+
+from builder_core.guards import yes_words
+from builder_core.harness.transcripts import Todo, Turn
+from builder_core.sessions.handoff import calls, excerpts
+
+#: In characters. The later requests share one budget, and the newest come first.
+_REQUEST = _PLAN = 20_000
+_LATER = 12_000
+_ANSWER = 6_000
+_LAST_STEPS = 6
+_MAX_TODOS = 40
+
+
+def _step(turn: Turn) -> dict[str, Any]:
+    call = turn.tool
+    if call is None:
+        return {"role": turn.role, "text": excerpts.prose(turn.text, 600), "result": None}
+    what = ", ".join(call.paths) if call.paths else call.input
+    text = excerpts.start(f"{call.name}: {what}", 300)
+    return {"role": "tool", "text": text, "result": calls.result(call)}
+
+
+class Story:
+    def __init__(self) -> None:
+        self._requests: list[str] = []
+        self._last: deque[Turn] = deque(maxlen=_LAST_STEPS)
+        self._plan: str | None = None
+        self._todos: tuple[Todo, ...] = ()
+        self._answer: str | None = None
+        self._cut_by: str | None = None
+
+    def add(self, turn: Turn) -> None:
+        if turn.role == "person" and turn.text.strip() and not yes_words.parse(turn.text):
+            self._requests.append(turn.text)
+        if turn.role != "note":
+            self._last.append(turn)
+        if turn.role != "note" or turn.cut_by:
+            self._cut_by = turn.cut_by
+        if turn.is_final and turn.text:
+            self._answer = turn.text
+        self._plan = turn.plan or self._plan
+        self._todos = self._todos if turn.todos is None else turn.todos
+
+    def _later(self) -> list[str]:
+        kept: list[str] = []
+        left = _LATER
+        for text in reversed(self._requests[1:]):
+            if kept and len(text) > left:
+                break
+            kept.insert(0, excerpts.prose(text, _LATER))
+            left -= len(text)
+        return kept
+
+    def fields(self) -> dict[str, Any]:
+        later = self._later()
+        todos = [todo for todo in self._todos if todo.state != "completed"][:_MAX_TODOS]
+        return {
+            "finished": bool(self._last) and self._last[-1].is_final and not self._cut_by,
+            "cut_by": self._cut_by,
+            "request": excerpts.prose(self._requests[0], _REQUEST) if self._requests else None,
+            "later_requests": later,
+            "more_requests": len(self._requests[1:]) - len(later),
+            "plan": self._plan and excerpts.prose(self._plan, _PLAN),
+            "todos": [{"text": excerpts.prose(t.text, 500), "state": t.state} for t in todos],
+            "answer": self._answer and excerpts.prose(self._answer, _ANSWER),
+            "last_steps": [_step(turn) for turn in self._last],
+        }
