@@ -29,6 +29,7 @@ def write_log(machine, id, *messages, at="2026-01-01T10:00:00Z"):
 def call(id, name, output=None, failed=False, **arguments):
     yield "assistant", [{"type": "tool_use", "id": id, "name": name, "input": arguments}]
     if output is not None:
+        output = f"Exit code 1\n{output}" if failed else output
         yield (
             "user",
             [{"type": "tool_result", "tool_use_id": id, "content": output, "is_error": failed}],
@@ -55,7 +56,7 @@ def test_the_brief_has_each_part(machine, session):
         "> Keep the API.",
         "- Store cents (why: floats round)",
         "- Edited in the session: price.py\n- Not committed: ?? price.py",
-        "- pytest -q: failed\n> 1 failed, token=***",
+        "- pytest -q: failed\n> Exit code 1\n> 1 failed, token=***",
         "- push to git.example.com/acme/shop#main: git push origin main",
         "It stopped in the middle of a turn.",
         "- tool: Bash: sleep 9 (no result)",
@@ -90,7 +91,10 @@ def test_colours_leave_no_trace_and_hide_no_secret_from_the_mask(machine):
     check = call("a", "Bash", output, True, command="pytest")
     write_log(machine, "first", ("user", "\x1b]0;title\x07Go."), *check)
     brief = machine.json("handoff")
-    assert (brief["request"], brief["last_check"]["tail"]) == ("Go.", "1 failed token=***")
+    assert (brief["request"], brief["last_check"]["tail"]) == (
+        "Go.",
+        "Exit code 1\n1 failed token=***",
+    )
 
 
 def test_a_folder_that_is_gone_still_gives_the_transcripts_part(machine):
@@ -117,6 +121,75 @@ def test_only_an_unfinished_session_gets_a_line_in_the_next_start_text(machine, 
     agent.hook("session-end", {})
     assert ("`builder handoff first`" in machine.start_text("codex")) != finished
     assert "builder handoff" not in machine.start_text("codex", {"session_id": "third"})
+
+
+def brief_of(machine, *calls):
+    write_log(machine, "first", ("user", "Go."), *(row for each in calls for row in each))
+    return machine.json("handoff")
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "failed", "result"),
+    [
+        ("rm -rf /tmp/test-repo", "", False, None),
+        ("pytest --version", "pytest 8.0.0", False, None),
+        ("pytest | tail -1", "1 failed, 2 passed in 0.1s", False, "failed"),
+        ("pytest | wc -l", "12", False, "unknown"),
+        ("pytest; ./pack.sh", "2 passed in 0.1s\npack: no such folder", True, "unknown"),
+        ("pytest", "2 passed in 0.1s", False, "passed"),
+        ("pytest", None, False, "no result"),
+    ],
+)
+def test_the_last_check_is_a_real_one_with_its_own_result(machine, command, output, failed, result):
+    check = brief_of(machine, call("a", "Bash", output, failed, command=command))["last_check"]
+    assert (check and check["result"]) == result
+
+
+def test_a_pass_hides_no_earlier_failure_and_no_later_edit(machine):
+    check = brief_of(
+        machine,
+        call("a", "Bash", "1 failed in 0.1s", True, command="pytest"),
+        call("b", "Bash", "All checks passed!", command="ruff check"),
+        call("c", "Write", "ok", file_path=str(machine.repo / "price.py")),
+    )["last_check"]
+    assert (check["result"], check["also_failed"], check["stale"]) == ("passed", ["pytest"], True)
+
+
+def test_each_send_that_ran_is_named_and_a_held_one_is_not(machine, session):
+    folder = f"cd {machine.repo} && " * 3
+    session("claude", id="first").shell(f"{folder}git push origin main")
+    brief = brief_of(
+        machine,
+        call("a", "Bash", "held", True, command=f"{folder}git push origin main"),
+        call("b", "Bash", "pull/7", command="git status && gh pr create --fill"),
+        call("c", "mcp__chat__send_message", "ok", text="Done"),
+        call("d", "Bash", "", command="echo git push"),
+        call("e", "Bash", command=f"{folder}npm publish"),
+    )
+    assert [(send["kind"], send["result"], send["tail"]) for send in brief["sent"]] == [
+        ("forge", "passed", "pull/7"),
+        ("mcp", "passed", "ok"),
+        ("publish", "no result", ""),
+    ]
+    assert "npm publish (its end is unknown" in machine.builder("handoff").stdout
+
+
+def test_requests_stay_whole_within_the_budget_and_a_cut_is_named(machine):
+    first, huge = "Round each sum. " * 1000 + "End.", "Start " + "word " * 5000 + "end."
+    write_log(machine, "first", ("user", first), ("user", "Dropped."), ("user", huge))
+    brief = machine.json("handoff")
+    assert (brief["request"], brief["more_requests"]) == (first, 1)
+    [later] = brief["later_requests"]
+    assert later.startswith("Start") and later.endswith("end.") and "left out]" in later
+
+
+@pytest.mark.parametrize(("at", "state"), [("2999", "waits"), ("2020", "working")])
+def test_only_a_limit_of_this_turn_stops_an_open_session(machine, session, at, state):
+    row = {"type": "assistant", "isApiErrorMessage": True, "error": "rate_limit"}
+    log = machine.write("log.jsonl", json.dumps({**row, "timestamp": f"{at}-01-01T00:00:00Z"}))
+    session("claude", id="first").hook("prompt", {"prompt": "Go.", "transcript_path": str(log)})
+    assert [each["state"] for each in machine.json("fleet")["sessions"]] == [state]
+    assert ("on a rate limit" in machine.start_text("codex")) == (state == "waits")
 
 
 @pytest.mark.harness

@@ -67,7 +67,8 @@ def _from_ledger(line: Line, session: catalog.Session) -> dict[str, Any]:
 
 
 def _key(command: str) -> str:
-    return "".join(command.split())[:80]
+    """The ledger keeps the start of a call, and spells an MCP call with other marks."""
+    return "".join(filter(str.isalnum, command[:2000].removeprefix("mcp__")))[:1000]
 
 
 def _sent(seen: list[Sent], logged: list[sends.Entry]) -> list[dict[str, Any]]:

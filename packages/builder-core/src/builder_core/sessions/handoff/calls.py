@@ -77,7 +77,7 @@ class Calls:
 
     def _send(self, call: ToolCall, at: float, kinds: list[str], text: str) -> None:
         if kinds:
-            texts = excerpts.start(text, 200), excerpts.start(call.input, 200)
+            texts = excerpts.start(text, 200), excerpts.start(call.input, 2000)
             tail = excerpts.end(call.output or "", 200)
             self.sent.append(Sent(at, kinds[0], *texts, result(call), tail))
 
