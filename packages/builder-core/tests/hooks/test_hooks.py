@@ -176,3 +176,13 @@ def test_the_soul_and_the_setup_step_each_have_a_switch(machine):
     given = machine.start_text()
     assert text.soul() not in given and "builder answer" in given and "Nurses" in given
     assert text.subagent_rules() not in context(machine.hook("subagent-start"))
+
+
+def test_no_hook_lets_git_fetch_for_a_partial_clone(machine, tmp_path):
+    seen = tmp_path / "seen"
+    script = f'#!/bin/sh\necho "$GIT_NO_LAZY_FETCH" >> {seen}\nexec {shutil.which("git")} "$@"\n'
+    machine.write(tmp_path / "spy/git", script).chmod(0o755)
+    path = f"{tmp_path / 'spy'}:{machine.env['PATH']}"
+    fields = json.dumps({"session_id": "s", "cwd": str(machine.repo), "prompt": "Go."})
+    machine.builder("hook", "prompt", "--harness", "codex", stdin=fields, env={"PATH": path})
+    assert set(seen.read_text().splitlines()) == {"1"}

@@ -147,6 +147,7 @@ def run(kind: str, flag: str) -> int:
     """Exit 0 with an answer. With any other code, the launcher answers."""
     ledger.lock_wait_seconds = 0.3 if kind == "session-start" else 2
     registry.warns = False
+    os.environ["GIT_NO_LAZY_FETCH"] = "1"  # in a partial clone, git's reads would reach the remote
     if kind == "pre-tool":
         deadline.start()
     raw = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()

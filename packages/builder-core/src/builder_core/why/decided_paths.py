@@ -23,7 +23,7 @@ def _new_names(repo: Repository, key: str, since: int) -> list[list[str]]:
         commits = (head, f"^{kept['head']}") if "head" in kept else (head,)
         asked = ("--diff-filter=AR", "--reverse", "--ignore-missing", f"--max-age={kept['since']}")
         words = (*history.LOG, *asked, *commits, "--")
-        listed = git.run(repo.root, *words, seconds=_SECONDS, env={"GIT_NO_LAZY_FETCH": "1"}).out
+        listed = git.run(repo.root, *words, seconds=_SECONDS).out
         rows = [(c.source, c.blob, c.path) for c in history.changes(listed)]
         kept.update(head=head, rows=list(dict.fromkeys([*map(tuple, kept["rows"]), *rows])))
         cache.save(_GROUP, key, kept, keep=30 * cache.DAY)

@@ -12,7 +12,7 @@ from builder_core.why.decision import Link
 
 RAW = ("--raw", "-z", "--no-abbrev", "-M", "--no-ext-diff", "--no-relative")
 LOG = ("log", *RAW, "--no-show-signature", "--root", "--format=%H %ct")
-_SECONDS = 30
+_SECONDS = 8
 #: Another branch can have renamed a file before the decision, and be merged after it.
 _BRANCH_SECONDS = 30 * 24 * 3600
 
