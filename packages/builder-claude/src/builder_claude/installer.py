@@ -14,6 +14,7 @@ AFTER_UNINSTALL = "restart each open session."
 
 _PLUGIN = ["claude", "plugin"]
 _ID = "builder@builder"
+_DEFAULT_LOG_DAYS = 30
 
 
 def _entries() -> list[dict[str, Any]]:
@@ -37,6 +38,18 @@ def disconnect(plugin: str) -> None:
     markets = process.json_rows([*_PLUGIN, "marketplace", "list", "--json"])
     if any(market.get("name") == "builder" for market in markets):
         process.output([*_PLUGIN, "marketplace", "remove", "builder"])
+
+
+def log_expiry() -> str | None:
+    settings = os.path.join(config_folder(), "settings.json")
+    given = jsonc.read(settings).get("cleanupPeriodDays")
+    days = given if type(given) is int else _DEFAULT_LOG_DAYS
+    if days > _DEFAULT_LOG_DAYS:
+        return None
+    return (
+        f"deleted after {days} day{'s' * (days != 1)}, so search and usage lose them. "
+        f"To keep them, raise cleanupPeriodDays in {settings}."
+    )
 
 
 def status() -> Status:

@@ -110,6 +110,7 @@ class Installer(Protocol):
 
     If those commands delete a folder that a live run uses, add `loaded_copies() -> list[str]`.
     It lists those folders, each named by its version.
+    If the harness deletes old logs, add `log_expiry() -> str | None`: when, and by which setting.
     """
 
     #: What the person must do after an install, and after an uninstall.

@@ -68,13 +68,15 @@ def of_harness(adapter: Adapter) -> dict[str, Any]:
         "installed": None,
         "trusted": None,
         "last_hook": fired and times.to_rfc3339(fired),
+        "log_expiry": None,
         "skill_collisions": _collisions(adapter),
         "failures": _failures(adapter.NAME),
     }
     problems = [_failure_problem(report["failures"])] if report["failures"] else []
     try:
         report["version"] = program and process.version(program)
-        status = registry.installer(adapter.NAME).status()
+        installer = registry.installer(adapter.NAME)
+        status = installer.status()
         report.update(installed=status.installed, trusted=status.trusted)
         problems += status.problems
         if status.installed:
@@ -82,6 +84,8 @@ def of_harness(adapter: Adapter) -> dict[str, Any]:
             problems += staleness.newer_major(adapter, report["version"] or "")
             if not status.problems:  # one of those is the cause
                 problems += staleness.silent_hooks(adapter)
+        if program and hasattr(installer, "log_expiry"):
+            report["log_expiry"] = installer.log_expiry()
     except BuilderError as error:
         problems.append(Problem(error.cause, error.fix))
     if not report["found"] and not report["installed"]:
@@ -152,6 +156,8 @@ def _print(report: dict[str, Any]) -> None:
         print(f"  last hook: {times.local(last) if last else 'none yet; start an agent session'}")
     if report["trusted"] is not None:
         print(f"  hooks trusted: {'yes' if report['trusted'] else 'no'}")
+    if report["log_expiry"]:
+        print(f"  session logs: {report['log_expiry']}")
     for clash in report["skill_collisions"]:
         print(f"  skill with the same name: {clash['path']}")
     _print_problems(report["problems"], "  ")

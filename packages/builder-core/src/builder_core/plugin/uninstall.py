@@ -17,7 +17,31 @@ from builder_core.undo import blobs, prune
 
 def configure(parser: argparse.ArgumentParser) -> None:
     output.add_harnesses(parser, "all that are found")
-    parser.add_argument("--purge", action="store_true", help="also delete the saves of `undo`")
+    parser.add_argument(
+        "--purge", action="store_true", help="also delete undo's saves and the transcript indexes"
+    )
+
+
+def _transcript_copies() -> list[str]:
+    """What the cache holds of transcripts: the titles, and each index with its journal."""
+    names = files.names(paths.cache())
+    indexes = (name for name in names if name.endswith((".db", ".db-journal", ".db-wal")))
+    titles = [paths.cache("titles", name) for name in files.names(paths.cache("titles"))]
+    return [*map(paths.cache, indexes), *titles]
+
+
+def _purge() -> None:
+    prune.forget()
+    for path in _transcript_copies():
+        files.remove(path)
+    print("The saves of `builder undo` and the indexes of your transcripts are deleted.")
+
+
+def _name_copies() -> None:
+    if files.names(blobs.store("blobs")):
+        print(f"Copies of your files stay in {blobs.store()}. Add --purge to delete them.")
+    if _transcript_copies():
+        print(f"Indexes of your transcripts stay in {paths.cache()}. Add --purge to delete them.")
 
 
 def _uninstall(adapter: Adapter, is_in_use: bool) -> str:
@@ -49,10 +73,9 @@ def run(options: argparse.Namespace) -> int:
         registry.installer(adapter.NAME)
     print(f"Your ledger and settings stay in {paths.home()}.")
     if getattr(options, "purge", False):  # a released caller has no such option
-        prune.forget()
-        print("The saves of `builder undo` are deleted.")
-    elif files.names(blobs.store("blobs")):
-        print(f"Copies of your files stay in {blobs.store()}. Add --purge to delete them.")
+        _purge()
+    else:
+        _name_copies()
     if not chosen:
         print("No harness is on PATH, so there is nothing to remove.")
     return harnesses.for_each(chosen, lambda each: _uninstall(each, in_use[each.NAME]))
