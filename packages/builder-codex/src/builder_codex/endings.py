@@ -36,7 +36,7 @@ def from_answer(answer: str) -> Tool:
         tool.set_exit(int(code[1]))
     elif mark and (running := _RUNNING.search(head)):
         tool.output, tool.job = rest, running[1]
-    elif isinstance(number := table(older := _object(answer), "metadata").get("exit_code"), int):
+    elif isinstance(number := table(older := as_object(answer), "metadata").get("exit_code"), int):
         tool.output = text(older, "output")
         tool.set_exit(number)
     else:  # it was refused, denied or aborted
@@ -44,7 +44,7 @@ def from_answer(answer: str) -> Tool:
     return tool
 
 
-def _object(answer: str) -> dict[str, Any]:
+def as_object(answer: str) -> dict[str, Any]:
     try:
         return table({"": loads(answer)}, "")
     except ValueError:

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from builder_core.harness import Lines, table, text
+
+#: The IDE extension and the app put open files and attachments above this heading.
+_CONTEXT = re.compile(r"\s*(?:#|<).*?^## My request(?: for Codex)?:", re.DOTALL | re.MULTILINE)
 
 
 class Record(NamedTuple):
@@ -20,6 +24,19 @@ def words(content: object) -> str:
     if not isinstance(content, list):
         return content if isinstance(content, str) else ""
     return "\n".join(filter(None, (text(p, "text") for p in content if isinstance(p, dict))))
+
+
+def lines_of(path: str, place: list[int] | None) -> Lines:
+    if not path.endswith(".zst"):
+        return Lines(path, place)
+    from builder_codex.compressed import CompressedLines
+
+    return CompressedLines(path, place)
+
+
+def _typed(message: str) -> str:
+    context = _CONTEXT.match(message)
+    return message[context.end() :].strip() if context else message
 
 
 class Thread:
@@ -66,8 +83,8 @@ class Thread:
     def message(self, record: Record) -> str | None:
         """What the thread was asked. A model item of the role "user" can be injected context."""
         if record.kind == "user_message":  # rollouts from before completed items
-            return text(record.payload, "message")
+            return _typed(text(record.payload, "message"))
         item = table(record.payload, "item")
         if record.kind == "item_completed" and item.get("type") == "UserMessage":
-            return words(item.get("content"))
+            return _typed(words(item.get("content")))
         return None

@@ -10,8 +10,8 @@ from typing import Any
 
 from builder_codex import endings
 from builder_codex.rollout import words
-from builder_core.harness import loads, table, text
-from builder_core.harness.events import patch_paths
+from builder_core.harness import table, text
+from builder_core.harness.events import Tool, patch_paths
 from builder_core.harness.transcripts import ToolCall
 
 _ARGUMENTS_LENGTH = 500
@@ -33,10 +33,7 @@ def asked(payload: dict[str, Any], cwd: str = "") -> ToolCall:
     """The model's call. In code mode, that is a script named `exec`."""
     name, space = text(payload, "name"), text(payload, "namespace")
     raw = text(payload, "arguments") or text(payload, "input")
-    try:
-        arguments = table({"": loads(raw)}, "")
-    except ValueError:
-        arguments = {}
+    arguments = endings.as_object(raw)
     short = _short(arguments) if arguments else raw[:_ARGUMENTS_LENGTH]
     if (space or name).startswith("mcp__"):
         return ToolCall("mcp", f"{space}__{name}" if space else name, short)
@@ -50,23 +47,42 @@ def asked(payload: dict[str, Any], cwd: str = "") -> ToolCall:
     return ToolCall("other", name, short)
 
 
-def is_running(call: ToolCall, output: str) -> bool:
-    """The command outlived its first wait. Its end comes later."""
-    return call.kind == "shell" and bool(endings.from_answer(output).job)
-
-
 def polled(call: ToolCall) -> str:
     """The number of the running command that a call writes to or waits for."""
     found = call.name == "write_stdin" and re.search(r'"session_id": (\d+)', call.input)
     return found[1] if found else ""
 
 
-def answer(call: ToolCall, output: str) -> None:
+def awaited(call: ToolCall) -> str:
+    """The cell of the running script that a call waits for."""
+    found = call.name == "wait" and re.search(r'"cell_id": "?([^",}]+)', call.input)
+    return found[1] if found else ""
+
+
+def answer(call: ToolCall, output: str, told: Tool) -> None:
     """Add what the model was told. A call that was refused or denied has no other result."""
     call.output = output
     if call.kind in ("shell", "edit"):
-        call.end_as(endings.from_answer(output))
+        call.end_as(told)
         call.was_cut = call.was_cut and call.kind == "shell"
+
+
+def as_item(kind: str, event: dict[str, Any]) -> dict[str, Any]:
+    """The item that a later Codex writes in place of this event."""
+    item = {**event, "id": event.get("call_id")}
+    if kind == "patch_apply_end":
+        status = "completed" if event.get("success") else "failed"
+        return {**item, "type": "FileChange", "status": status}
+    result = table(event, "result")
+    has_failed = "Ok" not in result or table(result, "Ok").get("isError")
+    return {
+        **item,
+        **table(event, "invocation"),
+        "type": "McpToolCall",
+        "status": "failed" if has_failed else "completed",
+        "result": table(result, "Ok"),
+        "error": {"message": text(result, "Err")},
+    }
 
 
 def completed(item: dict[str, Any]) -> ToolCall | None:

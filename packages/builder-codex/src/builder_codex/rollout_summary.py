@@ -6,8 +6,8 @@ import copy
 import re
 from typing import Any
 
-from builder_codex.rollout import Record, Thread
-from builder_core.harness import Lines, table, text, times
+from builder_codex.rollout import Record, Thread, lines_of
+from builder_core.harness import table, text, times
 from builder_core.harness.transcripts import Log, Summary, Tokens
 
 _TITLE_LENGTH = 1000
@@ -21,7 +21,7 @@ _COUNTS = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_
 
 
 def read(log: Log, earlier: Summary | None) -> Summary:
-    lines = Lines(log.path, earlier.resume.get("place") if earlier else None)
+    lines = lines_of(log.path, earlier.resume.get("place") if earlier else None)
     goes_on = earlier and "place" in earlier.resume and not lines.restarted
     summary = copy.deepcopy(earlier) if earlier and goes_on else Summary()
     notes = summary.resume

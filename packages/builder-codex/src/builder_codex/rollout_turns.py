@@ -7,9 +7,9 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from builder_codex import endings, rollout_calls
-from builder_codex.rollout import Record, Thread, words
-from builder_core.harness import Lines, table, text, times
+from builder_codex import endings, rollout_calls, rollout_scripts
+from builder_codex.rollout import Record, Thread, lines_of, words
+from builder_core.harness import table, text, times
 from builder_core.harness.events import Tool
 from builder_core.harness.transcripts import Log, Position, ToolCall, Turn
 
@@ -21,7 +21,7 @@ _QUIET_SECONDS = 60
 
 
 def read(log: Log, position: Position) -> Iterator[Turn]:
-    lines = Lines(log.path, position.resume.get("place"))
+    lines = lines_of(log.path, position.resume.get("place"))
     position.restarted = lines.restarted
     notes = {} if lines.restarted else copy.deepcopy(position.resume)
     thread = Thread(log.id, notes)
@@ -57,15 +57,16 @@ class _Joiner:
             yield from self.release(is_final=False)
         if kind in ("session_meta", "turn_context") and text(payload, "cwd"):
             self._notes["cwd"] = payload["cwd"]
-        # An older rollout. Some drop this event's output, and then the model's answer has it.
-        is_end = kind == "exec_command_end" and text(payload, "aggregated_output")
-        if is_end and text(payload, "call_id") in self._open:
-            yield from self._end(payload["call_id"], endings.from_item(payload), at)
         message = self._thread.message(record)
-        if message is not None:
+        if message is not None:  # the form of a message shows the form of the calls after it
+            self._notes["has_items"] = kind == "item_completed"
             yield from self._say("note" if self._thread.is_subagent else "person", message, at)
         elif kind == "item_completed":
             yield from self._item(table(payload, "item"), at)
+        elif kind in ("patch_apply_end", "mcp_tool_call_end"):
+            yield from self._item(rollout_calls.as_item(kind, payload), at)
+        elif kind == "exec_command_end":
+            yield from self._command_end(payload, at)
         elif kind == "agent_message":
             yield from self._reply(text(payload, "message"), text(payload, "phase"), at)
         elif kind == "compacted":
@@ -73,7 +74,7 @@ class _Joiner:
         elif kind in ("function_call", "custom_tool_call"):
             yield from self._ask(payload, at)
         elif kind in ("function_call_output", "custom_tool_call_output"):
-            yield from self._answer(text(payload, "call_id"), words(payload.get("output")), at)
+            yield from self._output(text(payload, "call_id"), words(payload.get("output")), at)
         elif kind == "task_started":
             yield from self._abandon(list(self._open))
 
@@ -107,8 +108,10 @@ class _Joiner:
             yield from self.release(is_final=False)
             asked = self._open.pop(text(item, "id"), None)
             if not asked:
-                for waiting in self._open.values():
-                    waiting["made_calls"] = waiting["call"]["name"] == "exec"
+                for script in (w for w in self._open.values() if w["call"]["name"] == "exec"):
+                    script["made_calls"] = True
+                    if call.kind == "shell":
+                        script.pop("inner", None)
             elif "job" in asked:
                 at, call.ended = asked["at"], at
             yield Turn("tool", at=at, tool=call)
@@ -119,20 +122,64 @@ class _Joiner:
         call.input = call.input[:_MAX_OPEN_INPUT]
         yield from self._abandon([key] if key in self._open else [*self._open][:-_MAX_OPEN_CALLS])
         self._open[key] = {"call": dict(vars(call)), "at": at}
+        if call.name == "exec" and not self._notes.get("has_items"):
+            script = text(payload, "input")[:_MAX_OPEN_INPUT]
+            self._open[key]["inner"] = rollout_scripts.calls(script)
 
-    def _answer(self, key: str, output: str, at: float | None) -> Iterator[Turn]:
+    def _command_end(self, event: dict[str, Any], at: float | None) -> Iterator[Turn]:
+        """Some rollouts drop this event's output. The model's answer or its polls then have it."""
+        key, ended = text(event, "call_id"), endings.from_item(event)
+        if key not in self._open:
+            if any("inner" in waiting for waiting in self._open.values()) and ended.output:
+                yield from self._item({**event, "type": "CommandExecution"}, at)
+        elif ended.output or "job" in self._open[key]:
+            ended.output = ended.output or self._open[key]["output"]
+            yield from self._end(key, ended, at)
+
+    def _output(self, key: str, output: str, at: float | None) -> Iterator[Turn]:
         if key not in self._open:  # its completed item came first
             return
+        cell = rollout_calls.awaited(_turn(self._open[key])[1])
+        if script := next((k for k, w in self._open.items() if w.get("cell") == cell), None):
+            del self._open[key]
+            key = script
+        if self._open[key].get("inner"):
+            yield from self._script(key, output, at)
+        else:
+            yield from self._answer(key, output, endings.from_answer(output), at)
+
+    def _script(self, key: str, answer: str, at: float | None) -> Iterator[Turn]:
+        waiting = self._open[key]
+        output = "\n".join(filter(None, (waiting.get("output"), rollout_scripts.printed(answer))))
+        if cell := rollout_scripts.cell(answer):
+            waiting.update(cell=cell, output=output[-_MAX_OPEN_OUTPUT:])
+            return
+        del self._open[key]
+        inner = waiting["inner"]
+        results = rollout_scripts.results(output, len(inner))
+        is_known = True
+        for number, payload in enumerate(inner):
+            if not rollout_calls.asked(payload).input:  # the script computes this command
+                is_known = False
+                continue
+            told, name = results[number] if results else Tool("shell"), f"{key}/{number}"
+            yield from self._ask({**payload, "call_id": name}, waiting["at"])
+            yield from self._answer(name, told.output, told, at)
+        if not (results and is_known and answer.startswith("Script completed")):
+            turn, call = _turn(waiting)
+            call.output = output
+            yield turn
+
+    def _answer(self, key: str, output: str, told: Tool, at: float | None) -> Iterator[Turn]:
         turn, call = _turn(self._open[key])
-        if rollout_calls.is_running(call, output):
-            told = endings.from_answer(output)
+        if call.kind == "shell" and told.job:  # it outlived its first wait, and ends later
             self._open[key].update(job=told.job, output=told.output[-_MAX_OPEN_OUTPUT:])
             return
         if job := rollout_calls.polled(call):
-            yield from self._poll(job, endings.from_answer(output), at)
+            yield from self._poll(job, told, at)
         # A script that ends well adds nothing to the calls that it made.
         if not (self._open.pop(key).get("made_calls") and output.startswith("Script completed")):
-            rollout_calls.answer(call, output)
+            rollout_calls.answer(call, output, told)
             yield turn
 
     def _poll(self, job: str, told: Tool, at: float | None) -> Iterator[Turn]:

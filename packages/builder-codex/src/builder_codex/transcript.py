@@ -16,7 +16,6 @@ _NAME = r"rollout-.*?([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}).*\.jsonl(?:\.
 
 
 def _is_compressed(log: Log) -> bool:
-    """The standard library reads no Zstandard before Python 3.14."""
     return log.path.endswith(".zst")
 
 
@@ -42,17 +41,12 @@ def logs() -> list[Log]:
 
 
 def summarize(log: Log, earlier: Summary | None) -> Summary:
-    if _is_compressed(log):
-        return Summary(updated=log.modified, skipped=1)
     from builder_codex import rollout_summary  # a call that only lists the logs does not need it
 
     return rollout_summary.read(log, earlier)
 
 
 def turns(log: Log, position: Position) -> Iterator[Turn]:
-    if _is_compressed(log):
-        position.skipped = 1
-        return iter(())
     from builder_codex import rollout_turns
 
     return rollout_turns.read(log, position)

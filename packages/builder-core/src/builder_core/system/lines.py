@@ -6,7 +6,7 @@ import json
 import os
 import zlib
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, BinaryIO
 
 MAX_LINE_BYTES = 4_000_000
 _MARK_BYTES = 256
@@ -30,6 +30,9 @@ class Lines:
         #: The file ends in the middle of a line. A later reading tries that line again.
         self.is_cut = False
 
+    def _open(self) -> BinaryIO:
+        return open(self._path, "rb", buffering=1 << 20)
+
     def _mark(self) -> int:
         """A checksum of both ends of what has been read."""
         size = min(self._offset, _MARK_BYTES)
@@ -48,7 +51,7 @@ class Lines:
         return [self._offset, self._mark()]
 
     def __iter__(self) -> Iterator[bytes]:
-        with open(self._path, "rb", buffering=1 << 20) as file:
+        with self._open() as file:
             file.seek(self._offset)
             while line := file.readline(MAX_LINE_BYTES):
                 size, end = len(line), line
