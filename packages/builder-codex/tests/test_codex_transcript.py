@@ -1,10 +1,13 @@
 """Rollouts: forks and code mode from the real Codex, and rarer records from small samples."""
 
 import json
+import sys
+from pathlib import Path
 
 import pytest
 
-from builder_codex import adapter, transcript
+from builder_codex import adapter, compressed, transcript
+from builder_core.harness import BuilderError
 from builder_core.harness.runner import Call, Say, Shell, Subagent
 from builder_core.harness.transcripts import Position, Tokens
 from builder_core.plugin.verify.model import SUMMARY
@@ -157,11 +160,27 @@ def test_an_edit_names_its_files(write):
     assert (turn.tool.kind, turn.tool.paths, turn.tool.passed) == ("edit", ("/a", "/b"), True)
 
 
-def test_a_compressed_rollout_is_skipped_unless_a_plain_one_is_there(write):
-    log, position = write(count(110), end=".jsonl.zst"), Position()
+def test_a_compressed_rollout_reads_as_the_plain_one(write):
+    zstd = pytest.importorskip(compressed._LIBRARY)
+    log, position = (
+        write(event("user_message", message="Hi."), count(110), end=".jsonl.zst"),
+        Position(),
+    )
+    packed = zstd.compress(Path(log.path).read_bytes())
+    Path(log.path).write_bytes(packed)
     summary = transcript.summarize(log, None)
-    assert (summary.tokens, summary.skipped) == (None, 1)
-    assert (story(log, position), position.skipped) == ([], 1)
+    assert summary.tokens == transcript.summarize(log, summary).tokens == Tokens(100, 10)
+    assert story(log, position) == story(log, position) == [("person", "Hi.")]
+    assert position.restarted
+    for damaged in (packed[:-9], b"rubbish"):
+        Path(log.path).write_bytes(damaged)
+        assert transcript.summarize(log, None).skipped == 1
+
+
+def test_with_no_library_a_compressed_rollout_names_that_cause(write, monkeypatch):
+    monkeypatch.setitem(sys.modules, compressed._LIBRARY, None)
+    with pytest.raises(BuilderError, match="Zstandard"):
+        transcript.summarize(write(count(110), end=".jsonl.zst"), None)
     archived = write(count(110), folder="archived_sessions")
     assert transcript.summarize(archived, None).tokens == Tokens(100, 10)
 
@@ -217,3 +236,116 @@ def test_a_hook_gets_the_output_from_before_the_last_poll(write):
     denied = hook("post-tool", write(*rows, shell("make")), tool_response="Permission denied")
     adapter.confirm(denied)
     assert (denied.tool.output, denied.tool.passed) == ("Permission denied", None)
+
+
+@pytest.mark.parametrize("heading", ["## My request for Codex:", "## My request:"])
+def test_the_editors_context_is_not_the_request(write, heading):
+    sent = f"# Context from my IDE setup:\n\n## Open tabs:\n- a.py\n\n{heading}\nSort it.\n"
+    log = write(event("user_message", message=sent))
+    assert (story(log), transcript.summarize(log, None).title) == (
+        [("person", "Sort it.")],
+        "Sort it.",
+    )
+
+
+def test_a_name_that_the_person_gave_is_the_title(write):
+    log = write(
+        event("user_message", message="Hi."), event("thread_name_updated", thread_name="Tax")
+    )
+    assert transcript.summarize(log, None).title == "Tax"
+
+
+def script(source):
+    return row("response_item", type="custom_tool_call", name="exec", call_id="c", input=source)
+
+
+def printed(*parts, state="completed"):
+    parts = (p if isinstance(p, str) else json.dumps(p) for p in parts)
+    return [{"text": t} for t in (f"Script {state}\nWall time 0.1 seconds\nOutput:\n", *parts)]
+
+
+@pytest.mark.parametrize(
+    ("source", "parts", "calls"),
+    [
+        ('tools.exec_command({cmd: "a \\"}\\"\\nb"})', ["red"], [('a "}"\nb', "red", None)]),
+        (
+            "tools.exec_command({'cmd': 'a'}); tools.exec_command({workdir: 'x', cmd: `b`})",
+            [{"exit_code": 1, "output": "red"}, {"exit_code": 0, "output": ""}],
+            [("a", "red", False), ("b", "", True)],
+        ),
+        ("text('tools.exec_command({cmd: `a`})') // tools.exec_command({cmd: 'b'})", [], []),
+        ("tools.exec_command({cmd: 'a ' + b})", [{"exit_code": 0, "output": ""}], []),
+    ],
+)
+def test_a_script_with_no_items_shows_the_commands_that_it_spells_out(write, source, parts, calls):
+    log = write(script(source), result(printed(*parts)))
+    assert [step for step in story(log) if step[0] != source] == calls
+
+
+def test_a_script_with_no_items_shows_its_patch(write):
+    patched = event("patch_apply_end", call_id="exec-1", success=True, changes={"/a": {}})
+    log = write(script("tools.apply_patch(p)"), patched, result(printed("{}")))
+    assert story(log) == [("/a", "", True)]
+
+
+def test_a_command_of_a_script_ends_in_a_later_script_and_its_wait(write):
+    wait = {"type": "function_call", "name": "wait", "arguments": '{"cell_id":"7"}'}
+    log = write(
+        script("tools.exec_command({cmd: 'make'})"),
+        result(printed({"session_id": 5, "output": "a"})),
+        script("tools.write_stdin({session_id: 5})"),
+        result(printed(state="running with cell ID 7")),
+        row("response_item", call_id="w", **wait),
+        row(
+            "response_item",
+            type="function_call_output",
+            call_id="w",
+            output=printed({"exit_code": 2, "output": "b"}),
+        ),
+    )
+    assert story(log)[0] == ("make", "ab", False)
+
+
+def test_a_long_command_that_prints_nothing_ends_by_its_event(write):
+    ended = event("exec_command_end", call_id="c", exit_code=0, aggregated_output="")
+    assert story(write(shell("make"), result(RUNNING), ended)) == [("make", "", True)]
+
+
+def test_usage_is_kept_by_model(write):
+    models = [row("turn_context", model=name) for name in "ab"]
+    log = write(models[0], count(1), count(2), models[1], count(3))
+    used = [(u.model, u.tokens) for u in transcript.summarize(log, None).usage]
+    assert used == [("a", Tokens(200, 20)), ("b", Tokens(100, 10))]
+
+
+@pytest.mark.parametrize(("answer", "plan"), [("Implement the plan.", "1. Dig."), ("No.", None)])
+def test_only_an_accepted_plan_is_approved(write, answer, plan):
+    log = write(item("Plan", text="1. Dig."), event("user_message", message=answer))
+    assert [turn.plan for turn in transcript.turns(log, Position())] == [None, plan]
+
+
+def test_a_to_do_list_comes_from_a_call_or_a_script(write):
+    steps = json.dumps({"plan": [{"step": "Dig (deep)", "status": "pending"}]})
+    call = row(
+        "response_item", type="function_call", name="update_plan", call_id="c", arguments=steps
+    )
+    for asked in (call, script(f"await tools.update_plan({steps})")):
+        (turn,) = transcript.turns(write(asked, result("ok")), Position())
+        assert turn.todos == (("Dig (deep)", "pending"),)
+
+
+@pytest.mark.parametrize(
+    ("code", "said", "cause"),
+    [
+        ("usage_limit_exceeded", "Buy more credits, or wait.", "rate_limit"),
+        ("usage_limit_exceeded", "You are out of credits.", "credit"),
+        ({"response_too_many_failed_attempts": {"http_status_code": 429}}, "No.", "rate_limit"),
+        ("other", "No.", "error"),
+    ],
+)
+def test_an_error_is_the_cause_of_a_cut_until_the_next_turn(write, code, said, cause):
+    failed = event("task_complete", error={"message": said, "codex_error_info": code})
+    log = write(failed)
+    (turn,) = transcript.turns(log, Position())
+    assert (turn.text, turn.cut_by, transcript.summarize(log, None).cut_by) == (said, cause, cause)
+    assert transcript.summarize(write(failed, event("task_started")), None).cut_by is None

@@ -63,6 +63,23 @@ def test_doctor_says_unknown_when_a_harness_gives_no_answer(machine, script):
         assert (report["found"], report["installed"]) == (True, None) and report["problems"]
 
 
+def test_doctor_names_the_setting_by_which_a_harness_deletes_logs(machine):
+    machine.program("claude", "echo '[]'")
+    printed = machine.builder("doctor", "claude", code=1).stdout
+    assert "deleted after 30 days" in printed and "cleanupPeriodDays" in printed
+    (machine.home / ".claude").mkdir(exist_ok=True)
+    (machine.home / ".claude/settings.json").write_text('{"cleanupPeriodDays": 365}')
+    assert machine.json("doctor", "claude", code=1)["harnesses"][0]["log_expiry"] is None
+
+
+def test_uninstall_names_the_indexes_and_purge_deletes_them(machine):
+    machine.builder("sessions", "list")
+    assert "Indexes of your transcripts stay" in machine.builder("uninstall").stdout
+    machine.builder("uninstall", "--purge")
+    assert list(machine.home.glob(".cache/builder/*.db")) == []
+    assert "Indexes" not in machine.builder("uninstall").stdout
+
+
 def test_doctor_finds_a_plugin_whose_files_are_gone(machine):
     machine.tooling("install", "cursor")
     shutil.rmtree(machine.home / ".local/share/builder/plugins/cursor/packages")

@@ -10,6 +10,7 @@ from builder_core.harness import Lines, table, text
 
 #: The IDE extension and the app put open files and attachments above this heading.
 _CONTEXT = re.compile(r"\s*(?:#|<).*?^## My request(?: for Codex)?:", re.DOTALL | re.MULTILINE)
+_NO_CREDIT = re.compile(r"out of credits|quota exceeded|spend cap", re.IGNORECASE)
 
 
 class Record(NamedTuple):
@@ -32,6 +33,17 @@ def lines_of(path: str, place: list[int] | None) -> Lines:
     from builder_codex.compressed import CompressedLines
 
     return CompressedLines(path, place)
+
+
+def cut_by(record: Record) -> tuple[str, str] | None:
+    """The cause and the words of an error that ended a turn."""
+    error = table(record.payload, "error") if record.kind == "task_complete" else {}
+    if not error:
+        return None
+    said, code = text(error, "message"), str(error.get("codex_error_info"))
+    if "usage_limit" in code:  # one code for a plan's window and for an empty account
+        return "credit" if _NO_CREDIT.search(said) else "rate_limit", said
+    return "rate_limit" if "rate_limit" in code or "429" in code else "error", said
 
 
 def _typed(message: str) -> str:

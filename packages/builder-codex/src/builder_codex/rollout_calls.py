@@ -8,11 +8,11 @@ import re
 import shlex
 from typing import Any
 
-from builder_codex import endings
+from builder_codex import endings, rollout_scripts
 from builder_codex.rollout import words
 from builder_core.harness import table, text
 from builder_core.harness.events import Tool, patch_paths
-from builder_core.harness.transcripts import ToolCall
+from builder_core.harness.transcripts import Todo, ToolCall
 
 _ARGUMENTS_LENGTH = 500
 _SHELLS = ("exec_command", "shell", "shell_command")
@@ -45,6 +45,18 @@ def asked(payload: dict[str, Any], cwd: str = "") -> ToolCall:
         paths = tuple(patch_paths(text(arguments, "input") or raw))
         return ToolCall("edit", name, " ".join(paths), paths)
     return ToolCall("other", name, short)
+
+
+def todos(payload: dict[str, Any]) -> list[Todo] | None:
+    """The whole list, for a call that sets it."""
+    steps = None
+    if payload.get("name") == "exec":
+        steps = rollout_scripts.plan(text(payload, "input"))
+    elif payload.get("name") == "update_plan":
+        steps = endings.as_object(text(payload, "arguments")).get("plan")
+    if not isinstance(steps, list):
+        return None
+    return [Todo(text(s, "step"), text(s, "status")) for s in steps if isinstance(s, dict)]
 
 
 def polled(call: ToolCall) -> str:

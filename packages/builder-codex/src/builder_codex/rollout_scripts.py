@@ -21,6 +21,8 @@ _CALL = re.compile(
     re.DOTALL,
 )
 _FIELD = re.compile(rf"""["']?\b(\w+)["']?\s*:\s*({_STRING}|\d{{1,9}})\s*[,}}]|{_STRING}""", re.S)
+_PLAN = re.compile(rf"""{_STRING}|\btools\.update_plan\(((?:{_STRING}|[^()"'`])*)\)""", re.DOTALL)
+_STEP = re.compile(rf"""{_STRING}|\{{((?:{_STRING}|[^{{}}"'`])*\}})""", re.DOTALL)
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|.)", re.DOTALL)
 _LETTERS = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 _CELL = re.compile(r"Script running with cell ID (\S+)")
@@ -35,14 +37,21 @@ def _value(literal: str) -> str | int:
     )
 
 
+def _fields(source: str) -> dict[str, Any]:
+    return {key: _value(value) for key, value in _FIELD.findall(source) if key}
+
+
+def plan(script: str) -> list[dict[str, Any]] | None:
+    """The steps of the last to-do list that the script spells out."""
+    lists = list(filter(None, _PLAN.findall(script))) if "update_plan" in script else []
+    steps = map(_fields, _STEP.findall(lists[-1]) if lists else ())
+    return [step for step in steps if "step" in step] or None
+
+
 def calls(script: str) -> list[dict[str, Any]]:
     """Each command and poll, in the form of a model's own call."""
-    found = []
-    for name, fields in _CALL.findall(script):
-        if name:
-            arguments = {key: _value(value) for key, value in _FIELD.findall(fields) if key}
-            found.append({"name": name, "arguments": json.dumps(arguments)})
-    return found
+    found = _CALL.findall(script)
+    return [{"name": name, "arguments": json.dumps(_fields(rest))} for name, rest in found if name]
 
 
 def cell(answer: str) -> str:

@@ -6,9 +6,9 @@ import copy
 import re
 from typing import Any
 
-from builder_codex.rollout import Record, Thread, lines_of
+from builder_codex.rollout import Record, Thread, cut_by, lines_of
 from builder_core.harness import table, text, times
-from builder_core.harness.transcripts import Log, Summary, Tokens
+from builder_core.harness.transcripts import Log, Summary, Tokens, Usage, add_usage
 
 _TITLE_LENGTH = 1000
 #: How Codex starts each line: its time, its type, and its payload's type. Any other line is parsed.
@@ -16,6 +16,7 @@ _HEAD = re.compile(
     rb'\{"timestamp":"([\w:.+-]+)",(?:"ordinal":\d+,)?"type":"(\w+)","payload":\{(?:"type":"(\w+)")?'
 )
 _WANTED = {b"session_meta", b"turn_context", b"task_started", b"token_usage_record", b"event_msg"}
+_WANTED |= {b"task_complete", b"thread_name_updated"}
 _MESSAGES = {b"item_completed", b"user_message"}
 _COUNTS = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
 
@@ -62,16 +63,21 @@ def _add(summary: Summary, thread: Thread, record: Record) -> None:
         summary.model = text(payload, "model") or summary.model
     elif kind == "task_started":
         _set_window(summary, payload)
+        summary.cut_by = None
+    elif cut := cut_by(record):
+        summary.cut_by = cut[0]
+    elif kind == "thread_name_updated":
+        summary.title = text(payload, "thread_name")[:_TITLE_LENGTH] or summary.title
     elif kind == "token_usage_record":
         notes["has_usage_records"] = True
-        _spend(summary, table(payload, "usage"))
+        _spend(summary, table(payload, "usage"), timestamp)
     elif kind == "token_count" and not notes.get("has_usage_records"):
         # An older Codex has only this event. It repeats, and a fork's total starts at its parent's.
         info = table(payload, "info")
         _set_window(summary, info)
         if info and info.get("total_token_usage") != notes.get("total"):
             notes["total"] = info.get("total_token_usage")
-            _spend(summary, table(info, "last_token_usage"))
+            _spend(summary, table(info, "last_token_usage"), timestamp)
     elif not summary.title and not thread.is_subagent:
         summary.title = (thread.message(record) or "").strip()[:_TITLE_LENGTH] or None
 
@@ -88,7 +94,7 @@ def _set_window(summary: Summary, fields: dict[str, Any]) -> None:
         summary.context_window = window
 
 
-def _spend(summary: Summary, usage: dict[str, Any]) -> None:
+def _spend(summary: Summary, usage: dict[str, Any], timestamp: str) -> None:
     counts = [usage.get(key, 0) for key in _COUNTS]
     if "input_tokens" not in usage or not all(type(n) is int and 0 <= n < 2**40 for n in counts):
         summary.skipped += 1
@@ -96,4 +102,6 @@ def _spend(summary: Summary, usage: dict[str, Any]) -> None:
     sent, output, cache_read, cache_write = counts  # Codex's input includes both kinds of cache
     spent = (max(sent - cache_read - cache_write, 0), output, cache_read, cache_write)
     summary.tokens = Tokens(*map(sum, zip(summary.tokens or Tokens(), spent)))
+    at = times.from_rfc3339(timestamp) or 0
+    summary.usage = add_usage(summary.usage, Usage(summary.model or "", at, Tokens(*spent)))
     summary.context_tokens = sent or summary.context_tokens

@@ -8,14 +8,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from builder_codex import endings, rollout_calls, rollout_scripts
-from builder_codex.rollout import Record, Thread, lines_of, words
+from builder_codex.rollout import Record, Thread, cut_by, lines_of, words
 from builder_core.harness import table, text, times
 from builder_core.harness.events import Tool
-from builder_core.harness.transcripts import Log, Position, ToolCall, Turn
+from builder_core.harness.transcripts import Log, Position, Todo, ToolCall, Turn
 
 _MAX_OPEN_CALLS = 64
 _MAX_OPEN_INPUT = 100_000
 _MAX_OPEN_OUTPUT = 64_000
+#: What Codex sends for the person who accepts a plan.
+_APPROVAL = "Implement the plan."
 #: After this long with no record, a reply that stops halfway is taken to be over.
 _QUIET_SECONDS = 60
 
@@ -38,7 +40,9 @@ def read(log: Log, position: Position) -> Iterator[Turn]:
 
 def _turn(waiting: dict[str, Any]) -> tuple[Turn, ToolCall]:
     call = ToolCall(**{**waiting["call"], "paths": tuple(waiting["call"]["paths"])})
-    return Turn("tool", at=waiting["at"], tool=call), call
+    listed = waiting.get("todos")
+    todos = None if listed is None else tuple(Todo(*todo) for todo in listed)
+    return Turn("tool", at=waiting["at"], tool=call, todos=todos), call
 
 
 class _Joiner:
@@ -50,6 +54,10 @@ class _Joiner:
 
     def add(self, record: Record) -> Iterator[Turn]:
         kind, payload, at = record.kind, record.payload, times.from_rfc3339(record.timestamp)
+        if cut := cut_by(record):
+            yield from self.release(is_final=False)
+            yield Turn("note", cut[1], at, cut_by=cut[0])
+            return
         if kind in ("token_count", "task_complete"):  # the reply is over, with no call after it
             yield from self.release(is_final=True)
             return
@@ -88,8 +96,9 @@ class _Joiner:
 
     def _say(self, role: str, said: str, at: float | None) -> Iterator[Turn]:
         yield from self.release(is_final=False)
+        plan = self._notes.pop("plan", None) if role == "person" else None
         if said:
-            yield Turn(role, said, at)
+            yield Turn(role, said, at, plan=plan if said == _APPROVAL else None)
 
     def _reply(self, said: str, phase: str, at: float | None) -> Iterator[Turn]:
         """Where the model gives no phase, only the next records show whether it went on."""
@@ -102,6 +111,9 @@ class _Joiner:
     def _item(self, item: dict[str, Any], at: float | None) -> Iterator[Turn]:
         if item.get("type") == "AgentMessage":
             yield from self._reply(words(item.get("content")), text(item, "phase"), at)
+        elif item.get("type") == "Plan":
+            self._notes["plan"] = text(item, "text")
+            yield from self._reply(text(item, "text"), "", at)
         elif item.get("type") == "HookPrompt":
             yield from self._say("note", words(item.get("fragments")), at)
         elif call := rollout_calls.completed(item):
@@ -121,7 +133,11 @@ class _Joiner:
         call = rollout_calls.asked(payload, self._notes.get("cwd", ""))
         call.input = call.input[:_MAX_OPEN_INPUT]
         yield from self._abandon([key] if key in self._open else [*self._open][:-_MAX_OPEN_CALLS])
-        self._open[key] = {"call": dict(vars(call)), "at": at}
+        self._open[key] = {
+            "call": dict(vars(call)),
+            "at": at,
+            "todos": rollout_calls.todos(payload),
+        }
         if call.name == "exec" and not self._notes.get("has_items"):
             script = text(payload, "input")[:_MAX_OPEN_INPUT]
             self._open[key]["inner"] = rollout_scripts.calls(script)
@@ -165,7 +181,7 @@ class _Joiner:
             told, name = results[number] if results else Tool("shell"), f"{key}/{number}"
             yield from self._ask({**payload, "call_id": name}, waiting["at"])
             yield from self._answer(name, told.output, told, at)
-        if not (results and is_known and answer.startswith("Script completed")):
+        if waiting["todos"] or not (results and is_known and answer.startswith("Script completed")):
             turn, call = _turn(waiting)
             call.output = output
             yield turn
@@ -178,7 +194,8 @@ class _Joiner:
         if job := rollout_calls.polled(call):
             yield from self._poll(job, told, at)
         # A script that ends well adds nothing to the calls that it made.
-        if not (self._open.pop(key).get("made_calls") and output.startswith("Script completed")):
+        is_spent = self._open.pop(key).get("made_calls") and output.startswith("Script completed")
+        if turn.todos or not is_spent:
             rollout_calls.answer(call, output, told)
             yield turn
 
