@@ -64,7 +64,7 @@ def test_doctor_says_unknown_when_a_harness_gives_no_answer(machine, script):
 
 
 def test_doctor_names_the_setting_by_which_a_harness_deletes_logs(machine):
-    machine.program("claude", "echo '[]'")
+    machine.program("claude", """[ "$1" = --version ] && echo 2.1.0 || echo '[]'""")
     printed = machine.builder("doctor", "claude", code=1).stdout
     assert "deleted after 30 days" in printed and "cleanupPeriodDays" in printed
     (machine.home / ".claude").mkdir(exist_ok=True)

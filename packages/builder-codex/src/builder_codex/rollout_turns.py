@@ -178,7 +178,8 @@ class _Joiner:
             if not rollout_calls.asked(payload).input:  # the script computes this command
                 is_known = False
                 continue
-            told, name = results[number] if results else Tool("shell"), f"{key}/{number}"
+            told = results[number] if results else Tool("shell")
+            name = f"job {told.job}" if told.job and payload["name"] != "write_stdin" else key
             yield from self._ask({**payload, "call_id": name}, waiting["at"])
             yield from self._answer(name, told.output, told, at)
         if waiting["todos"] or not (results and is_known and answer.startswith("Script completed")):
