@@ -102,6 +102,23 @@ def test_real_forks_count_only_their_own_work_and_code_mode_shows_its_calls(real
     ]
 
 
+@pytest.mark.harness
+@pytest.mark.slow
+def test_a_real_script_reads_the_same_without_its_completed_items(real, monkeypatch):
+    codex = real("codex", install=False)
+    monkeypatch.setenv("CODEX_HOME", codex.rig.env["CODEX_HOME"])
+    source = """text(await tools.exec_command({cmd: "echo a; exit 2"}));
+        text(await tools.exec_command({cmd: 'sleep 9', yield_time_ms: 250}))"""
+    codex.model.load([Call("exec", source), Say("End.")])
+    codex.rig.run("codex", "exec", "-m", "gpt-6.3-astra", "Go.")
+    (log,) = transcript.logs()
+    whole, path = story(log), Path(log.path)
+    lines = path.read_text().splitlines(keepends=True)
+    path.write_text("".join(line for line in lines if '"item_completed"' not in line))
+    assert story(log)[0] == whole[1] == ("echo a; exit 2", "a\n", False)
+    assert story(log)[1:] == [("sleep 9", "", None)]
+
+
 def test_cached_input_is_not_input(write):
     usage = {"input_tokens": 100, "cached_input_tokens": 60, "cache_write_input_tokens": 15}
     log = write(row("token_usage_record", usage={**usage, "output_tokens": 7}), count(107))

@@ -11,7 +11,7 @@ from builder_core.sessions.index.store import DamageError, Index, Layout, storab
 
 LAYOUT = Layout(
     "sessions.db",
-    3,
+    4,
     """
     CREATE TABLE logs (
         number INTEGER PRIMARY KEY, key TEXT UNIQUE, harness TEXT, stamp TEXT, started REAL,
