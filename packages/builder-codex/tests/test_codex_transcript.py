@@ -116,7 +116,7 @@ def test_a_real_script_reads_the_same_without_its_completed_items(real, monkeypa
     lines = path.read_text().splitlines(keepends=True)
     path.write_text("".join(line for line in lines if '"item_completed"' not in line))
     assert story(log)[0] == whole[1] == ("echo a; exit 2", "a\n", False)
-    assert story(log)[1:] == [("sleep 9", "", None)]
+    assert story(log)[1:] == [("sleep 9", None, None)]
 
 
 def test_cached_input_is_not_input(write):

@@ -59,6 +59,11 @@ def todos(payload: dict[str, Any]) -> list[Todo] | None:
     return [Todo(text(s, "step"), text(s, "status")) for s in steps if isinstance(s, dict)]
 
 
+def is_running(call: ToolCall, output: str, told: Tool | None = None) -> bool:
+    """The command outlived its first wait. Its end comes later."""
+    return call.kind == "shell" and bool((told or endings.from_answer(output)).job)
+
+
 def polled(call: ToolCall) -> str:
     """The number of the running command that a call writes to or waits for."""
     found = call.name == "write_stdin" and re.search(r'"session_id": (\d+)', call.input)
@@ -71,11 +76,11 @@ def awaited(call: ToolCall) -> str:
     return found[1] if found else ""
 
 
-def answer(call: ToolCall, output: str, told: Tool) -> None:
+def answer(call: ToolCall, output: str, told: Tool | None = None) -> None:
     """Add what the model was told. A call that was refused or denied has no other result."""
     call.output = output
     if call.kind in ("shell", "edit"):
-        call.end_as(told)
+        call.end_as(told or endings.from_answer(output))
         call.was_cut = call.was_cut and call.kind == "shell"
 
 

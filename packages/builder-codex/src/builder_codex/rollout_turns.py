@@ -189,7 +189,7 @@ class _Joiner:
 
     def _answer(self, key: str, output: str, told: Tool, at: float | None) -> Iterator[Turn]:
         turn, call = _turn(self._open[key])
-        if call.kind == "shell" and told.job:  # it outlived its first wait, and ends later
+        if rollout_calls.is_running(call, output, told):
             self._open[key].update(job=told.job, output=told.output[-_MAX_OPEN_OUTPUT:])
             return
         if job := rollout_calls.polled(call):
