@@ -12,7 +12,7 @@ from contextlib import closing
 import pytest
 
 from builder_claude import replies, samples, transcript
-from builder_core.harness.transcripts import Tokens
+from builder_core.harness.transcripts import Log, Position, Tokens
 from builder_core.sessions import catalog
 from builder_core.sessions.safe_text import safe
 from builder_core.text import masking
@@ -262,10 +262,12 @@ def test_one_long_log_is_read_in_parts(logs):
 
 def test_a_glance_agrees_with_a_parse(logs):
     decoy = {"type": "tool_use", "id": "t", "name": "x", "input": reply(9, 99)["message"]}
-    for row in (reply(1), reply(2, block=decoy)):
+    hour = reply(3)
+    hour["message"]["usage"]["cache_creation"] = {"ephemeral_1h_input_tokens": 2}
+    for row in (reply(1), reply(2, block=decoy), hour):
         line = logs.line(row)
         seen = replies.glance(line, line.rfind(b'"usage"'))
-        assert seen == (replies.request_id(row), replies.usage(row))
+        assert [seen] == list(replies.requests(json.loads(line)).items())
 
 
 def test_a_locked_index_gives_an_answer_with_progress_on_a_terminal(logs, machine):
@@ -279,3 +281,93 @@ def test_a_locked_index_gives_an_answer_with_progress_on_a_terminal(logs, machin
     os.close(terminal)
     with open(screen, "rb", buffering=0) as file:
         assert b"Indexing for search" in file.read(4096) and b"s1" in done.stdout
+
+
+def read(path):
+    log = Log("s1", str(path), "", 0)
+    return transcript.summarize(log, None), list(transcript.turns(log, Position()))
+
+
+def tool(number, name, answer=None, is_error=False, **arguments):
+    block = {"type": "tool_use", "id": f"t{number}", "name": name, "input": arguments}
+    done = {**result(number, "ok", is_error=is_error), "toolUseResult": answer}
+    return reply(number, block=block), done
+
+
+@pytest.mark.parametrize(
+    ("after", "is_final"),
+    [
+        ([], True),
+        ([user("thanks")], True),
+        ([{"type": "system", "subtype": "stop_hook_summary"}, reply(2)], True),
+        ([{"type": "progress"}, call(1, "ls")], False),
+        ([user("[Request interrupted by user]")], False),
+    ],
+)
+def test_what_follows_a_text_with_no_stop_reason_says_if_it_was_final(logs, after, is_final):
+    old = reply(1)
+    old["message"]["stop_reason"] = None
+    _, turns = read(logs.add("s1", user("start"), old, *after))
+    assert (turns[1].text, turns[1].is_final) == ("reply 1", is_final)
+
+
+def test_the_title_is_the_first_words_of_the_person_until_a_rename(logs):
+    clear = "<command-name>/clear</command-name><command-message>clear</command-message>"
+    context = "<ide_opened_file>a.py</ide_opened_file>\n<ide_selection>x</ide_selection>"
+    logs.add("s1", user(clear), user(context), user(f"{context}\nSort the rows"), reply(1))
+    assert logs.listed()["s1"]["title"] == "Sort the rows"
+    for name in ("sorting", "a long name " * 9 + "ends"):
+        logs.add("s1", {"type": "custom-title", "customTitle": name}, user("more"))
+        assert logs.listed()["s1"]["title"] == name
+
+
+def test_an_advisor_counts_once_under_its_own_model(logs):
+    asked = reply(1)
+    asked["message"]["usage"]["iterations"] = [
+        {"type": "advisor_message", "model": "m2", "input_tokens": 50, "output_tokens": 700},
+        {"type": "message", "input_tokens": 1, "output_tokens": 4},
+    ]
+    path = logs.add("s1", user("start"), asked)
+    first, _ = read(path)
+    used = [(each.model, each.tokens.output) for each in first.requests.usage.values()]
+    assert (used, first.context_tokens) == ([("m1", 10), ("m2", 700)], 5)
+    logs.add("s1", asked)
+    assert transcript.summarize(Log("s1", str(path), "", 0), first).tokens.output == 710
+    assert logs.outputs() == {"s1": 710}
+
+
+@pytest.mark.parametrize(
+    ("error", "said", "cause"),
+    [
+        ("billing_error", "No funds", "credit"),
+        ("rate_limit", "Wait", "rate_limit"),
+        (None, "5-hour limit reached", "rate_limit"),
+        ("unknown", "API Error: 500", "error"),
+    ],
+)
+def test_a_cut_lasts_until_the_person_goes_on(logs, error, said, cause):
+    stop = reply(2, 0, {"type": "text", "text": said}, isApiErrorMessage=True, error=error)
+    stop["message"].update(model="<synthetic>", id="local")
+    left = user("<local-command-stdout>Bye</local-command-stdout>")
+    summary, turns = read(logs.add("s1", user("start"), reply(1), stop, left))
+    assert summary.cut_by == turns[2].cut_by == cause
+    assert read(logs.add("s1", user("go on")))[0].cut_by is None
+
+
+def test_only_approved_plans_and_the_whole_list_of_items(logs):
+    path = logs.add(
+        "s1",
+        user("Do this plan: # One", planContent="# One"),
+        *tool(1, "ExitPlanMode", is_error=True, plan="refused"),
+        *tool(2, "ExitPlanMode", {"plan": "edited"}, plan="draft"),
+        *tool(3, "TodoWrite", todos=[{"content": "old", "status": "pending"}]),
+        *tool(4, "TaskCreate", {"task": {"id": "1"}}, subject="read"),
+        *tool(5, "TaskCreate", {"task": {"id": "2"}}, subject="write"),
+    )
+    log, position = Log("s1", str(path), "", 0), Position()
+    turns = list(transcript.turns(log, position))
+    assert [turn.plan for turn in turns if turn.plan] == ["# One", "edited"]
+    assert turns[3].todos == (("old", "pending"),)
+    logs.add("s1", *tool(6, "TaskUpdate", taskId="1", status="completed"))
+    (turn,) = transcript.turns(log, position)
+    assert turn.todos == (("read", "completed"), ("write", "pending"))
