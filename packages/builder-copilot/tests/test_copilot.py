@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from builder_copilot import adapter
+from builder_copilot import adapter, transcript
+from builder_core.harness.transcripts import Log, Position
 from builder_core.soul import text
 from support.machine import context, payload, payloads
 
@@ -129,3 +130,35 @@ def test_a_log_has_the_persons_words_alone_and_the_cache_apart(machine):
     turns = machine.json("sessions", "show", "s1")["turns"]
     assert [turn["role"] for turn in turns] == ["person", "tool", "note", "note", "agent"]
     assert (turns[1]["tool"]["output"], turns[1]["tool"]["passed"]) == ("no", False)
+
+
+def an_exit(requests):
+    usage = {"inputTokens": 100 * requests, "outputTokens": requests}
+    metrics = {"m": {"requests": {"count": requests}, "usage": usage}}
+    return "session.shutdown", {"modelMetrics": metrics}
+
+
+REPLY = ("assistant.message", {"content": "Done."})
+RECORD = ("session.usage_record", {"usage": {"inputTokens": 100, "outputTokens": 1}})
+
+
+@pytest.mark.parametrize(
+    "resumed",
+    [[REPLY, REPLY, an_exit(2)], [REPLY, REPLY, an_exit(3)], [RECORD, REPLY] * 2 + [an_exit(3)]],
+    ids=["counts from 0", "counts on", "logs each request"],
+)
+def test_the_totals_at_each_exit_count_once(machine, resumed):
+    first = [REPLY, an_exit(1)]
+    for rows, count in ((first, 1), (first + resumed, 3)):
+        lines = (json.dumps({"type": kind, "data": data}) + "\n" for kind, data in rows)
+        machine.write(machine.home / ".copilot/session-state/s1/events.jsonl", "".join(lines))
+        (listed,) = machine.json("sessions", "list")
+        assert (listed["tokens"]["input"], listed["tokens"]["output"]) == (100 * count, count)
+
+
+def test_a_spent_quota_is_the_cause_of_a_cut(tmp_path):
+    error = {"type": "session.error", "data": {"errorType": "quota", "message": "None left."}}
+    (tmp_path / "log").write_text(json.dumps(error) + "\n")
+    log = Log("s1", str(tmp_path / "log"), "", 0)
+    (turn,) = transcript.turns(log, Position())
+    assert turn.cut_by == transcript.summarize(log, None).cut_by == "credit"

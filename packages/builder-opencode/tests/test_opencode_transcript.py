@@ -95,6 +95,19 @@ def test_output_includes_reasoning_once(db):
     assert (summary().tokens, summary().context_tokens) == (Tokens(120, 25, 80, 6), 103)
 
 
+def test_the_cost_the_items_and_the_cause_of_a_cut(db):
+    items = [{"content": "a", "status": "pending"}, {"content": "b", "status": "cancelled"}]
+    written = {**bash("completed", input={"todos": items}), "tool": "todowrite"}
+    put(db, 1, {**REPLY, "modelID": "priced", "cost": 0.25}, written)
+    put(db, 2, {**REPLY, "modelID": "priced", "cost": 0.5})
+    error = {"name": "APIError", "data": {"statusCode": 429}}
+    put(db, 3, {**REPLY, "modelID": "local", "cost": 0, "error": error})
+    used = [(each.model, each.tokens.input, each.cost) for each in summary().usage]
+    assert (used, summary().cut_by) == ([("priced", 120, 0.75), ("local", 60, None)], "rate_limit")
+    (turn,) = transcript.turns(transcript.logs()[0], Position())
+    assert turn.todos == (("a", "pending"),)
+
+
 def test_plugin_text_and_summaries_are_notes(db):
     put(db, 1, USER, said("Soul.", synthetic=True), said('"Say \\"hi\\"."'))
     put(db, 2, {**REPLY, "summary": True}, said("So far."))

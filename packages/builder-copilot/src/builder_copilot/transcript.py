@@ -6,9 +6,9 @@ import json
 import os
 from collections.abc import Iterator
 
-from builder_copilot import adapter, background, tools
+from builder_copilot import adapter, background, spending, tools
 from builder_core.harness import Lines, endings, files, table, text, times
-from builder_core.harness.transcripts import Log, Position, Summary, Tokens, ToolCall, Turn
+from builder_core.harness.transcripts import Log, Position, Summary, ToolCall, Turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,8 +19,8 @@ VERBATIM = True
 
 _TITLE_LENGTH = 1000
 _ARGUMENTS_LENGTH = 500
+_CUTS = {"quota": "credit", "rate_limit": "rate_limit"}
 _PLACES = ("session.start", "session.resume", "session.context_changed")
-_USAGE = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
 
 
 def logs() -> Iterator[Log]:
@@ -34,23 +34,17 @@ def logs() -> Iterator[Log]:
         yield Log(name, path, f"{stat.st_mtime_ns}:{stat.st_size}", stat.st_mtime, stat.st_size)
 
 
-def _count(fields: dict[str, Any], key: str) -> int:
-    value = fields.get(key)
-    return value if type(value) is int and 0 <= value < 10**12 else 0
-
-
-def _spend(summary: Summary, usage: dict[str, Any]) -> None:
-    whole, output, read, written = (_count(usage, key) for key in _USAGE)
-    spent = (max(whole - read - written, 0), output, read, written)  # the input includes the cache
-    summary.tokens = Tokens(*(a + b for a, b in zip(summary.tokens or Tokens(), spent)))
-
-
 def _is_typed(row: dict[str, Any], nudge: str) -> bool:
     """`nudge` is the reason of a stop hook, which comes back as a message with no mark."""
     data = table(row, "data")
     said, is_marked = text(data, "content"), data.get("isAutopilotContinuation")
     is_marked = is_marked or row.get("agentId") or text(data, "source") not in ("", "user")
     return not is_marked and not said.startswith(adapter.NOT_TYPED) and said != nudge
+
+
+def _cut_by(row: dict[str, Any]) -> str | None:
+    cause = _CUTS.get(text(table(row, "data"), "errorType"), "error")
+    return cause if row.get("type") == "session.error" else None
 
 
 def _note(summary: Summary, row: dict[str, Any]) -> None:
@@ -65,23 +59,22 @@ def _note(summary: Summary, row: dict[str, Any]) -> None:
         summary.title = text(data, "content")[:_TITLE_LENGTH]
     elif kind == "assistant.message" and not row.get("agentId"):
         summary.model = text(data, "model") or summary.model
-    elif kind == "session.usage_record":
-        usage = table(data, "usage")
-        _spend(summary, usage)
-        if usage.get("interactionType") == "conversation-agent":
-            summary.context_tokens = _count(usage, "inputTokens") + _count(usage, "outputTokens")
-            summary.context_window = _count(usage, "maxPromptTokens") or None
+    if kind in ("session.error", "user.message", "assistant.message") and not row.get("agentId"):
+        summary.cut_by = _cut_by(row)
 
 
 def summarize(log: Log, earlier: Summary | None) -> Summary:
     lines = Lines(log.path, earlier.resume.get("place") if earlier else None)
     goes_on = earlier and "place" in earlier.resume and not lines.restarted
     summary = earlier.replace() if earlier and goes_on else Summary()
+    meter = spending.Meter(summary, **summary.resume.get("meter", {}))
     for line in lines:
-        _note(summary, lines.parse(line))
+        row = lines.parse(line)
+        _note(summary, row)
+        meter.read(row)
     skipped = summary.resume.get("skipped", 0) + lines.skipped
     summary.skipped = skipped + lines.is_cut
-    summary.resume = {"place": lines.place, "skipped": skipped}
+    summary.resume = {"place": lines.place, "skipped": skipped, "meter": meter.notes}
     return summary
 
 
@@ -113,6 +106,8 @@ def _message(row: dict[str, Any], nudge: str) -> Turn | None:
     said, at = text(data, "content"), times.from_rfc3339(text(row, "timestamp"))
     if kind == "session.compaction_complete" and text(data, "summaryContent"):
         return Turn("note", text(data, "summaryContent"), at)
+    if kind == "session.error" and not row.get("agentId"):
+        return Turn("note", text(data, "message"), at, cut_by=_cut_by(row))
     if not said.strip() or row.get("agentId"):  # the `task` call has a subagent's brief and answer
         return None
     if kind == "user.message":

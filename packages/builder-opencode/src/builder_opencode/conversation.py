@@ -99,7 +99,7 @@ class Conversation:
         if part["type"] == "tool":
             began = database.seconds(table(table(part, "state"), "time").get("start"))
             call = parts.call(part, text(table(message, "path"), "cwd") or self._folder)
-            return Turn("tool", at=began or at, tool=call)
+            return Turn("tool", at=began or at, tool=call, todos=parts.todos(part))
         if part["type"] != "text" or not text(part, "text").strip():
             return None
         if message["role"] == "assistant":

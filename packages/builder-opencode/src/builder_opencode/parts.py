@@ -7,7 +7,7 @@ import os
 import re
 
 from builder_core.harness import table, text
-from builder_core.harness.transcripts import ToolCall
+from builder_core.harness.transcripts import Todo, ToolCall
 from builder_opencode import adapter
 
 TYPE_CHECKING = False
@@ -29,6 +29,27 @@ def typed(part: dict[str, Any]) -> str:
     if quoted and '"' not in quoted[1].replace('\\"', ""):
         return quoted[1].replace('\\"', '"')
     return said
+
+
+def cut_by(message: dict[str, Any]) -> str | None:
+    """The cause, if the model's provider refused the request of this reply."""
+    error = table(message, "error")
+    if error.get("name") != "APIError":
+        return None
+    data = table(error, "data")
+    if data.get("statusCode") == 402 or re.search("(?i)credit|quota", text(data, "message")):
+        return "credit"
+    return "rate_limit" if data.get("statusCode") == 429 else "error"
+
+
+def todos(part: dict[str, Any]) -> tuple[Todo, ...] | None:
+    state = table(part, "state")
+    items = table(state, "input").get("todos")
+    is_written = part.get("tool") == "todowrite" and state.get("status") == "completed"
+    if not is_written or not isinstance(items, list):
+        return None
+    found = (Todo(text(i, "content"), text(i, "status")) for i in items if isinstance(i, dict))
+    return tuple(item for item in found if item.state != "cancelled")
 
 
 def call(part: dict[str, Any], cwd: str = "") -> ToolCall:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 
 from builder_core.harness import table, text
-from builder_core.harness.transcripts import Log, Position, Summary, Tokens, Turn
+from builder_core.harness.transcripts import Log, Position, Summary, Tokens, Turn, Usage, add_usage
 from builder_opencode import database, parts, tables
 from builder_opencode.conversation import Conversation
 
@@ -43,8 +43,9 @@ def summarize(log: Log, earlier: Summary | None) -> Summary:
         summary = Summary(session.folder, top, started=started, updated=log.modified)
         for message in source.messages(log.id, session.start):
             if message.fields.get("role") == "assistant":
+                summary.cut_by = parts.cut_by(message.fields)
                 summary.model = text(message.fields, "modelID") or summary.model
-                _spend(summary, table(message.fields, "tokens"))
+                _spend(summary, message)
             elif message.fields.get("role") != "user":
                 summary.skipped += 1
             elif not summary.title and not session.parent:
@@ -69,7 +70,8 @@ def _top(source: tables.Tables, session: str | None) -> str | None:
     return session
 
 
-def _spend(summary: Summary, usage: dict[str, Any]) -> None:
+def _spend(summary: Summary, message: tables.Message) -> None:
+    usage, cost = table(message.fields, "tokens"), message.fields.get("cost")
     cache = table(usage, "cache")
     counts: list[Any] = [usage.get("input"), usage.get("output"), usage.get("reasoning", 0)]
     counts += [cache.get("read", 0), cache.get("write", 0)]
@@ -80,6 +82,10 @@ def _spend(summary: Summary, usage: dict[str, Any]) -> None:
         sent = fresh + cache_read + cache_write
         if usage.get("total") != sent + output:  # else the output includes the reasoning
             output += reasoning
-        spent = (fresh, output, cache_read, cache_write)
+        spent = Tokens(fresh, output, cache_read, cache_write)
         summary.tokens = Tokens(*map(sum, zip(summary.tokens or Tokens(), spent)))
         summary.context_tokens = sent or summary.context_tokens
+        # opencode writes 0 for a model that it has no price for.
+        cost = cost if isinstance(cost, (int, float)) and 0 < cost < 10**6 else None
+        used = Usage(summary.model or "", database.seconds(message.created) or 0, spent, cost=cost)
+        summary.usage = add_usage(summary.usage, used)
