@@ -266,8 +266,9 @@ def test_a_glance_agrees_with_a_parse(logs):
     hour["message"]["usage"]["cache_creation"] = {"ephemeral_1h_input_tokens": 2}
     for row in (reply(1), reply(2, block=decoy), hour):
         line = logs.line(row)
-        seen = replies.glance(line, line.rfind(b'"usage"'))
+        seen = replies.skim(line, line.rfind(b'"usage"'))
         assert [seen] == list(replies.requests(json.loads(line)).items())
+        assert replies.glance(line, line.rfind(b'"usage"')) == (seen[0], replies.usage(row))
 
 
 def test_a_locked_index_gives_an_answer_with_progress_on_a_terminal(logs, machine):

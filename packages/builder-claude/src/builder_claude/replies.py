@@ -92,7 +92,7 @@ def requests(row: dict[str, Any]) -> dict[str, Usage]:
     return found
 
 
-def glance(line: bytes, usage_at: int) -> tuple[str, Usage] | None:
+def skim(line: bytes, usage_at: int) -> tuple[str, Usage] | None:
     """The one request of a row in the usual form, much sooner than a parse. Otherwise None."""
     start, counts = _START.match(line), _COUNTS.match(line, usage_at)
     stamp = line.rfind(b'"timestamp":"', usage_at)
@@ -110,3 +110,9 @@ def glance(line: bytes, usage_at: int) -> tuple[str, Usage] | None:
         Tokens(fresh, output, read, written),
         min(int(hour[1]), written) if hour else 0,
     )
+
+
+def glance(line: bytes, usage_at: int) -> tuple[str, Tokens] | None:
+    """The released form of `skim`."""
+    seen = skim(line, usage_at)
+    return (seen[0], seen[1].tokens) if seen else None

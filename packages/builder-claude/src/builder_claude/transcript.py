@@ -109,7 +109,7 @@ def summarize(log: Log, earlier: Summary | None) -> Summary:
     for line in lines:
         usage_at, is_whole = line.rfind(b'"usage"'), line.endswith(b"}\n") and len(line) > 80
         must_parse = is_opening or summary.cut_by or not is_whole
-        if usage_at > 0 and not must_parse and (seen := replies.glance(line, usage_at)):
+        if usage_at > 0 and not must_parse and (seen := replies.skim(line, usage_at)):
             used[seen[0]] = seen[1]
             reply = latest = line
         elif usage_at > 0 or must_parse or line.find(b'"custom-title"', 0, 80) > 0:
