@@ -40,7 +40,7 @@ EFFECTS = {
     **dict.fromkeys(("reach", "goal", "decide", "decisions", "report", "status"), NOTE),
     **dict.fromkeys(("fleet", "budget", "graph", "ticket check"), NOTE),
     # These read the logs of other projects, which the harness would ask about.
-    **dict.fromkeys(("sessions", "handoff", "replay"), WORK),
+    **dict.fromkeys(("sessions", "handoff", "replay", "usage"), WORK),
     **dict.fromkeys(("install", "doctor", "verify", "on", "intake", "init", "sync", "gate"), WORK),
     **dict.fromkeys(("ticket list", "ticket mark", "team install", "team status"), WORK),
     **dict.fromkeys(("team hold", "team release", "team refresh"), WORK),

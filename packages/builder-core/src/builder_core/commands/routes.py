@@ -65,7 +65,7 @@ JOBS = {
             "why.listing", "List, search or export the calls", "decisions --markdown"
         ),
         "prove": Route("record.prove", "Run a check and keep its receipt", "prove -- make test"),
-        "report": Route("record.commands:report", "Report on this work", "report --markdown"),
+        "report": Route("usage.work:report", "Report on this work", "report --markdown"),
         "undo": Route("undo.command", "Bring back work that a call destroyed", "undo --list"),
         "ledger backup": Route(
             "commands.ledger:backup", "Copy the ledger to a new file", "ledger backup FILE"
@@ -82,6 +82,7 @@ JOBS = {
         "sessions": Route(
             "sessions.command", "List, show or search agent sessions", "sessions list"
         ),
+        "usage": Route("usage.command", "Show tokens and their cost", "usage --by model"),
         "replay": Route("replay.command", "Show what builder would have done", "replay --since 7d"),
         "handoff": Route(
             "sessions.handoff.command", "Brief the next agent on a session", "handoff"

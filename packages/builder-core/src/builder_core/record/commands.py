@@ -160,9 +160,10 @@ def as_text(data: dict[str, Any]) -> str:
     return _as_lines(_parts(data))
 
 
-def run_report(options: argparse.Namespace) -> int:
-    data = report.build(os.getcwd())
-    parts = _parts(data)
+def run_report(options: argparse.Namespace, usage: object = None, usage_text: str = "") -> int:
+    """The usage comes from the harnesses' logs, which the record does not read."""
+    data = {**report.build(os.getcwd()), "usage": usage}
+    parts = {**_parts(data), **({"Used": [usage_text]} if usage else {})}
     if not data["for"] and not data["calls"]:  # a small change: nothing asks for a record
         unsaid = ("For", "Non-goals", "Calls", *(() if data["outside"] else ("Outside",)))
         parts = {title: lines for title, lines in parts.items() if title not in unsaid}

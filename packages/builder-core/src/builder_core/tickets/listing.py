@@ -12,11 +12,13 @@ from typing import Any
 
 from builder_core.commands import output
 from builder_core.errors import BuilderError
+from builder_core.record.lineage import Lineage
 from builder_core.system import gh, notify
 from builder_core.system.repository import Repository
 from builder_core.text.quoting import one_line
 from builder_core.tickets import claims, owners, remote_claim
 from builder_core.tickets.claims import Ticket
+from builder_core.usage import work
 
 _FIELDS = "number,url,state,statusCheckRollup,isCrossRepository"
 _PASSED = ("SUCCESS", "NEUTRAL", "SKIPPED")
@@ -71,6 +73,13 @@ class Row:
         self.ticket = ticket
         self.owner = next(iter(owners.of(ticket)), None)
         self.pull_request, self.cause = _pull_request(ticket)
+        self.usage: dict[str, Any] | None = None
+
+    def measure(self, meter: work.Meter) -> None:
+        """The owner counts too, because it can work here from the main checkout."""
+        spans = Lineage(self.ticket.repo, self.ticket.branch).spans
+        owner = (self.owner.harness, self.owner.session) if self.owner else None
+        self.usage = meter.used({name for name, _, _ in spans}, spans[0][1], owner)
 
     def fields(self) -> dict[str, object]:
         ticket = self.ticket
@@ -83,6 +92,7 @@ class Row:
             "owner_cause": None if self.owner else "no agent session has claimed or changed it",
             "pull_request": self.pull_request,
             "pull_request_cause": self.cause,
+            "usage": self.usage,
         }
 
     def facts(self) -> dict[str, str]:
@@ -133,10 +143,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def _text(row: Row) -> str:
     ticket = row.ticket
     missing = "" if os.path.isdir(ticket.worktree) else " (the folder is gone)"
+    used = f"  used: {work.as_text(row.usage)}\n" if row.usage else ""
     return (
         f"{ticket.id}: {ticket.state}\n"
         f"  owner: {row.owner or 'none'}\n"
-        f"  worktree: {ticket.worktree}{missing}\n"
+        f"  worktree: {ticket.worktree}{missing}\n{used}"
         f"  pull request: {row.facts().get('pull request', f'unknown. {row.cause}')}"
     )
 
@@ -165,6 +176,10 @@ def _watch(repo: Repository, first: list[Row], options: argparse.Namespace) -> N
 def run(options: argparse.Namespace) -> int:
     repo = claims.repository_at(os.getcwd())
     listed = rows(repo)
+    if listed:
+        meter = work.Meter(repo.root)
+        for row in listed:
+            row.measure(meter)
     fields = {"tickets": [row.fields() for row in listed]}
     if options.watch and options.json:
         print(json.dumps(fields))

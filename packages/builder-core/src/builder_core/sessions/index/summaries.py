@@ -6,12 +6,12 @@ import json
 from typing import NamedTuple
 from zlib import crc32
 
-from builder_core.harness.transcripts import Log, Requests, Summary, Tokens
+from builder_core.harness.transcripts import Log, Requests, Summary, Tokens, Usage
 from builder_core.sessions.index.store import DamageError, Index, Layout, storable
 
 LAYOUT = Layout(
     "sessions.db",
-    4,
+    5,
     """
     CREATE TABLE logs (
         number INTEGER PRIMARY KEY, key TEXT UNIQUE, harness TEXT, stamp TEXT, started REAL,
@@ -21,7 +21,8 @@ LAYOUT = Layout(
     );
     CREATE TABLE requests (
         log INTEGER, id INTEGER, input INTEGER, output INTEGER, cache_read INTEGER,
-        cache_write INTEGER, PRIMARY KEY (log, id)
+        cache_write INTEGER, model TEXT, at REAL, cache_write_1h INTEGER, cost REAL, tier TEXT,
+        PRIMARY KEY (log, id)
     ) WITHOUT ROWID;
     CREATE INDEX requests_by_id ON requests (id)
     """,
@@ -97,11 +98,20 @@ def _short(request: str) -> int:
     return crc32(raw) << 31 ^ crc32(raw[::-1])
 
 
+def _details(usage: Usage | None) -> tuple[object, ...]:
+    if usage is None:
+        return (None,) * 5
+    return storable(usage.model), usage.at, usage.cache_write_1h, usage.cost, storable(usage.tier)
+
+
 def _put_requests(index: Index, number: int, requests: Requests) -> None:
     if requests.is_first:
         _drop_requests(index, number)
-    rows = ((number, _short(name), *tokens) for name, tokens in requests.tokens.items())
-    index.db.executemany("INSERT OR REPLACE INTO requests VALUES (?, ?, ?, ?, ?, ?)", rows)
+    rows = (
+        (number, _short(name), *tokens, *_details(requests.usage.get(name)))
+        for name, tokens in requests.tokens.items()
+    )
+    index.db.executemany(f"INSERT OR REPLACE INTO requests VALUES (?{', ?' * 10})", rows)
     index.db.execute(_MARK_SHARERS, (number,))
 
 

@@ -1,0 +1,1 @@
+"""What the sessions used: tokens, and an estimate at list prices."""
