@@ -146,13 +146,19 @@ def test_the_last_check_is_a_real_one_with_its_own_result(machine, command, outp
 
 
 def test_a_pass_hides_no_earlier_failure_and_no_later_edit(machine):
-    check = brief_of(
+    brief = brief_of(
         machine,
-        call("a", "Bash", "1 failed in 0.1s", True, command="pytest"),
+        call("t", "Bash", "Found 1 error in 1 file", True, command="mypy"),
+        call("a", "Bash", "1 passed in 0.1s", command="pytest"),
         call("b", "Bash", "All checks passed!", command="ruff check"),
         call("c", "Write", "ok", file_path=str(machine.repo / "price.py")),
-    )["last_check"]
-    assert (check["result"], check["also_failed"], check["stale"]) == ("passed", ["pytest"], True)
+    )
+    checks = [brief["last_check"], *brief["earlier_checks"]]
+    assert [(check["command"], check["result"], check["stale"]) for check in checks] == [
+        ("ruff check", "passed", True),
+        ("pytest", "passed", True),
+        ("mypy", "failed", True),
+    ]
 
 
 def test_each_send_that_ran_is_named_and_a_held_one_is_not(machine, session):
@@ -172,6 +178,22 @@ def test_each_send_that_ran_is_named_and_a_held_one_is_not(machine, session):
         ("publish", "no result", ""),
     ]
     assert "npm publish (its end is unknown" in machine.builder("handoff").stdout
+
+
+def test_the_plan_the_open_items_and_the_closing_answer_are_kept(machine):
+    plan, answer = "1. Store cents.\n" * 400 + "2. Stop.", "It rounds. " * 200 + "Shall I push?"
+    todos = [{"content": "Store", "status": "completed"}, {"content": "Print", "status": "pending"}]
+    write_log(
+        machine,
+        "first",
+        ("user", "Go."),
+        *call("a", "ExitPlanMode", "User has approved your plan.", plan=plan),
+        *call("b", "TodoWrite", "ok", todos=todos),
+        ("assistant", [{"type": "text", "text": answer}]),
+    )
+    brief = machine.json("handoff")
+    assert (brief["plan"], brief["answer"]) == (plan, answer)
+    assert "## Open to-do items\n- Print (pending)\n\n" in machine.builder("handoff").stdout
 
 
 def test_requests_stay_whole_within_the_budget_and_a_cut_is_named(machine):

@@ -126,6 +126,7 @@ def build(session: catalog.Session) -> dict[str, Any]:
     with suppress(BuilderError):  # the cause goes with the ledger's part
         logged = _logged(session)
     sent, edited = _sent(calls.sent, logged), sorted(calls.edited, key=calls.edited.__getitem__)
+    checks = calls.last_checks()
     brief: dict[str, Any] = {
         "id": session.log.id,
         "harness": session.harness,
@@ -135,7 +136,8 @@ def build(session: catalog.Session) -> dict[str, Any]:
         **story.fields(),
         "edited": edited[-_MAX_FILES:],
         "more_edited": len(edited[:-_MAX_FILES]),
-        "last_check": calls.last_check(),
+        "last_check": checks[0] if checks else None,
+        "earlier_checks": checks[1:],
         "sent": sent[-_MAX_SENDS:],
         "more_sent": len(sent[:-_MAX_SENDS]),
         "skipped": skipped,

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from builder_core.checks import results, runs
+from builder_core.checks.runners import TEST
 from builder_core.config import Project
 from builder_core.errors import BuilderError
 from builder_core.guards.classifier import classify
@@ -96,19 +97,24 @@ class Calls:
             "command": excerpts.start("; ".join(run.command for run, _ in real), 300),
             "result": "no result" if state == "none" else state,
             "cause": cause,
+            "test": any(run.kind == TEST for run, _ in real),
             "part": all(run.is_part for run, _ in real),
             "stale": any(run.edits_after for run, _ in real),
             "tail": excerpts.end(call.output or "", 600),
         }
         self._checks.append((at, check))
 
-    def last_check(self) -> dict[str, Any] | None:
-        """`also_failed` has the other checks that failed on the same files, and never passed."""
-        if not self._checks:
-            return None
+    def last_checks(self) -> list[dict[str, Any]]:
+        """Newest first. The last one must hide no test, and no failure on the same files."""
         checks = sorted(self._checks, key=lambda pair: pair[0])
-        at, last = checks[-1]
-        since = max((edit for edit in self.edited.values() if edit <= at), default=0)
-        states = {check["command"]: check["result"] for when, check in checks if when >= since}
-        failed = [c for c, state in states.items() if state == "failed" and c != last["command"]]
-        return {**last, "stale": last["stale"] or self._changed > at, "also_failed": failed[-5:]}
+        if not checks:
+            return []
+        since = max((at for at in self.edited.values() if at <= checks[-1][0]), default=0)
+        latest = {check["command"]: n for n, (_, check) in enumerate(checks)}.values()
+        failed = [n for n in latest if checks[n][0] >= since and checks[n][1]["result"] == "failed"]
+        tests = [n for n, (_, check) in enumerate(checks) if check["test"]]
+        chosen = sorted({len(checks) - 1, *tests[-1:], *sorted(failed)[-5:]}, reverse=True)
+        return [
+            {**check, "stale": check["stale"] or self._changed > at}
+            for at, check in map(checks.__getitem__, chosen)
+        ]

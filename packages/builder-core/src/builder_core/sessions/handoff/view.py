@@ -47,17 +47,17 @@ def _files(brief: dict[str, Any]) -> list[str]:
     return edited + _items(lines)
 
 
+def _check(check: dict[str, Any]) -> str:
+    notes = [check["cause"]] * (check["result"] not in ("passed", "failed"))
+    notes += ["only a part"] * check["part"] + ["files changed after it"] * check["stale"]
+    return f"{check['command']}: {check['result']}" + (f" ({'; '.join(notes)})" if notes else "")
+
+
 def _checks(brief: dict[str, Any]) -> list[str]:
     check, ledger, lines = brief["last_check"], brief["ledger"], []
     if check:
-        notes = [check["cause"]] * (check["result"] not in ("passed", "failed"))
-        notes += ["only a part"] * check["part"] + ["files changed after it"] * check["stale"]
-        said = f" ({'; '.join(notes)})" if notes else ""
-        lines = _items([f"{check['command']}: {check['result']}{said}"])
-        lines += [_quote(check["tail"])] if check["tail"] else []
-        lines += _items(
-            [f"Before it, on the same files, {c}: failed" for c in check["also_failed"]]
-        )
+        lines = _items([_check(check)]) + ([_quote(check["tail"])] if check["tail"] else [])
+    lines += _items([f"Earlier, {_check(each)}" for each in brief["earlier_checks"]])
     for each in ledger["evidence"][:5] if ledger else ():
         lines += _items([f"Receipt for {each['command']}: {each['state']} ({each['cause']})"])
     return lines
