@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections import deque
 
+from builder_claude.rows import cut_by
 from builder_core.harness import endings, text, times
-
-_CAUSES = {"billing_error": "a credit limit", "rate_limit": "a rate limit"}
 
 
 def cause(transcript: str, since: float) -> str | None:
@@ -15,6 +14,6 @@ def cause(transcript: str, since: float) -> str | None:
     rows = endings.rows(transcript, '"assistant"')
     for row in deque((r for r in rows if r.get("type") == "assistant"), 1):
         is_new = (times.from_rfc3339(text(row, "timestamp")) or 0) >= since
-        if row.get("isApiErrorMessage") is True and is_new and not row.get("isSidechain"):
-            return _CAUSES.get(text(row, "error"), "an error of the model's service")
+        if is_new and not row.get("isSidechain"):
+            return cut_by(row)
     return None

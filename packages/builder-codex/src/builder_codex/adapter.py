@@ -113,6 +113,12 @@ def finished(event: Event, job: str) -> Tool | None:
     return endings.finished(job)
 
 
+def stalled(transcript: str, since: float) -> str | None:
+    from builder_codex import stalls
+
+    return stalls.cause(transcript, since)
+
+
 def render(event: Event, verdict: Verdict) -> str:
     # Codex 0.177 ignores the whole answer if it holds one unknown key.
     answer: dict[str, object] = {"systemMessage": verdict.notice} if verdict.notice else {}

@@ -205,13 +205,23 @@ def test_requests_stay_whole_within_the_budget_and_a_cut_is_named(machine):
     assert later.startswith("Start") and later.endswith("end.") and "left out]" in later
 
 
+LIMITS = {
+    "claude": {"type": "assistant", "isApiErrorMessage": True, "error": "rate_limit"},
+    "codex": {
+        "type": "event_msg",
+        "payload": {"type": "task_complete", "error": {"codex_error_info": "usage_limit_exceeded"}},
+    },
+}
+
+
+@pytest.mark.parametrize("name", LIMITS)
 @pytest.mark.parametrize(("at", "state"), [("2999", "waits"), ("2020", "working")])
-def test_only_a_limit_of_this_turn_stops_an_open_session(machine, session, at, state):
-    row = {"type": "assistant", "isApiErrorMessage": True, "error": "rate_limit"}
+def test_only_a_limit_of_this_turn_stops_an_open_session(machine, session, name, at, state):
+    row = LIMITS[name]
     log = machine.write("log.jsonl", json.dumps({**row, "timestamp": f"{at}-01-01T00:00:00Z"}))
-    session("claude", id="first").hook("prompt", {"prompt": "Go.", "transcript_path": str(log)})
+    session(name, id="first").hook("prompt", {"prompt": "Go.", "transcript_path": str(log)})
     assert [each["state"] for each in machine.json("fleet")["sessions"]] == [state]
-    assert ("on a rate limit" in machine.start_text("codex")) == (state == "waits")
+    assert ("on a rate limit" in machine.start_text("cursor")) == (state == "waits")
 
 
 @pytest.mark.harness

@@ -9,7 +9,7 @@ import os
 import time
 
 from builder_core.harness import registry
-from builder_core.presence.state import ANSWER, ENDED, IDLE, WAITS, WORKING, advance
+from builder_core.presence.state import ANSWER, CUTS, ENDED, IDLE, WAITS, WORKING, advance
 from builder_core.system import cache, paths, repository
 from builder_core.text import payload
 
@@ -96,7 +96,7 @@ def _with_stall(session: Presence) -> Presence:
         since = began if isinstance(began, float) else session.updated
         adapter = session.harness in registry.names() and registry.adapter(session.harness)
         read = getattr(adapter, "stalled", None)
-        session.stall = read and read(session.transcript, since)
+        session.stall = CUTS.get(read(session.transcript, since)) if read else None
         if session.stall:
             session.state, session.waits_for = WAITS, f"a message: it stopped on {session.stall}"
     return session

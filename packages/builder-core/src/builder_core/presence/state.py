@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 WORKING, WAITS, IDLE, ENDED = "working", "waits", "idle", "ended"
 ANSWER = "an answer to a question"
+#: The words for each value of a turn's `cut_by`.
+CUTS = {"credit": "a credit limit", "rate_limit": "a rate limit", "error": "an error"}
 
 
 def _new_wait(event: Event, verdict: Verdict) -> dict[str, Any]:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+from builder_core.presence.state import CUTS
 from builder_core.text import times
 from builder_core.text.quoting import one_line
 
 _MAX_DECISIONS = 20
-_CUTS = {"credit": "a credit limit", "rate_limit": "a rate limit"}
 #: The status is that of the whole call, in which a pipe or another command can decide it.
 _OUTCOMES = {
     "passed": "the call passed",
@@ -84,7 +84,7 @@ def _ending(brief: dict[str, Any]) -> str:
     if brief["finished"]:
         return "The agent ended its turn."
     if brief["cut_by"]:
-        return f"It stopped in the middle of a turn, on {_CUTS.get(brief['cut_by'], 'an error')}."
+        return f"It stopped in the middle of a turn, on {CUTS.get(brief['cut_by'], 'an error')}."
     if brief["at_work"]:
         return "It is open, and can still be at work. Ask the person before you change its files."
     return "It stopped in the middle of a turn."
