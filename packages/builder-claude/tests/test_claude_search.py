@@ -28,7 +28,7 @@ def test_a_first_search_stores_little_and_answers_as_the_whole_index_does(machin
     assert [(hit["id"], hit["matching_turns"]) for hit in first] == [("s1", 2)]
     assert machine.json("sessions", "search", "cafe") == first and stored() == 3
     tea = machine.json("sessions", "search", "tea")
-    assert len(tea) == 2 and stored() >= 3
+    assert len(tea) == 2 and stored() == 5
     assert machine.json("sessions", "search", "cafe") == first
     shutil.rmtree(cache)
     assert machine.json("sessions", "search", "tea") == tea

@@ -11,15 +11,12 @@ from builder_core.sessions.safe_text import plain
 
 _BLOCK_BYTES = 1 << 18
 _LINE_BYTES = 4_000_000
-#: Lower case. The first byte of an accent, of a Latin letter with one, or of a control is 0.
-_LOWER = bytes(
-    0 if byte in (0x7F, 0xE1, *range(0xC2, 0xCE)) else byte for byte in bytes(range(256)).lower()
-)
-#: With a 0, these can hide a word from a search of bytes: escapes, direction marks, unit signs.
-_DISGUISES = (
-    re.compile(rb"\\(?:u(?!00[23])|[bf])"),
-    re.compile(rb"\xe2(?:\x80[\xaa-\xae]|\x81[\xa6-\xa9]|\x84[\xaa\xab])"),
-)
+#: These can hide a word from a search of bytes. In UTF-8, each accent, accented Latin letter,
+#: control, direction mark and unit sign has one of them. JSON can write each as an escape too.
+_DISGUISE_BYTES = (0x7F, 0xE1, *range(0xA6, 0xAF), *range(0xC2, 0xCE))
+_DISGUISE_ESCAPE = re.compile(rb"\\(?:u(?!00[23])|[bf])")
+#: To lower case, with 0 for a disguise: one byte is far quicker to find than a set.
+_LOWER = bytes(0 if byte in _DISGUISE_BYTES else byte for byte in bytes(range(256)).lower())
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 
@@ -44,16 +41,17 @@ def _strings(value: object) -> Iterator[str]:
 
 
 def _disguised_lines(block: bytes, lower: bytes) -> Iterator[bytes]:
-    def find(pattern: re.Pattern[bytes] | None, start: int) -> int:
-        if pattern is None:
-            return lower.find(0, start)
-        found = pattern.search(block, start)
+    def next_byte(start: int) -> int:
+        return lower.find(0, start)
+
+    def next_escape(start: int) -> int:
+        found = _DISGUISE_ESCAPE.search(block, start)
         return found.start() if found else -1
 
     spans = set()
-    for pattern in (None, *_DISGUISES):
+    for find in (next_byte, next_escape):
         end = 0
-        while (place := find(pattern, end)) >= 0:
+        while (place := find(end)) >= 0:
             end = block.find(b"\n", place) + 1 or len(block)
             spans.add((block.rfind(b"\n", 0, place) + 1, end))
     return (block[start:end] for start, end in spans)
