@@ -18,6 +18,8 @@ PEER = "ccusage"
 PEER_PACKAGE = "ccusage@20.0.24"
 PEER_ARGUMENTS: tuple[str, ...] = ("claude", "session", "--json", "--offline")
 COMMON_WORD = "retry"
+RARE_WORD = "tamarind"
+LOG_FOLDER = ".claude/projects"
 
 _WORDS = (
     *("the", "test", "fails", "because", "value", "return", "self", "import", "from", "config"),
@@ -25,7 +27,8 @@ _WORDS = (
 )
 _RARE_WORDS = (COMMON_WORD, "key", "passed", "https://example.com/docs", "\u2192", '"quoted"')
 _SESSION_BYTES = (60_000, 150_000, 300_000, 600_000, 1_200_000, 3_700_000)
-_OUTPUT_LINES = (1, 2, 3, 5, 10, 20, 40, 200)
+#: As in public logs, half of the results take under 4 KB, and results are most of the bytes.
+_OUTPUT_LINES = (1, 3, 7, 13, 22, 36, 60, 110, 210, 550)
 _FIRST_SECOND = 1_760_000_000
 
 
@@ -102,7 +105,7 @@ class _Writer:
     def _step(self) -> Iterator[Row]:
         name, printed = f"toolu_{self.new_id()}", self._text(self.chance.choice(_OUTPUT_LINES))
         call = {"type": "tool_use", "id": name, "name": "Bash", "input": {"command": self._text(1)}}
-        yield self._row("api-request", request=[self.new_id() for _ in range(20)])
+        yield self._row("progress", data=[self.new_id() for _ in range(90)])
         yield from self._reply([{"type": "text", "text": self._text(3)}, call], "tool_use")
         result = {"tool_use_id": name, "type": "tool_result", "content": printed, "is_error": False}
         yield self._row(
@@ -114,8 +117,11 @@ class _Writer:
     def opening(self) -> list[Row]:
         return [self._row("attachment", attachment={"type": "skills", "content": self._text(700)})]
 
+    def request(self, words: str) -> list[Row]:
+        return [self._row("user", message={"role": "user", "content": words})]
+
     def turn(self) -> Iterator[Row]:
-        yield self._row("user", message={"role": "user", "content": self._text(2)})
+        yield from self.request(self._text(2))
         for _ in range(self.chance.randint(1, 12)):
             yield from self._step()
         yield from self._reply([{"type": "text", "text": self._text(8)}], "end_turn")
@@ -144,7 +150,8 @@ def write_logs(home: Path, project: Path, megabytes: float) -> Tokens:
         folder = home / ".claude" / "projects" / f"-project-{number % 12}"
         written = [folder / f"{session}.jsonl"]
         copied = [] if number % 10 else last
-        last = writer.write(written[0], session, writer.opening() + copied, size)
+        rare = writer.request(RARE_WORD) if number % 50 == 1 else []
+        last = writer.write(written[0], session, writer.opening() + copied + rare, size)
         if number % 5 == 0:
             written.append(folder / session / "subagents" / f"agent-a{number:016x}.jsonl")
             writer.write(written[1], session, writer.opening(), size / 4)

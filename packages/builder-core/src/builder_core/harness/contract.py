@@ -260,6 +260,10 @@ class Samples(Protocol):
     PEER_ARGUMENTS: tuple[str, ...]
     #: A word that most sessions hold.
     COMMON_WORD: str
+    #: A word that one session in fifty holds.
+    RARE_WORD: str
+    #: Where the logs are, from the home.
+    LOG_FOLDER: str
 
     def write_logs(self, home: Path, project: Path, megabytes: float) -> Tokens:
         """Write the logs, and return what they spent."""

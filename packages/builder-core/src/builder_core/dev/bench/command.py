@@ -31,6 +31,7 @@ _ON_REQUEST = ("sessions-large",)
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"any of: {', '.join(CASES)}")
     parser.add_argument("--rounds", type=int, default=40, help="runs for each median")
+    parser.add_argument("--logs", metavar="HOME", help="for `sessions`: this home's real logs")
     output.add_json(parser)
 
 
@@ -41,12 +42,16 @@ def run(options: argparse.Namespace) -> int:
             f"Give 1 round or more, and any of: {', '.join(CASES)}.",
             wrong_call=True,
         )
+    if options.logs is not None and options.cases != ["sessions"]:
+        fix = "Run `builder dev bench sessions --logs HOME`."
+        raise BuilderError("--logs is only for the case `sessions`.", fix, wrong_call=True)
+    cases = {**CASES, "sessions": lambda bench: sessions.measure(bench, options.logs)}
     figures: list[Figure] = []
     for name in options.cases or [case for case in CASES if case not in _ON_REQUEST]:
         if name == "sessions":
             sessions.peer()  # it is fetched before the rig cuts the network
         with rig.throwaway() as place:
-            figures += CASES[name](Bench(place, options.rounds))
+            figures += cases[name](Bench(place, options.rounds))
     if options.json:
         output.print_json([{**figure._asdict(), "met": figure.met} for figure in figures])
     else:
