@@ -22,6 +22,7 @@ def test_only_a_call_of_nothing_but_notes_is_allowed(machine, agent):
         f"{GOAL} && builder decide 'Use `$(x)`' --why \"It costs \\$5\"\nbuilder report 2>&1",
         f"'{stable}' decisions --all",
         "builder prove --check",
+        "builder why src/price.py:12 --json",
     ):
         assert agent.shell(text) == ("allow", ""), text
     for text in (

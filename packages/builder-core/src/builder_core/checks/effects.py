@@ -49,7 +49,7 @@ _SUBCOMMANDS = {
     "npm": _names("view info ls list outdated"),
     "pip": _names("list show freeze"),
     "docker": _names("ps images logs inspect"),
-    "builder": _names("report status decide goal doctor replay sessions"),
+    "builder": _names("report status why decide goal doctor replay sessions"),
 }
 #: Others, such as `uv run`, can write a lock file or run a task.
 _PLAIN_WRAPPERS = SHELLS | _names("env command time timeout nice xargs find rtk builtin eval")

@@ -37,7 +37,7 @@ PERSONS = Effect("person's")
 #: Each route has an entry. One for a route and its verb or option comes before that of the route.
 EFFECTS = {
     **dict.fromkeys(("next", "answer", "signals", "completion", "explain", "rules", "sends"), NOTE),
-    **dict.fromkeys(("reach", "goal", "decide", "decisions", "report", "status"), NOTE),
+    **dict.fromkeys(("reach", "goal", "decide", "decisions", "why", "report", "status"), NOTE),
     **dict.fromkeys(("fleet", "budget", "graph", "ticket check"), NOTE),
     # These read the logs of other projects, which the harness would ask about.
     **dict.fromkeys(("sessions", "handoff", "replay", "usage"), WORK),

@@ -64,6 +64,7 @@ JOBS = {
         "decisions": Route(
             "why.listing", "List, search or export the calls", "decisions --markdown"
         ),
+        "why": Route("why.command", "Show the reasons behind a file or a line", "why price.py:12"),
         "prove": Route("record.prove", "Run a check and keep its receipt", "prove -- make test"),
         "report": Route("usage.work:report", "Report on this work", "report --markdown"),
         "undo": Route("undo.command", "Bring back work that a call destroyed", "undo --list"),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 
 from builder_core.commands import output
-from builder_core.dev.bench import hooks, repository, sessions, status, undo
+from builder_core.dev.bench import hooks, repository, sessions, status, undo, why
 from builder_core.dev.bench.bench import Bench, Figure
 from builder_core.errors import BuilderError
 from builder_core.plugin.verify import rig
@@ -18,6 +18,7 @@ CASES = {
     "gates": repository.measure_gates,
     "turn": hooks.measure_turn,
     "undo": undo.measure,
+    "why": why.measure,
     "status": status.measure,
     "tickets": repository.measure_tickets,
     "sync": repository.measure_sync,

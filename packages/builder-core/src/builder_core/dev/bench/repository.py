@@ -17,7 +17,7 @@ _COMMITS = 1000
 _PROSE = "A body of the usual length says why the change was made, and what it leaves out.\n" * 3
 
 
-def _commit(number: int, message: str, change: str = "") -> str:
+def imported_commit(number: int, message: str, change: str = "") -> str:
     """One commit in the format of `git fast-import`."""
     return (
         f"commit refs/heads/work\ncommitter b <b@example.invalid> {1_700_000_000 + number} +0000\n"
@@ -28,13 +28,13 @@ def _commit(number: int, message: str, change: str = "") -> str:
 def _stream() -> Iterator[str]:
     """All but the last commit. Each tenth one is a marker, and so is the newest."""
     yield "reset refs/heads/work\nfrom refs/heads/main\n\n"
-    yield _commit(0, "chore: configure", "M 644 inline builder.json\ndata 3\n{}\n")
+    yield imported_commit(0, "chore: configure", "M 644 inline builder.json\ndata 3\n{}\n")
     for number in range(1, _COMMITS):
         if number % 10 == 9:
-            yield _commit(number, "simplify(increment): tidy\n\nPass: simplify\n")
+            yield imported_commit(number, "simplify(increment): tidy\n\nPass: simplify\n")
         else:
             change = f"M 644 inline src/file{number % 100}.py\ndata 5\n{number:04}\n"
-            yield _commit(number, f"feat: add part {number}\n\n{_PROSE}", change)
+            yield imported_commit(number, f"feat: add part {number}\n\n{_PROSE}", change)
 
 
 def measure_tickets(bench: Bench) -> Iterator[Figure]:

@@ -1,0 +1,79 @@
+"""The cost of `builder why`, and of the hooks on an edit, in a repository with a long record."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+
+from builder_core.dev.bench.bench import Bench, Figure
+from builder_core.dev.bench.repository import imported_commit
+from builder_core.plugin.verify.expect import expect
+from builder_core.system import process
+
+_COMMITS, _DECISIONS, _FILES = 10_000, 5000, 1000
+_REASON = "Floats round badly, so a total of many rows can be wrong by a cent"
+
+
+def _path(number: int) -> str:
+    return f"src/part{number % _FILES // 50}/file{number % _FILES}.py"
+
+
+def _history() -> Iterator[str]:
+    """Each commit changes a file's last line. To blame its first line, git reads them all."""
+    yield "reset refs/heads/work\nfrom refs/heads/main\n\n"
+    yield imported_commit(0, "feat: start", "M 644 inline plain.py\ndata 6\nA = 1\n")
+    for number in range(1, _COMMITS):
+        text = f"FILE = {number % _FILES}\nVALUE = {number}\n"
+        change = f"M 644 inline {_path(number)}\ndata {len(text)}\n{text}"
+        yield imported_commit(number, f"feat: add part {number}\n", change)
+
+
+def _fill(bench: Bench) -> None:
+    """The decisions are copies of a real one, five for each file."""
+    rig = bench.rig
+    load = ["git", "fast-import", "--quiet"]
+    process.output(load, stdin="".join(_history()), env=rig.env, cwd=str(rig.project))
+    rig.run("git", "switch", "--quiet", "work")
+    rig.run("git", "gc", "--quiet")
+    decide = ("decide", "Store whole cents", "--why", _REASON, "--about")
+    rig.builder("goal", "--for", "Shop owners", "--outcome", "Exact totals")
+    rig.builder(*decide, f"{_path(0)}:1")
+    with closing(sqlite3.connect(bench.ledger)) as db, db:
+        query = "SELECT repository, topic, at, data FROM records WHERE kind = 'decision'"
+        repository, topic, at, data = db.execute(query).fetchone()
+        rows = (
+            (f"{n:024x}"[::-1], repository, topic, at - 60 * n, data.replace(_path(0), _path(n)))
+            for n in range(2, _DECISIONS)
+        )
+        db.executemany("INSERT INTO records VALUES (?, 'decision', ?, ?, ?, ?)", rows)
+    rig.builder(*decide, _path(1))
+    rig.builder("prove", "--", "true")
+
+
+def measure(bench: Bench) -> Iterator[Figure]:
+    rig, rounds = bench.rig, min(bench.rounds, 15)
+    _fill(bench)
+    for name, place, count in (
+        ("a file", _path(7), 5),
+        ("a line", f"{_path(7)}:1", 5),
+        ("no record", "plain.py", 0),
+    ):
+        found = json.loads(rig.builder("why", place, "--json"))
+        expect(len(found["decisions"]) == count and found["commits"], f"why {place} is wrong.")
+        timing = bench.time([bench.launcher, "why", place], rounds=rounds)
+        yield Figure(f"why, {name}", timing.bare_starts, "bare starts", 20)
+
+    def edit(path: str) -> dict[str, object]:
+        change = {"file_path": str(rig.project / path), "old_string": "1", "new_string": "2"}
+        return {"tool_name": "Edit", "tool_input": change, "tool_use_id": "call"}
+
+    kinds = ("pre-tool", "post-tool")
+    bench.answer("session-start")
+    told = "".join(bench.answer(kind, **edit(_path(7))) for kind in kinds)
+    expect(_REASON in told, "An edit got no decision.")
+    for kind in kinds:
+        expect(not bench.answer(kind, **edit("plain.py")), "A plain edit got an answer.")
+        timing = bench.time_hook(kind, None, None, **edit("plain.py"))
+        yield Figure(f"{kind}, an edit with no decision", timing.bare_starts, "bare starts", 3)

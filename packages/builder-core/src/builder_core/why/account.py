@@ -1,0 +1,109 @@
+"""The answer of `builder why`, as data: the decisions on a place, and the work behind each."""
+
+from __future__ import annotations
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from builder_core.errors import BuilderError
+from builder_core.ledger.record import Record
+from builder_core.ledger.records import Reader
+from builder_core.record import proof
+from builder_core.record.line import Line
+from builder_core.system.repository import Repository
+from builder_core.text import times
+from builder_core.why import commits, finding, later
+from builder_core.why.commits import Commit
+from builder_core.why.decision import Decision
+from builder_core.why.place import GONE, Place
+
+_HOUR, _DAY = 3600, 24 * 3600
+
+
+def _commit(commit: Commit) -> dict[str, Any]:
+    at = times.to_rfc3339(commit.at)
+    return {"id": commit.id, "at": at, "author": commit.author, "subject": commit.subject}
+
+
+def _proof(reader: Reader, line: Line, call: Decision, commit: Commit | None) -> object:
+    """The work's last result before its commit, or else its first one after that."""
+
+    def find(kind: str, span: tuple[float, float]) -> list[Record]:
+        folders = reader.folders(line.repository)
+        found = (r for each in folders for r in reader.find(kind, call.branch, each, during=span))
+        return sorted(found, key=lambda record: -record.at)
+
+    span = (call.at - _HOUR, call.at + _DAY)
+    ends = [r.at for r in find("done", span)]
+    span = (
+        max([span[0], *(at for at in ends if at < call.at)]),
+        min([span[1], *(at for at in ends if at > call.at)]),
+    )
+    receipts = [
+        receipt
+        for receipt in find("proof", span)
+        if proof.result(receipt) in ("passed", "failed") and not receipt.data.get("is_part")
+    ]
+    if not receipts:
+        return None
+    end = commit.at + 1 if commit and commit.at >= int(call.at) else span[1]
+    last = next((receipt for receipt in receipts if receipt.at < end), receipts[-1])
+    at = times.to_rfc3339(last.at)
+    return {"command": last.data["command"], "result": proof.result(last), "at": at}
+
+
+def _fields(reader: Reader, line: Line, call: Decision, known: dict[str, Commit]) -> dict[str, Any]:
+    commit = next((known[link.commit] for link in call.links if link.commit in known), None)
+    return {
+        "id": call.id[:6],
+        "at": times.to_rfc3339(call.at) if call.at else None,
+        "by": call.by,
+        "text": call.what,
+        "why": call.why,
+        "about": [{"path": k.path, "line": k.line, "inferred": k.inferred} for k in call.links],
+        "branch": call.branch or None,
+        "goal": call.goal or None,
+        "proof": _proof(reader, line, call, commit),
+        "commit": commit and _commit(commit),
+        "session": call.session or None,
+        "harness": call.harness or None,
+        "file": call.file or None,
+    }
+
+
+def _nearest_first(calls: list[Decision], line: int, blamed: str) -> list[Decision]:
+    """Those on the line, then those of the commit that wrote it, then the nearest."""
+
+    def distance(call: Decision) -> tuple[bool, bool, int]:
+        gap = min(abs(link.line - line) if link.line else 1 for link in call.links)
+        return gap != 0, not (blamed and any(k.commit == blamed for k in call.links)), gap
+
+    return sorted(calls, key=distance)
+
+
+def build(repo: Repository, place: Place, limit: int) -> dict[str, Any]:
+    with ThreadPoolExecutor() as pool:  # git walks a long history while the ledger is read
+        log = pool.submit(commits.last, repo.root, place.path)
+        blame = place.line and pool.submit(commits.blamed, repo.root, place.path, place.line)
+        later.settle(repo.root)
+        calls = finding.in_force(repo, place.path)
+        last, blamed = log.result(), blame.result() if blame else ""
+    if place.kind == GONE and not (calls or last):
+        raise BuilderError(
+            f"{place.path!r} is not in this repository, and neither git nor a decision names it.",
+            f"Give a path from {os.getcwd()}. `builder decisions WORD` searches.",
+            wrong_call=True,
+        )
+    shown = (_nearest_first(calls, place.line, blamed) if place.line else calls)[:limit]
+    known = commits.by_id(repo.root, {blamed, *(k.commit for call in shown for k in call.links)})
+    line = Line(repo.root)
+    with Reader(repo.root) as reader:
+        decisions = [_fields(reader, line, call, known) for call in shown]
+    return {
+        **place._asdict(),
+        "decisions": decisions,
+        "more": len(calls) - len(shown),
+        "line_commit": _commit(known[blamed]) if blamed in known else None,
+        "commits": list(map(_commit, last)),
+    }
