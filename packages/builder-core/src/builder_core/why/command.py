@@ -28,7 +28,7 @@ def _target(text: str) -> str:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("place", type=_target, metavar="PATH[:LINE]", help="a file or a folder")
+    parser.add_argument("place", type=_target, metavar="PLACE", help="PATH or PATH:LINE")
     output.add_limit(parser, 10)
     output.add_json(parser)
 
