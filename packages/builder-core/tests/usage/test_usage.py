@@ -75,11 +75,24 @@ def test_an_unpriced_model_is_never_shown_as_free(machine):
     assert machine.json("usage")["total"]["unpriced"] == {"odd": MILLION}
 
 
+def in_a_terminal(machine, *words):
+    start = (sys.executable, "-c", "import pty, sys; pty.spawn(sys.argv[1:])", machine.launcher)
+    return machine.run(*start, "usage", *words, env={"COLUMNS": "80"}).stdout
+
+
+def test_a_long_name_does_not_wrap_in_a_terminal(machine):
+    give_prices(machine)
+    log(machine, "s", reply("a"), branch="long-" * 20 + "end")
+    row = in_a_terminal(machine, "--by", "branch").splitlines()[1]
+    assert len(row) == 80 and row.split()[1:] == ["1.0M", "$2.00", "█" * 12]
+    assert row.startswith("…") and "long-end " in row
+
+
 def test_a_terminal_gets_bars(machine):
     give_prices(machine)
     log(machine, "s", reply("a"), reply("b", at="2026-02-03T12:00:00Z", input_tokens=2 * MILLION))
-    in_a_terminal = "import pty, sys; pty.spawn(sys.argv[1:])"
-    shown = machine.run(sys.executable, "-c", in_a_terminal, machine.launcher, "usage").stdout
+    shown = in_a_terminal(machine)
+    assert "cache read" in shown
     assert [line.count("█") for line in shown.splitlines() if "2026-" in line] == [6, 12]
 
 

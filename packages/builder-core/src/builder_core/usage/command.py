@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import shutil
 import sys
 from collections import defaultdict
 from collections.abc import Callable
@@ -19,6 +20,7 @@ from builder_core.usage import prices, stored, totals
 from builder_core.usage.totals import UNKNOWN, Total
 
 _BAR_CELLS = 12
+_SHORTEST_NAME = 16
 
 
 def _repository(session: Session) -> str:
@@ -42,11 +44,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     output.add_json(parser)
 
 
-def _cells(total: Total) -> list[str]:
-    cost = "unpriced"
-    if total.cost is not None:
-        cost = totals.dollars(total.cost) + "+" * bool(total.unpriced)
-    return [*map(totals.short, total.tokens), cost]
+def _cost(total: Total) -> str:
+    if total.cost is None:
+        return "unpriced"
+    return totals.dollars(total.cost) + "+" * bool(total.unpriced)
 
 
 def _bars(rows: list[Total]) -> list[str]:
@@ -57,17 +58,25 @@ def _bars(rows: list[Total]) -> list[str]:
     return ["█" * round(_BAR_CELLS * size / most) or "▏" * bool(size) for size in sizes]
 
 
+def _aligned(rows: list[list[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    return ["  ".join(map(str.rjust, row, widths)) for row in rows]
+
+
 def _table(by: str, rows: dict[str, Total], whole: Total) -> list[str]:
-    numbers = [["input", "output", "cache read", "cache write", "cost"]]
-    numbers += map(_cells, [*rows.values(), whole])
-    widths = [max(map(len, column)) for column in zip(*numbers)]
-    names = [by, *map(one_line, rows), "total"]
-    can_draw = sys.stdout.isatty() and sys.stdout.encoding.lower() == "utf-8"
-    bars = ["", *(_bars(list(rows.values())) if can_draw else [""] * len(rows)), ""]
-    return table.lines(
-        [name, *map(str.rjust, cells, widths), bar]
-        for name, cells, bar in zip(names, numbers, bars)
-    )
+    """A narrow terminal gets one column of tokens, and the end of each long name."""
+    names, sums = [by, *map(one_line, rows), "total"], [*rows.values(), whole]
+    kinds = ["input", "output", "cache read", "cache write", "cost"]
+    numbers = _aligned([kinds, *([*map(totals.short, s.tokens), _cost(s)] for s in sums)])
+    if not sys.stdout.isatty() or sys.stdout.encoding.lower() != "utf-8":
+        return table.lines(zip(names, numbers))
+    room = shutil.get_terminal_size().columns - _BAR_CELLS - 4
+    if max(map(len, names)) + len(numbers[0]) > room:
+        brief = ([totals.short(sum(s.tokens)), _cost(s)] for s in sums)
+        numbers = _aligned([["tokens", "cost"], *brief])
+        most = max(room - len(numbers[0]), _SHORTEST_NAME)
+        names = [name if len(name) <= most else f"…{name[1 - most :]}" for name in names]
+    return table.lines(zip(names, numbers, ["", *_bars(sums[:-1]), ""]))
 
 
 def _notes(whole: Total, has_library: bool) -> list[str]:
