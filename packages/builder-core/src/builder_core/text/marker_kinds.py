@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from fnmatch import fnmatchcase
 
 from builder_core.errors import BuilderError
 from builder_core.text.quoting import quoted
@@ -72,6 +73,12 @@ class Rules:
                 raise ValueError(f"the kind {quoted(name)} must look like audit(security)")
             kind = _extended(self._named(name) or Kind(name, NEWEST), more)
             self.kinds[kind.name] = kind
+
+    def is_evidence(self, path: str) -> bool:
+        return any(
+            path == entry or path.startswith(entry.rstrip("/") + "/") or fnmatchcase(path, entry)
+            for entry in self.evidence
+        )
 
     def _named(self, name: str) -> Kind | None:
         by_short_name = (kind for kind in self.kinds.values() if kind.short == name)
