@@ -24,12 +24,13 @@ DECISION_FILE = ".decision.md"
 #: The keys of each object in the file. A `*` stands for a name that the person chooses.
 KEYS = {
     "": "$schema harnesses experimental generated checks commits markers gates decisions "
-    "guidance reminder skills mcp hooks team bootstrap",
+    "guidance reminder skills mcp hooks team bootstrap worktree",
     "gates": "proof",
     "markers": "kinds evidence",
     "markers.kinds.*": "fields words checked",
     "mcp.*": "command args env url headers",
     "hooks.*": "on tool run timeout",
+    "worktree": "setup teardown timeout",
     "team": "url ref",
     "bootstrap": "url ref version",
 }
@@ -184,3 +185,19 @@ class Project:
         ):
             raise self._wrong("checks", 'Give each name one command: {"test": "make test"}.')
         return {name: command.strip() for name, command in checks.items()}
+
+    def worktree_commands(self) -> tuple[dict[str, str], int]:
+        """The setup and teardown commands of a ticket's worktree, and the seconds that each has."""
+        given = self._setting("worktree")
+        if not isinstance(given, (dict, type(None))):
+            raise self._wrong("worktree", 'Give it commands: {"setup": "npm ci"}.')
+        texts = {key: value for key, value in (given or {}).items() if value is not None}
+        seconds = texts.pop("timeout", 600)
+        if type(seconds) is not int or not 0 < seconds <= 3600:
+            raise self._wrong("worktree", 'Give "timeout" as 1 to 3600 seconds.')
+        for key, text in texts.items():
+            # The person approves what they see, so no character can be hidden.
+            seen = "".join(text.replace("\t", "").split("\n")) if isinstance(text, str) else ""
+            if not seen.strip() or not seen.isprintable():
+                raise self._wrong("worktree", f'Give "{key}" as one text of visible characters.')
+        return texts, seconds

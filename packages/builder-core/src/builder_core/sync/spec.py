@@ -123,6 +123,14 @@ class Gates(Part):
     proof: bool = Field(default=False, description="A push needs fresh proof.")
 
 
+class Worktree(Part):
+    """Shell commands that run in a ticket's worktree, once the person has approved their text."""
+
+    setup: Optional[Text] = Field(default=None, description="Runs at `builder ticket start`.")
+    teardown: Optional[Text] = Field(default=None, description="Runs at `builder ticket clean`.")
+    timeout: int = Field(default=600, ge=1, le=3600, description="Seconds.")
+
+
 class Spec(Part):
     """A repository's agent setup. It can never allow a send."""
 
@@ -144,6 +152,7 @@ class Spec(Part):
     hooks: dict[Name, Hook] = {}
     team: Optional[Team] = None
     bootstrap: Optional[Bootstrap] = None
+    worktree: Worktree = Worktree()
 
     @model_validator(mode="after")
     def _has_valid_markers(self) -> Spec:

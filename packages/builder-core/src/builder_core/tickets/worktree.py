@@ -58,6 +58,17 @@ def registration(ticket: Ticket) -> str | None:
     return None
 
 
+def main_checkout(ticket: Ticket) -> str | None:
+    """None for a bare repository."""
+    repo = ticket.repo
+    if repo.git_folder == repo.common_folder:
+        return repo.root
+    if repo.id != repo.common_folder:
+        return repo.id
+    named = git.run(repo.id, "config", "core.worktree").out.rstrip("\n")  # a submodule has it
+    return os.path.realpath(os.path.join(repo.id, named)) if named else None
+
+
 def checkouts(ticket: Ticket) -> list[str]:
     """Each folder that has the ticket's branch checked out."""
     listing = git.output(ticket.repo.id, "worktree", "list", "--porcelain", seconds=60)
