@@ -11,7 +11,7 @@ import pytest
 
 #: It has its own process, as a fork of pytest's would copy that one's threads.
 SCRIPT = """
-import os, sys, time, _multiprocessing
+import os, sys, time
 from builder_core.sessions import workers
 os.cpu_count, parent, forks = lambda: 3, os.getpid(), [os.fork]
 def refuse(*given):
@@ -36,10 +36,11 @@ def start(change):
         ("", "True"),
         ("os.fork = refuse", "False"),
         ("os.fork = lambda: (forks.pop() if forks else refuse)()", None),
-        ("import multiprocessing.synchronize; _multiprocessing.SemLock = refuse", "False"),
+        ("import signal; signal.signal(signal.SIGCHLD, signal.SIG_IGN)", "True"),
+        ("work = lambda n: (n * 2, False) if os.getpid() == parent else 1 / 0", "False"),
         ("work = lambda n: (n * 2, False) if os.getpid() == parent else os._exit(1)", "False"),
     ],
-    ids=["a pool", "no fork", "one fork", "no semaphore", "each worker dies"],
+    ids=["a pool", "no fork", "one fork", "no SIGCHLD", "work fails", "each worker dies"],
 )
 def test_each_item_is_done_once(change, in_worker):
     out, err = start(change).communicate(timeout=60)

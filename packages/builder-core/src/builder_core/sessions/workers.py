@@ -1,60 +1,60 @@
-"""Share a first pass among the cores."""
+"""Share a first pass among the cores. The import of a ready-made pool takes 20 ms."""
 
 from __future__ import annotations
 
-import multiprocessing
 import os
+import pickle
 import signal
-import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from contextlib import suppress
-from itertools import islice
-from typing import Any, TypeVar
+from typing import BinaryIO, NamedTuple, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MOST_WORKERS = 4
-#: The results that can wait for the reader. This bounds the memory.
-_AHEAD = 12
-#: In a worker: the work and its items. They come with the fork, as pickle cannot send a provider.
-_given: list[Any] = []
 
 
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+class _Worker(NamedTuple):
+    pid: int
+    results: BinaryIO
 
 
-def _prepare(*given: object) -> None:
-    _given[:] = given
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # half of a result would make the pool wait
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _do(number: int) -> Any:
-    work, items = _given
-    return work(items[number])
+def _start(work: Callable[[Item], object], items: Sequence[Item], others: list[_Worker]) -> _Worker:
+    """A full pipe makes the worker wait, which bounds the memory. A closed one ends it."""
+    reading, writing = os.pipe()
+    with open(writing, "wb") as pipe:
+        results = open(reading, "rb")  # noqa: SIM115
+        if pid := os.fork():
+            return _Worker(pid, results)
+        try:
+            for inherited in (results, *(other.results for other in others)):
+                inherited.close()
+            for item in items:
+                pickle.dump(work(item), pipe)
+                pipe.flush()
+        finally:
+            os._exit(0)
 
 
 def each(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[tuple[Item, Result]]:
-    """In any order. This process does what no worker delivers: a sandbox can refuse a pool."""
-    count, fork = min(os.cpu_count() or 1, _MOST_WORKERS), multiprocessing.get_context("fork")
-    left, unsent = dict(enumerate(items)), iter(range(len(items)))
-    sent: dict[Future[Result], int] = {}
-    with suppress(OSError, RuntimeError, ImportError):
-        pool = ProcessPoolExecutor(count, fork, _prepare, (work, items))
-        try:
-            while left and count > 1:
-                sent.update((pool.submit(_do, n), n) for n in islice(unsent, _AHEAD - len(sent)))
-                for done in wait(sent, return_when=FIRST_COMPLETED).done:
-                    result = done.result()
-                    yield left.pop(sent.pop(done)), result
-        finally:
-            pool.shutdown(cancel_futures=True)
-            for worker in multiprocessing.active_children():  # of a pool that started in part
-                worker.kill()
-                worker.join()
-    yield from ((item, work(item)) for item in left.values())
+    """This process does what no worker delivers: a sandbox can refuse a fork."""
+    count = min(os.cpu_count() or 1, _MOST_WORKERS)
+    workers: list[_Worker] = []
+    try:
+        with suppress(OSError):
+            for number in range(count if count > 1 else 0):
+                workers.append(_start(work, items[number::count], workers))
+        for number, item in enumerate(items):
+            try:
+                result = pickle.load(workers[number % count].results)
+            except (IndexError, EOFError, pickle.UnpicklingError):
+                result = work(item)
+            yield item, result
+    finally:
+        for pid, results in workers:
+            results.close()
+            with suppress(OSError):  # if SIGCHLD is ignored, the system has reaped it
+                if not os.waitpid(pid, os.WNOHANG)[0]:
+                    os.kill(pid, signal.SIGKILL)
+                    os.waitpid(pid, 0)
