@@ -22,6 +22,8 @@ VERBATIM = True
 
 _REQUESTS_PER_READING = 20_000
 _TITLE_CHARACTERS = 1000
+#: Tool results are most of a log. Only the end of one is searched: a crash can leave a reply there.
+_RESULT, _END_BYTES = b'"message":{"role":"user","content":[', 1500
 
 
 def logs() -> Iterator[Log]:
@@ -107,7 +109,9 @@ def summarize(log: Log, earlier: Summary | None) -> Summary:
     is_opening, used = not (summary.title and summary.cwd), requests.usage
     # Most bytes are in rows that a summary does not need, so only some lines are parsed.
     for line in lines:
-        usage_at, is_whole = line.rfind(b'"usage"'), line.endswith(b"}\n") and len(line) > 80
+        is_result = line.startswith(_RESULT, line.find(b'"message":{', 0, 1000))
+        usage_at = line.rfind(b'"usage"', -_END_BYTES if is_result else 0)
+        is_whole = line.endswith(b"}\n") and len(line) > 80
         must_parse = is_opening or summary.cut_by or not is_whole
         if usage_at > 0 and not must_parse and (seen := replies.skim(line, usage_at)):
             used[seen[0]] = seen[1]
@@ -127,7 +131,7 @@ def summarize(log: Log, earlier: Summary | None) -> Summary:
                     reply = line
                 lines.skipped += not found
             latest = line if "timestamp" in row else latest
-        elif line.rfind(b'"timestamp"') > 0:
+        elif is_result or line.rfind(b'"timestamp"') > 0:
             latest = line
         if len(used) >= _REQUESTS_PER_READING:
             requests.has_more = True
