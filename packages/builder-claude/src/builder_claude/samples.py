@@ -106,7 +106,8 @@ class _Writer:
         name, printed = f"toolu_{self.new_id()}", self._text(self.chance.choice(_OUTPUT_LINES))
         call = {"type": "tool_use", "id": name, "name": "Bash", "input": {"command": self._text(1)}}
         yield self._row("progress", data=[self.new_id() for _ in range(90)])
-        yield from self._reply([{"type": "text", "text": self._text(3)}, call], "tool_use")
+        thought = {"type": "thinking", "thinking": self._text(25)}  # replies are a fifth of a log
+        yield from self._reply([thought, call], "tool_use")
         result = {"tool_use_id": name, "type": "tool_result", "content": printed, "is_error": False}
         yield self._row(
             "user",
