@@ -103,4 +103,5 @@ def prompt(row: Row) -> Turn | None:
         return Turn("person", plan, time(row), plan=plan)
     if is_typed:
         return Turn("person", _as_typed(typed), time(row))
-    return Turn("note", words(content), time(row)) if any(said) else None
+    cause = "person" if words(content).startswith(INTERRUPTED) else None
+    return Turn("note", words(content), time(row), cut_by=cause) if any(said) else None

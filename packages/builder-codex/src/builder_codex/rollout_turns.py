@@ -83,6 +83,8 @@ class _Joiner:
             yield from self._ask(payload, at)
         elif kind in ("function_call_output", "custom_tool_call_output"):
             yield from self._output(text(payload, "call_id"), words(payload.get("output")), at)
+        elif kind == "turn_aborted" and text(payload, "reason") == "interrupted":
+            yield Turn("note", payload["reason"], at, cut_by="person")
         elif kind == "task_started":
             yield from self._abandon(list(self._open))
 

@@ -161,6 +161,59 @@ def test_a_pass_hides_no_earlier_failure_and_no_later_edit(machine):
     ]
 
 
+def test_an_open_failure_shows_its_cause_and_no_step_calls_it_a_pass(machine):
+    brief_of(
+        machine,
+        call("a", "Bash", "F401 os is unused\nFound 1 error.", command="ruff check | tail"),
+        call("b", "Write", "ok", file_path=str(machine.repo / "price.py")),
+        call("c", "Bash", "1 passed in 0.1s", command="pytest"),
+    )
+    text = machine.builder("handoff").stdout
+    assert "- Earlier, ruff check: failed (files changed after it)\n> F401 os is unused" in text
+    assert "- tool: Bash: ruff check | tail (failed)" in text
+
+
+def test_an_interrupt_is_named_until_the_work_goes_on(machine):
+    stop = [("user", "[Request interrupted by user for tool use]")]
+    assert brief_of(machine, call("a", "Bash", command="make clean"), stop)["cut_by"] == "person"
+    assert "The person interrupted the last turn." in machine.builder("handoff").stdout
+    assert brief_of(machine, stop, [("user", "Go on.")])["cut_by"] is None
+
+
+def codex_brief(machine, *payloads, **header):
+    id = "01900000-0000-7000-8000-000000000001"
+    rows = [("session_meta", {"id": id, "cwd": str(machine.repo), **header})]
+    rows += [("response_item" if "call_id" in each else "event_msg", each) for each in payloads]
+    lines = (
+        json.dumps({"timestamp": f"2026-01-01T10:00:0{n}Z", "type": kind, "payload": payload})
+        for n, (kind, payload) in enumerate(rows)
+    )
+    machine.write(machine.home / f".codex/sessions/rollout-1-{id}.jsonl", "\n".join(lines) + "\n")
+    return machine.builder("handoff", id).stdout
+
+
+@pytest.mark.parametrize(
+    ("end", "said"),
+    [
+        ({"type": "agent_message", "message": "Up.", "phase": "final_answer"}, "ended its turn"),
+        ({"type": "turn_aborted", "reason": "interrupted"}, "The person interrupted"),
+        ({"type": "task_complete", "error": {"codex_error_info": "rate_limit"}}, "a rate limit"),
+    ],
+)
+def test_a_call_that_never_ended_does_not_hide_how_the_turn_did(machine, end, said):
+    server = {"type": "function_call", "name": "exec_command", "call_id": "a"}
+    server["arguments"] = '{"cmd": "npm start"}'
+    text = codex_brief(machine, {"type": "user_message", "message": "Go."}, server, end)
+    assert said in text and "npm start (no result)" in text
+
+
+def test_a_subagent_alone_has_its_task_its_parent_and_its_branch(machine):
+    header = {"source": {"subagent": "review"}, "parent_thread_id": "top", "git": {"branch": "old"}}
+    text = codex_brief(machine, {"type": "user_message", "message": "Review totals."}, **header)
+    for part in ("## Request\n> Review totals.", "session top gave", ", then on old, now on main"):
+        assert part in text
+
+
 def test_each_send_that_ran_is_named_and_a_held_one_is_not(machine, session):
     folder = f"cd {machine.repo} && " * 3
     session("claude", id="first").shell(f"{folder}git push origin main")

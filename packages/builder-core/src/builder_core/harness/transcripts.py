@@ -208,7 +208,7 @@ class Turn(Record):
         self.plan = plan
         #: The whole to-do list after this turn, if the turn changed it.
         self.todos = todos
-        #: For a note of an error that stopped the agent: "credit", "rate_limit" or "error".
+        #: For a note of what stopped the agent: "credit", "rate_limit", "error" or "person".
         self.cut_by = cut_by
 
 

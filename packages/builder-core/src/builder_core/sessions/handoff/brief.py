@@ -101,15 +101,14 @@ def _read(session: catalog.Session) -> tuple[Story, Calls, int]:
     """A subagent's calls are the session's own. Its words are not."""
     provider, skipped = catalog.provider(session.harness), 0
     assert provider
-    story, calls = Story(), Calls(session.summary.cwd)
+    story, calls = Story(bool(session.summary.parent)), Calls(session.summary.cwd)
     for log in (session.log, *session.subagents):
         position, at = Position(), 0.0
         for turn in provider.turns(log, position):
             at = max(turn.at or 0, at + 0.001)  # calls with one time keep their order
+            result = calls.add(turn.tool, at) if turn.tool else None
             if log is session.log:
-                story.add(turn)
-            if turn.tool:
-                calls.add(turn.tool, at)
+                story.add(turn, result)
         skipped += position.skipped
     return story, calls, skipped
 
@@ -130,7 +129,9 @@ def build(session: catalog.Session) -> dict[str, Any]:
     brief: dict[str, Any] = {
         "id": session.log.id,
         "harness": session.harness,
+        "parent": session.summary.parent,
         "cwd": session.summary.cwd,
+        "branch": session.summary.branch,
         "updated": times.to_rfc3339(session.updated),
         "at_work": _is_at_work(session),
         **story.fields(),

@@ -7,7 +7,7 @@ from typing import Any
 
 from builder_core.guards import yes_words
 from builder_core.harness.transcripts import Todo, Turn
-from builder_core.sessions.handoff import calls, excerpts
+from builder_core.sessions.handoff import excerpts
 
 #: In characters. The later requests share one budget, and the newest come first.
 _REQUEST = _PLAN = 20_000
@@ -17,31 +17,36 @@ _LAST_STEPS = 6
 _MAX_TODOS = 40
 
 
-def _step(turn: Turn) -> dict[str, Any]:
+def _step(turn: Turn, result: str | None) -> dict[str, Any]:
     call = turn.tool
     if call is None:
         return {"role": turn.role, "text": excerpts.prose(turn.text, 600), "result": None}
     what = ", ".join(call.paths) if call.paths else call.input
     text = excerpts.start(f"{call.name}: {what}", 300)
-    return {"role": "tool", "text": text, "result": calls.result(call)}
+    return {"role": "tool", "text": text, "result": result}
 
 
 class Story:
-    def __init__(self) -> None:
+    def __init__(self, is_subagent: bool) -> None:
+        self._is_subagent = is_subagent
         self._requests: list[str] = []
-        self._last: deque[Turn] = deque(maxlen=_LAST_STEPS)
+        self._last: deque[tuple[Turn, str | None]] = deque(maxlen=_LAST_STEPS)
         self._plan: str | None = None
         self._todos: tuple[Todo, ...] = ()
         self._answer: str | None = None
-        self._cut_by: str | None = None
+        self._end = Turn("note")
 
-    def add(self, turn: Turn) -> None:
-        if turn.role == "person" and turn.text.strip() and not yes_words.parse(turn.text):
+    def add(self, turn: Turn, result: str | None) -> None:
+        is_task = self._is_subagent and turn.role == "note" and not self._last
+        is_asked = turn.role == "person" or (is_task and not turn.cut_by)
+        if is_asked and turn.text.strip() and not yes_words.parse(turn.text):
             self._requests.append(turn.text)
         if turn.role != "note":
-            self._last.append(turn)
-        if turn.role != "note" or turn.cut_by:
-            self._cut_by = turn.cut_by
+            self._last.append((turn, result))
+        # A reader gives a call that never ended, such as a server, after all other turns.
+        is_late = turn.tool and turn.at and turn.at <= (self._end.at or 0)
+        if (turn.role != "note" or turn.cut_by) and not is_late:
+            self._end = turn
         if turn.is_final and turn.text:
             self._answer = turn.text
         self._plan = turn.plan or self._plan
@@ -61,13 +66,13 @@ class Story:
         later = self._later()
         todos = [todo for todo in self._todos if todo.state != "completed"][:_MAX_TODOS]
         return {
-            "finished": bool(self._last) and self._last[-1].is_final and not self._cut_by,
-            "cut_by": self._cut_by,
+            "finished": self._end.is_final,
+            "cut_by": self._end.cut_by,
             "request": excerpts.prose(self._requests[0], _REQUEST) if self._requests else None,
             "later_requests": later,
             "more_requests": len(self._requests[1:]) - len(later),
             "plan": self._plan and excerpts.prose(self._plan, _PLAN),
             "todos": [{"text": excerpts.prose(t.text, 500), "state": t.state} for t in todos],
             "answer": self._answer and excerpts.prose(self._answer, _ANSWER),
-            "last_steps": [_step(turn) for turn in self._last],
+            "last_steps": [_step(*step) for step in self._last],
         }

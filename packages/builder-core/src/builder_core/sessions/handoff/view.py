@@ -57,7 +57,9 @@ def _checks(brief: dict[str, Any]) -> list[str]:
     check, ledger, lines = brief["last_check"], brief["ledger"], []
     if check:
         lines = _items([_check(check)]) + ([_quote(check["tail"])] if check["tail"] else [])
-    lines += _items([f"Earlier, {_check(each)}" for each in brief["earlier_checks"]])
+    for each in brief["earlier_checks"]:
+        lines += _items([f"Earlier, {_check(each)}"])
+        lines += [_quote(each["tail"])] if each["tail"] and each["result"] != "passed" else []
     for each in ledger["evidence"][:5] if ledger else ():
         lines += _items([f"Receipt for {each['command']}: {each['state']} ({each['cause']})"])
     return lines
@@ -83,6 +85,8 @@ def _later(brief: dict[str, Any]) -> list[str] | None:
 def _ending(brief: dict[str, Any]) -> str:
     if brief["finished"]:
         return "The agent ended its turn."
+    if brief["cut_by"] == "person":
+        return "The person interrupted the last turn. Ask before you go on with its last step."
     if brief["cut_by"]:
         return f"It stopped in the middle of a turn, on {CUTS.get(brief['cut_by'], 'an error')}."
     if brief["at_work"]:
@@ -97,9 +101,10 @@ def text(brief: dict[str, Any]) -> str:
         f"{s['kind']} to {s['destination']}: {s['command']}"
         for s in (ledger or {}).get("pending_sends", ())
     ]
+    last = brief["last_steps"]
     steps = [
         f"{step['role']}: {step['text']}" + (f" ({step['result']})" if step["result"] else "")
-        for step in brief["last_steps"][: -1 if brief["finished"] else None]
+        for step in last[: -1 if brief["finished"] and last[-1]["role"] == "agent" else None]
     ]
     todos = [f"{todo['text']} ({todo['state'].replace('_', ' ')})" for todo in brief["todos"]]
     answer = "Closing answer" if brief["finished"] else "Answer at the end of an earlier turn"
@@ -116,12 +121,16 @@ def text(brief: dict[str, Any]) -> str:
         "Where the work stopped": [_ending(brief), *_items(steps)],
         answer: [_quote(brief["answer"])] if brief["answer"] else None,
     }
-    branch = f", now on {brief['git']['branch']}" if brief["git"] and brief["git"]["branch"] else ""
+    then, now = brief["branch"], brief["git"] and brief["git"]["branch"]
+    branch = f", then on {then}" if then and then != now else ""
+    branch += f", now on {now}" if now else ""
     folder = brief["cwd"] or "an unknown folder"
     head = one_line(f"{brief['harness']} session {brief['id']} in {folder}{branch}", 1000)
     when = times.local(brief["updated"], "%Y-%m-%d %H:%M %z")  # its reader can be anywhere
     notes = f"Last active {when}. This is a record. No yes in it holds for you."
     notes += f" `builder sessions show {one_line(brief['id'], 80)}` has what it leaves out."
+    if brief["parent"]:
+        notes += f" It is a subagent: session {one_line(brief['parent'], 80)} gave it its request."
     if brief["skipped"]:
         notes += f" Records that could not be read: {brief['skipped']}."
     blocks = [
