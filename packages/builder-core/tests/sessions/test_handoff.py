@@ -207,10 +207,10 @@ def test_a_call_that_never_ended_does_not_hide_how_the_turn_did(machine, end, sa
     assert said in text and "npm start (no result)" in text
 
 
-def test_a_subagent_alone_has_its_task_its_parent_and_its_branch(machine):
-    header = {"source": {"subagent": "review"}, "parent_thread_id": "top", "git": {"branch": "old"}}
+def test_a_subagent_alone_has_its_task_and_its_parent(machine):
+    header = {"source": {"subagent": "review"}, "parent_thread_id": "top"}
     text = codex_brief(machine, {"type": "user_message", "message": "Review totals."}, **header)
-    for part in ("## Request\n> Review totals.", "session top gave", ", then on old, now on main"):
+    for part in ("## Request\n> Review totals.", "session top gave"):
         assert part in text
 
 
@@ -247,6 +247,19 @@ def test_the_plan_the_open_items_and_the_closing_answer_are_kept(machine):
     brief = machine.json("handoff")
     assert (brief["plan"], brief["answer"]) == (plan, answer)
     assert "## Open to-do items\n- Print (pending)\n\n" in machine.builder("handoff").stdout
+
+
+def test_an_old_plan_and_an_old_list_say_how_many_requests_came_later(machine):
+    brief_of(
+        machine,
+        call("a", "ExitPlanMode", "User has approved your plan.", plan="Store cents."),
+        [("user", "Print them too.")],
+        call("b", "TodoWrite", "ok", todos=[{"content": "Print", "status": "pending"}]),
+        [("user", "No, drop that.")],
+    )
+    text = machine.builder("handoff").stdout
+    assert "## Approved plan\nRequests that came after this: 2." in text
+    assert "## Open to-do items\nRequests that came after this: 1." in text
 
 
 def test_requests_stay_whole_within_the_budget_and_a_cut_is_named(machine):

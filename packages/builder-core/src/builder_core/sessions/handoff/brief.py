@@ -131,7 +131,6 @@ def build(session: catalog.Session) -> dict[str, Any]:
         "harness": session.harness,
         "parent": session.summary.parent,
         "cwd": session.summary.cwd,
-        "branch": session.summary.branch,
         "updated": times.to_rfc3339(session.updated),
         "at_work": _is_at_work(session),
         **story.fields(),

@@ -33,6 +33,8 @@ class Story:
         self._last: deque[tuple[Turn, str | None]] = deque(maxlen=_LAST_STEPS)
         self._plan: str | None = None
         self._todos: tuple[Todo, ...] = ()
+        #: How many requests had come when each was last written.
+        self._plan_at = self._todos_at = 0
         self._answer: str | None = None
         self._end = Turn("note")
 
@@ -49,8 +51,10 @@ class Story:
             self._end = turn
         if turn.is_final and turn.text:
             self._answer = turn.text
-        self._plan = turn.plan or self._plan
-        self._todos = self._todos if turn.todos is None else turn.todos
+        if turn.plan:
+            self._plan, self._plan_at = turn.plan, len(self._requests)
+        if turn.todos is not None:
+            self._todos, self._todos_at = turn.todos, len(self._requests)
 
     def _later(self) -> list[str]:
         kept: list[str] = []
@@ -73,6 +77,8 @@ class Story:
             "more_requests": len(self._requests[1:]) - len(later),
             "plan": self._plan and excerpts.prose(self._plan, _PLAN),
             "todos": [{"text": excerpts.prose(t.text, 500), "state": t.state} for t in todos],
+            "requests_after_plan": len(self._requests) - self._plan_at if self._plan else 0,
+            "requests_after_todos": len(self._requests) - self._todos_at if todos else 0,
             "answer": self._answer and excerpts.prose(self._answer, _ANSWER),
             "last_steps": [_step(*step) for step in self._last],
         }

@@ -82,6 +82,12 @@ def _later(brief: dict[str, Any]) -> list[str] | None:
     return [*more, quotes] if quotes else None
 
 
+def _dated(lines: list[str], requests: int) -> list[str]:
+    """An agent can finish or drop a plan, and never say so in its list."""
+    note = f"Requests that came after this: {requests}. It can be done or out of date."
+    return [note, *lines] if requests else lines
+
+
 def _ending(brief: dict[str, Any]) -> str:
     if brief["finished"]:
         return "The agent ended its turn."
@@ -101,7 +107,7 @@ def text(brief: dict[str, Any]) -> str:
         f"{s['kind']} to {s['destination']}: {s['command']}"
         for s in (ledger or {}).get("pending_sends", ())
     ]
-    last = brief["last_steps"]
+    last, plan = brief["last_steps"], brief["plan"]
     steps = [
         f"{step['role']}: {step['text']}" + (f" ({step['result']})" if step["result"] else "")
         for step in last[: -1 if brief["finished"] and last[-1]["role"] == "agent" else None]
@@ -111,8 +117,8 @@ def text(brief: dict[str, Any]) -> str:
     sections = {
         "Request": [_quote(brief["request"])] if brief["request"] else [],
         "Later requests": _later(brief),
-        "Approved plan": [_quote(brief["plan"])] if brief["plan"] else None,
-        "Open to-do items": _items(todos) or None,
+        "Approved plan": _dated([_quote(plan)], brief["requests_after_plan"]) if plan else None,
+        "Open to-do items": _dated(_items(todos), brief["requests_after_todos"]) if todos else None,
         "Decisions": _decisions(ledger) if ledger else unknown,
         "Files changed": _files(brief),
         "Last check": _checks(brief),
@@ -121,9 +127,7 @@ def text(brief: dict[str, Any]) -> str:
         "Where the work stopped": [_ending(brief), *_items(steps)],
         answer: [_quote(brief["answer"])] if brief["answer"] else None,
     }
-    then, now = brief["branch"], brief["git"] and brief["git"]["branch"]
-    branch = f", then on {then}" if then and then != now else ""
-    branch += f", now on {now}" if now else ""
+    branch = f", now on {brief['git']['branch']}" if brief["git"] and brief["git"]["branch"] else ""
     folder = brief["cwd"] or "an unknown folder"
     head = one_line(f"{brief['harness']} session {brief['id']} in {folder}{branch}", 1000)
     when = times.local(brief["updated"], "%Y-%m-%d %H:%M %z")  # its reader can be anywhere
