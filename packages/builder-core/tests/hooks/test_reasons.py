@@ -147,3 +147,10 @@ def test_a_restored_ledger_brings_its_decisions(shop):
     assert edit(shop, "src/total.py") == ""
     shop.builder("ledger", "restore", shop.root / "copy.db")
     assert "whole cents" in edit(shop, "src/total.py")
+
+
+def test_a_rename_counts_before_its_commit(shop):
+    decide(shop, "Store whole cents")
+    assert edit(shop, "src/tax.py") == edit(shop, "src/cart.py") == ""
+    shop.git("mv", "src/total.py", "src/sum.py")
+    assert "whole cents" in edit(shop, "src/sum.py")

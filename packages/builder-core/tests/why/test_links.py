@@ -9,10 +9,10 @@ CODE = "".join(f"RATE_{n} = {n}\n" for n in range(20))
 _ASK = """
 import json, sys
 from builder_core.system import repository
-from builder_core.why import finding
+from builder_core.why import finding, index
 repo, path = repository.find("."), sys.argv[1]
 found = finding.in_force(repo, path)
-assert not found or path in finding.decided_paths(repo) or path == "src"
+assert not found or path in index.paths(repo) or path == "src"
 print(json.dumps({d.what: {**d._asdict(), **d.links[0]._asdict()} for d in found}))
 """
 

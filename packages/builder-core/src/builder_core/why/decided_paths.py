@@ -27,7 +27,8 @@ def _new_names(repo: Repository, key: str, since: int) -> list[list[str]]:
         rows = [(c.source, c.blob, c.path) for c in history.changes(listed)]
         kept.update(head=head, rows=list(dict.fromkeys([*map(tuple, kept["rows"]), *rows])))
         cache.save(_GROUP, key, kept, keep=30 * cache.DAY)
-    return list(kept["rows"])
+    staged = git.run(repo.root, "diff", "--cached", "--diff-filter=AR", *history.RAW).out
+    return [*kept["rows"], *([c.source, c.blob, c.path] for c in history.changes(staged))]
 
 
 def find(repo: Repository, key: str) -> list[str]:

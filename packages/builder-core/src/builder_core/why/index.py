@@ -37,6 +37,16 @@ def _head(repo: Repository) -> str:
     return " ".join(str(_changed(repo.git_folder, name)) for name in _HEAD_FILES)
 
 
+def _lost_a_file(repo: Repository, key: str, listed: list[str]) -> bool:
+    """As after `git mv`. `git status` also writes git's index, so its time alone is no sign."""
+    seen, _, before = (cache.read(_GROUP, f"{key}-absent") or "").partition("\0")
+    if seen == (now := str(_changed(repo.git_folder, "index"))):
+        return False
+    absent = "\0".join(path for path in listed if not os.path.lexists(f"{repo.root}/{path}"))
+    cache.put(_GROUP, f"{key}-absent", f"{now}\0{absent}", keep=7 * cache.DAY)
+    return absent != before
+
+
 def _build(repo: Repository, key: str) -> list[str]:
     from builder_core.why import decided_paths, shared
 
@@ -56,7 +66,8 @@ def paths(repo: Repository, *, checks_age: bool = False) -> set[str]:
     entry = (cache.read(_GROUP, key) or "").split("\0")
     is_current = len(entry) >= 3 and entry[1] == _stamp(repo, entry[0])
     is_old = checks_age and time.time() - (cache.made(_GROUP, key) or 0) > _TRUSTED_SECONDS
-    if not is_current or is_old or entry[2] not in ("", _head(repo)):
+    is_moved = len(entry) > 3 and _lost_a_file(repo, key, entry[3:])
+    if not is_current or is_old or is_moved or entry[2] not in ("", _head(repo)):
         entry = _build(repo, key)
         cache.put(_GROUP, key, "\0".join(entry), keep=7 * cache.DAY)
     return set(entry[3:])
