@@ -112,3 +112,44 @@ def test_before_the_first_commit(machine):
     machine.git("switch", "-q", "--orphan", "new")
     machine.write("a.py", "1\n")
     assert "No commit holds it" in machine.builder("why", "a.py:1").stdout
+
+
+def test_a_decision_on_main_has_the_proof_and_the_commit_of_its_branch(machine):
+    machine.write("a.py", "1\n")
+    machine.git("add", "-A")
+    machine.run("env", "GIT_COMMITTER_DATE=2020-01-01T00:00:00Z", "git", "commit", "-qm", "old")
+    decide(machine, "cents", "a.py")
+    machine.git("switch", "-qc", "cents")
+    machine.write("a.py", "2\n")
+    machine.builder("prove", "--", "test", "-f", "a.py")
+    own = commit(machine, "feat: cents")
+    machine.git("mv", "a.py", "b.py")
+    (call,) = machine.json("why", "b.py:1-9")["decisions"]
+    assert (call["proof"]["result"], call["commit"]["id"]) == ("passed", own)
+    assert [link["path"] for link in call["about"]] == ["b.py"]
+
+
+def test_a_decision_on_other_code_can_replace_one(machine):
+    commit(machine, "feat: add", a="1\n", **{'é"b': "2\n"})
+    decide(machine, "new", 'é"b.py', "--supersedes", decide(machine, "old", "a.py"))
+    assert (texts(machine, "a.py"), texts(machine, 'é"b.py')) == ([], ["new"])
+
+
+def test_each_spelling_of_a_path_finds_its_decisions(machine):
+    commit(machine, "feat: add", **{"old/a": "1\n", "src/b": "2\n"})
+    decide(machine, "a", "old/a.py")
+    decide(machine, "b", "src/b.py")
+    machine.git("rm", "-rq", "old")
+    assert texts(machine, "old") == ["a"]
+    gone = str(machine.repo / "old/a.py")
+    for word, found in {"./src/": ["b"], gone: ["a"], "B.PY": ["b"], "../x": []}.items():
+        assert [call["text"] for call in machine.json("decisions", word)] == found
+
+
+def test_a_bad_file_is_named_and_hides_no_other(machine):
+    machine.write("builder.json", '{"decisions": "adr"}')
+    machine.write("adr/bad.md", "<<<<<<< HEAD\n# a\n=======\n# b\n>>>>>>> x\n")
+    machine.write("adr/good.md", "---\nabout: [a.py]\n---\n# Cents\n")
+    commit(machine, "feat: add", a="1\n")
+    result = machine.builder("why", "a.py")
+    assert "merge conflict" in result.stderr and '"Cents"' in result.stdout

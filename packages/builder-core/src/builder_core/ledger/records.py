@@ -11,6 +11,10 @@ from builder_core.ledger.record import Record
 from builder_core.system import cache
 from builder_core.text import payload
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 _ALWAYS = (float("-inf"), float("inf"))
 
 
@@ -135,6 +139,19 @@ class Reader:
             ):
                 found[record.id] = record
         return list(found.values())
+
+    def sift(self, kind: str, repository: str, wants: Callable[[str, str], bool]) -> list[Record]:
+        """As `find`, but it decodes only those whose id and JSON text pass the test."""
+        query = "SELECT * FROM records WHERE kind = ? AND repository = ?"
+        found = {}
+        for folder in self.folders(repository):
+            for row in self._db.execute(query, (kind, folder)):
+                if wants(row["id"], str(row["data"])) and (record := damage.record_of(row)):
+                    found[record.id] = record
+            found.update(
+                {r.id: r for r in self._waiting if (r.kind, r.repository) == (kind, folder)}
+            )
+        return sorted(found.values(), key=lambda record: -record.at)
 
     def latest(self, kind: str, topic: str | None = None, repository: str = "") -> Record | None:
         return next(iter(self.find(kind, topic, repository, limit=1)), None)

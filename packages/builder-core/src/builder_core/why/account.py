@@ -15,7 +15,7 @@ from builder_core.system.repository import Repository
 from builder_core.text import times
 from builder_core.why import commits, finding, later
 from builder_core.why.commits import Commit
-from builder_core.why.decision import Decision
+from builder_core.why.decision import Decision, Link
 from builder_core.why.place import GONE, Place
 
 _HOUR, _DAY = 3600, 24 * 3600
@@ -26,12 +26,18 @@ def _commit(commit: Commit) -> dict[str, Any]:
     return {"id": commit.id, "at": at, "author": commit.author, "subject": commit.subject}
 
 
-def _proof(reader: Reader, line: Line, call: Decision, commit: Commit | None) -> object:
+def _proof(
+    reader: Reader, line: Line, call: Decision, commit: Commit | None, moves: later.Moves
+) -> object:
     """The work's last result before its commit, or else its first one after that."""
+    branches, moment = {call.branch}, (call.at, call.at + 1)
+    for record in reader.find("decision", call.branch, line.repository, during=moment):
+        if record.id == call.id:
+            branches = later.since(record, moves)[2]
 
     def find(kind: str, span: tuple[float, float]) -> list[Record]:
         folders = reader.folders(line.repository)
-        found = (r for each in folders for r in reader.find(kind, call.branch, each, during=span))
+        found = (r for f in folders for b in branches for r in reader.find(kind, b, f, during=span))
         return sorted(found, key=lambda record: -record.at)
 
     span = (call.at - _HOUR, call.at + _DAY)
@@ -53,18 +59,25 @@ def _proof(reader: Reader, line: Line, call: Decision, commit: Commit | None) ->
     return {"command": last.data["command"], "result": proof.result(last), "at": at}
 
 
-def _fields(reader: Reader, line: Line, call: Decision, known: dict[str, Commit]) -> dict[str, Any]:
-    commit = next((known[link.commit] for link in call.links if link.commit in known), None)
+def _link(link: Link, place: Place) -> dict[str, Any]:
+    """A renamed file has the name that was asked for."""
+    outer, inner = sorted((f"{link.path}/", f"{place.path}/"), key=len)
+    is_nested = "." in (link.path, place.path) or inner.startswith(outer)
+    path = link.path if is_nested else place.path
+    return {"path": path, "line": link.line, "inferred": link.inferred}
+
+
+def _fields(call: Decision, place: Place, commit: Commit | None, proved: object) -> dict[str, Any]:
     return {
         "id": call.id[:6],
         "at": times.to_rfc3339(call.at) if call.at else None,
         "by": call.by,
         "text": call.what,
         "why": call.why,
-        "about": [{"path": k.path, "line": k.line, "inferred": k.inferred} for k in call.links],
+        "about": [_link(link, place) for link in call.links],
         "branch": call.branch or None,
         "goal": call.goal or None,
-        "proof": _proof(reader, line, call, commit),
+        "proof": proved,
         "commit": commit and _commit(commit),
         "session": call.session or None,
         "harness": call.harness or None,
@@ -87,7 +100,7 @@ def build(repo: Repository, place: Place, limit: int) -> dict[str, Any]:
         log = pool.submit(commits.last, repo.root, place.path)
         blame = place.line and pool.submit(commits.blamed, repo.root, place.path, place.line)
         later.settle(repo.root)
-        calls = finding.in_force(repo, place.path)
+        calls, problems = finding.on_path(repo, place.path)
         last, blamed = log.result(), blame.result() if blame else ""
     if place.kind == GONE and not (calls or last):
         raise BuilderError(
@@ -97,13 +110,18 @@ def build(repo: Repository, place: Place, limit: int) -> dict[str, Any]:
         )
     shown = (_nearest_first(calls, place.line, blamed) if place.line else calls)[:limit]
     known = commits.by_id(repo.root, {blamed, *(k.commit for call in shown for k in call.links)})
-    line = Line(repo.root)
+    line, decisions = Line(repo.root), []
+    moves = later.head_moves(repo) if shown else []
     with Reader(repo.root) as reader:
-        decisions = [_fields(reader, line, call, known) for call in shown]
+        for call in shown:
+            commit = next((known[k.commit] for k in call.links if k.commit in known), None)
+            proved = _proof(reader, line, call, commit, moves)
+            decisions.append(_fields(call, place, commit, proved))
     return {
         **place._asdict(),
         "decisions": decisions,
         "more": len(calls) - len(shown),
         "line_commit": _commit(known[blamed]) if blamed in known else None,
         "commits": list(map(_commit, last)),
+        "problems": problems,
     }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 import shlex
+import sys
 from typing import Any
 
 from builder_core.commands import output
@@ -91,5 +92,7 @@ def run(options: argparse.Namespace) -> int:
             wrong_call=True,
         )
     data = account.build(repo, place.parse(repo, options.place), options.limit)
+    for problem in data["problems"]:
+        print(f"builder: {problem}", file=sys.stderr)
     output.report(options, data, _as_text(data))
     return 0

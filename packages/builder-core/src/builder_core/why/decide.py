@@ -77,8 +77,8 @@ def _context(line: Line, named: list[decision.Link], at: float) -> dict[str, Any
     found = named
     try:
         data.update(base.here(line))
-        if line.found and not named:
-            data.update(later.mark(line.found, at))
+        if line.found:
+            data.update(later.mark(line.found, at, waits=not named))
         work = Work(line, limit=1)
         data["goal"] = work.goal and work.goal.data.get("outcome")
         if line.found and not named:

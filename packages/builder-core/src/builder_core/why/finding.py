@@ -7,9 +7,10 @@ import os
 from builder_core.ledger.records import Reader
 from builder_core.record.line import Line
 from builder_core.system.repository import Repository
+from builder_core.text import payload
 from builder_core.why import later, links, shared
 from builder_core.why.decision import Decision, Link, from_record, links_in
-from builder_core.why.history import History, later_names
+from builder_core.why.history import History
 
 
 def _joined(*groups: tuple[Link, ...]) -> tuple[Link, ...]:
@@ -17,17 +18,37 @@ def _joined(*groups: tuple[Link, ...]) -> tuple[Link, ...]:
     return tuple({(k.path, k.line): k for group in groups for k in group}.values())
 
 
-def known(cwd: str) -> tuple[list[Decision], list[str]]:
-    """As `every`, with a message for each of the team's files that gives no decision."""
+def known(cwd: str, keys: set[str] | None = None) -> tuple[list[Decision], list[str]]:
+    """As `every`, with a message for each of the team's files that gives no decision.
+
+    To decode a long record is slow. With `keys`, it can leave out a decision that replaces none,
+    and that has no link with one of those paths or content ids.
+    """
     line = Line(cwd)
+    filed, problems = shared.read(line.found) if line.found else ([], [])
+    words = {payload.dumps(key).split('"')[1] for key in keys or ()}
+
+    def has_key(_id: str, text: str) -> bool:
+        return keys is None or not words.isdisjoint(text.split('"'))
+
+    ids = {
+        each.id
+        for each in filed
+        if keys is None or each.supersedes or any(keys & {k.path, k.blob} for k in each.links)
+    }
+
+    def is_wanted(id: str, text: str) -> bool:
+        return id in ids or '"supersedes": "' in text or has_key(id, text)
+
     with Reader(cwd) as reader:
-        found = {r.id: from_record(r) for r in reader.find("decision", None, line.repository)}
-        added = reader.find(later.KIND, None, line.repository)
+        added = reader.sift(later.KIND, line.repository, has_key)
+        ids.update(record.topic for record in added)
+        found = {r.id: from_record(r) for r in reader.sift("decision", line.repository, is_wanted)}
     for record in reversed(added):
         if own := found.get(record.topic):
             found[own.id] = own._replace(links=_joined(own.links, links_in(record)))
     filed, problems = shared.read(line.found) if line.found else ([], [])
-    for each in filed:
+    for each in (each for each in filed if each.id in ids or each.id in found):
         # The ledger's words stand: anybody who can commit can change a file.
         own = found.get(each.id)
         found[each.id] = (
@@ -46,7 +67,13 @@ def replaced(decisions: list[Decision]) -> dict[str, str]:
     return {each.supersedes: each.id for each in decisions if each.supersedes}
 
 
-def about(repo: Repository, path: str, decisions: list[Decision]) -> list[Decision]:
+def _history(repo: Repository, path: str) -> History:
+    return History(repo, path, links.contents(repo, [path]).get(path, ""))
+
+
+def about(
+    repo: Repository, path: str, decisions: list[Decision], history: History | None = None
+) -> list[Decision]:
     """Those about a path from the top of the repository, under each name that it has had.
 
     Each has only its links to that path, with the line and the commit that they have now. The
@@ -57,13 +84,13 @@ def about(repo: Repository, path: str, decisions: list[Decision]) -> list[Decisi
         return []
     is_folder = os.path.isdir(os.path.join(repo.root, path))
     inside = "" if path == "." else path + "/"
-    history = History(repo, path, links.contents(repo, [path]).get(path, ""))
+    history = history or _history(repo, path)
     found = []
     for each in linked:
         own = [
             link if is_folder else link._replace(commit=history.carrier(link, each.at))
             for link in each.links
-            if history.has(link, each.at) or (is_folder and link.path.startswith(inside))
+            if history.has(link, each.at) or link.path.startswith(inside)
         ]
         if own:
             placed = own if is_folder else links.placed(repo, path, own)
@@ -71,20 +98,14 @@ def about(repo: Repository, path: str, decisions: list[Decision]) -> list[Decisi
     return sorted(found, key=lambda each: all(link.inferred for link in each.links))
 
 
-def in_force(repo: Repository, path: str) -> list[Decision]:
-    """See `about`."""
-    decisions = every(repo.root)
+def on_path(repo: Repository, path: str) -> tuple[list[Decision], list[str]]:
+    """Those in force, as `about` gives them, and the messages of `known`."""
+    history = _history(repo, path)
+    is_file = os.path.isfile(os.path.join(repo.root, path))
+    decisions, problems = known(repo.root, history.keys() if is_file else None)
     gone = replaced(decisions)
-    return about(repo, path, [each for each in decisions if each.id not in gone])
+    return about(repo, path, [each for each in decisions if each.id not in gone], history), problems
 
 
-def decided_paths(repo: Repository) -> list[str]:
-    """The files and folders that can have a decision in force, under their present names too."""
-    decisions = every(repo.root)
-    old = replaced(decisions)
-    linked = [(k, each.at) for each in decisions if each.id not in old for k in each.links]
-    paths = {link.path for link, _ in linked}
-    absent = {path for path in paths if not os.path.lexists(os.path.join(repo.root, path))}
-    if gone := [(link, at) for link, at in linked if link.path in absent]:
-        paths |= later_names(repo, [link for link, _ in gone], min(at for _, at in gone))
-    return sorted(paths)
+def in_force(repo: Repository, path: str) -> list[Decision]:
+    return on_path(repo, path)[0]

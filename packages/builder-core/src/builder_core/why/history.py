@@ -13,8 +13,7 @@ from builder_core.why.decision import Link
 RAW = ("--raw", "-z", "--no-abbrev", "-M", "--no-ext-diff", "--no-relative")
 LOG = ("log", *RAW, "--no-show-signature", "--root", "--format=%H %ct")
 _SECONDS = 8
-#: Another branch can have renamed a file before the decision, and be merged after it.
-_BRANCH_SECONDS = 30 * 24 * 3600
+_WORK_SECONDS = 14 * 24 * 3600
 
 
 class Change(NamedTuple):
@@ -47,18 +46,6 @@ def _log(repo: Repository, path: str) -> list[Change]:
     return list(changes(git.run(repo.root, *asked, seconds=_SECONDS).out))
 
 
-def later_names(repo: Repository, gone: list[Link], since: float) -> set[str]:
-    """Each name that the files of those links can have had after that time."""
-    start = f"--max-age={max(int(since) - _BRANCH_SECONDS, 0)}"
-    calls = [(*LOG, start, "--diff-filter=AR", "--reverse"), ("diff", "--cached", *RAW)]
-    names, blobs = {link.path for link in gone}, {link.blob for link in gone} - {""}
-    for result in git.run_all(repo.root, calls, _SECONDS):
-        for change in changes(result.out):
-            if change.source in names or change.blob in blobs:
-                names.add(change.path)
-    return names
-
-
 class History:
     """`blob` is the id of the file's content now."""
 
@@ -75,6 +62,12 @@ class History:
         self._left.update({c.source: c.second + 1 for c in reversed(self._changes) if c.source})
         self._blobs = {blob, *(change.blob for change in self._changes)} - {""}
 
+    def keys(self) -> set[str]:
+        """Each path and content id for which `has` can be true."""
+        parts = self._path.split("/")
+        places = ("/".join(parts[: count + 1]) for count in range(len(parts)))
+        return {".", *places, *self._left, *self._blobs}
+
     def has(self, link: Link, at: float) -> bool:
         """Whether a link of that time is to this file, or to a folder that holds it."""
         if link.path in (self._path, ".") or self._path.startswith(link.path + "/"):
@@ -87,7 +80,9 @@ class History:
     def carrier(self, link: Link, at: float) -> str:
         """The commit that brought the linked content here, whatever became of the first one."""
         oldest_first = self._changes[::-1]
-        later = [change for change in oldest_first if change.second >= int(at)]
+        later = [change for change in oldest_first if at and change.second >= int(at)]
         same = [c for c in (*later, *self._changes) if link.blob and c.blob == link.blob]
+        if same and later and later[0].second - at < min(at - same[0].second - 1, _WORK_SECONDS):
+            same = []  # the decision names old code, and the work on it came after
         own = [change for change in oldest_first if change.commit == link.commit]
         return next((change.commit for change in (*own, *same, *later)), "")

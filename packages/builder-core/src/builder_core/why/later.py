@@ -20,9 +20,10 @@ _OPEN_SECONDS = 14 * 24 * 3600
 _SERIES_SECONDS = 3600
 _MOST_OPEN = 30
 _SWITCH = "checkout: moving from "
+Moves = list[tuple[str, int, str]]
 
 
-def _moves(repo: Repository) -> list[tuple[str, int, str]]:
+def head_moves(repo: Repository) -> Moves:
     """The commit, the second and the message of HEAD's latest moves, oldest first."""
     form = ("-n500", "--no-show-signature", "--date=unix", "--format=%H %gd %gs")
     listed = git.run(repo.root, "log", "--walk-reflogs", *form, "HEAD", "--").out
@@ -30,16 +31,17 @@ def _moves(repo: Repository) -> list[tuple[str, int, str]]:
     return [(id, int(name.rpartition("{")[2][:-1]), message) for id, name, message in rows]
 
 
-def mark(repo: Repository, at: float) -> dict[str, object]:
-    """The fields with which a decision waits for its code.
+def mark(repo: Repository, at: float, *, waits: bool) -> dict[str, object]:
+    """The fields with which builder follows a decision's work. With `folder`, it waits for code.
 
     git's log counts whole seconds, so `seen` tells how many moves of that second came first.
     """
-    return {"folder": repo.root, "seen": sum(move[1] >= int(at) for move in _moves(repo))}
+    seen = sum(move[1] >= int(at) for move in head_moves(repo))
+    return {"folder": waits and repo.root, "seen": seen}
 
 
-def _since(record: Record, moves: list[tuple[str, int, str]]) -> tuple[list[str], bool]:
-    """The commits on the decision's line after it, and whether HEAD is on that line now."""
+def since(record: Record, moves: Moves) -> tuple[list[str], bool, set[str]]:
+    """The commits on the decision's line after it, whether HEAD is on it now, and its branches."""
     head, names, is_on = record.data.get("head"), {record.topic}, True
     moves, seen = [move for move in moves if move[1] >= int(record.at)], record.data.get("seen")
     made: list[tuple[str, int]] = []
@@ -51,7 +53,8 @@ def _since(record: Record, moves: list[tuple[str, int, str]]) -> tuple[list[str]
             is_on = name in names
         elif is_on and message.startswith("commit") and not message.startswith("commit (merge)"):
             made.append((commit, second))
-    return [commit for commit, second in made if second <= made[0][1] + _SERIES_SECONDS], is_on
+    series = [commit for commit, second in made if second <= made[0][1] + _SERIES_SECONDS]
+    return series, is_on, names
 
 
 def settle(cwd: str) -> None:
@@ -77,10 +80,10 @@ def _settle(cwd: str) -> None:
         return
     from builder_core.why import links, shared
 
-    moves = _moves(repo)
+    moves = head_moves(repo)
     written = links.uncommitted(repo, min(record.at for record, _ in waiting))
     for record, added in waiting:
-        commits, is_on = _since(record, moves)
+        commits, is_on, _ = since(record, moves)
         known = {link.path for each in (record, *added) for link in decision.links_in(each)}
         found = links.committed(repo, "--no-walk=unsorted", *commits[::-1]) if commits else []
         is_carried = bool(found)

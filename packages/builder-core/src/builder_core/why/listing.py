@@ -82,11 +82,12 @@ def _adr(call: dict[str, Any]) -> str:
 
 
 def _matching(line: Line, decisions: list[Decision], word: str) -> list[Decision]:
-    """A word that names a file also finds the decisions from before a rename."""
+    """A word that is a path also finds the decisions from before a rename."""
     place, about = os.path.realpath(os.path.join(line.cwd, word)), set()
-    if line.found and os.path.isfile(place):
+    if line.found and (os.path.isfile(place) or "/" in word):
         path = os.path.relpath(place, line.found.root)
-        about = {each.id for each in finding.about(line.found, path, decisions)}
+        if path.split("/")[0] != os.pardir:
+            about = {each.id for each in finding.about(line.found, path, decisions)}
     return [
         each
         for each in decisions

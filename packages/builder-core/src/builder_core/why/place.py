@@ -37,10 +37,11 @@ def _count_lines(full: str) -> int:
 
 
 def _split(text: str) -> tuple[str, int | None]:
-    """A compiler prints PATH:LINE:COLUMN, and grep ends with a colon."""
+    """A compiler prints PATH:LINE:COLUMN, and grep ends with a colon. A range gives its start."""
     path, line = text if os.path.lexists(text) else text.removesuffix(":"), None
     while not os.path.lexists(path):
         head, _, number = path.rpartition(":")
+        number = number.partition("-")[0]
         if not (head and number.isdecimal() and len(number) < 10):
             break
         path, line = head, int(number)
