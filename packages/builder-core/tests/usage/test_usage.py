@@ -55,6 +55,14 @@ def test_a_subagent_has_its_own_model_and_a_fork_counts_once(machine):
     assert costs(machine, "--by", "model") == {"small": 4, "other": None, "third": None}
 
 
+def test_a_cache_that_cannot_be_written_changes_no_figure(machine):
+    give_prices(machine)
+    log(machine, "s", reply("a"), reply("b", "other"))
+    machine.write(machine.home / "a-file", "")
+    sandbox = {"XDG_CACHE_HOME": str(machine.home / "a-file")}
+    assert costs(machine, "--by", "model", env=sandbox) == {"small": 2, "other": None}
+
+
 def test_each_grouping_and_the_repository_filter(machine):
     give_prices(machine)
     other = machine.new_repo("other")

@@ -68,6 +68,7 @@ def _adopt(parent: Session, child: Session) -> Session:
     own.skipped += added.skipped
     if added.tokens and not parent.problem:
         own.tokens = Tokens(*map(sum, zip(own.tokens or Tokens(), added.tokens)))
+        own.usage = [*own.usage, *added.usage]
     if own.updated and added.updated:
         own.updated = max(own.updated, added.updated)
     return parent._replace(subagents=[*parent.subagents, child.log])
@@ -127,9 +128,17 @@ def scan(
     progress: Progress | None = None,
     *,
     stores: bool = True,
+    usage: bool = False,
 ) -> Scan:
+    """Only with `usage` does each summary have all of its usage by model and time."""
+
+    def needs_usage(readings: list[Reading]) -> list[tuple[str, Log]]:
+        chosen = narrow(_join(readings), repository, since, until) if usage else []
+        return [(each.harness, log) for each in chosen for log in (each.log, *each.subagents)]
+
     problems: list[Problem] = []
-    readings = refresh.read(_sources(harness, problems), progress, stores=stores)
+    sources = _sources(harness, problems)
+    readings = refresh.read(sources, progress, stores=stores, needs_usage=needs_usage)
     problems += [Problem(r.harness, r.log.path, r.problem) for r in readings if r.problem]
     found = narrow(_join(readings), repository, since, until)
     return Scan(sorted(found, key=lambda s: (s.updated, s.log.modified), reverse=True), problems)

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from builder_core.errors import BuilderError
 from builder_core.harness.transcripts import Log, Provider, Summary
-from builder_core.sessions.index import store, summaries
+from builder_core.sessions.index import store, summaries, usage
 from builder_core.sessions.index.store import Index
 from builder_core.sessions.index.summaries import Entry
 from builder_core.sessions.safe_text import holds_secret, safe
@@ -117,7 +117,11 @@ def _reading(harness: str, log: Log, entry: Entry | None, problem: str | None) -
 
 
 def read(
-    sources: dict[str, Source], progress: Progress | None, *, stores: bool = True
+    sources: dict[str, Source],
+    progress: Progress | None,
+    *,
+    stores: bool = True,
+    needs_usage: Callable[[list[Reading]], list[tuple[str, Log]]] = lambda _: [],
 ) -> list[Reading]:
     """A reading of each log. Only what has changed since the last call is read from disk."""
     logs = {
@@ -147,6 +151,11 @@ def read(
         if summaries.add_up(db) or stale:
             known.clear()
             known = summaries.entries(db)
-        return [_reading(*logs[name], known.get(name), problems.get(name)) for name in logs]
+        readings = [_reading(*logs[name], known.get(name), problems.get(name)) for name in logs]
+        # Only now: in a sandbox, the index is a scratch copy that ends with this job.
+        for name in {summaries.key(*each) for each in needs_usage(readings)} & known.keys():
+            if known[name].spent is not None:
+                known[name].summary.usage = usage.of(db, name)
+        return readings
 
     return (store.use if stores else store.use_a_copy)(summaries.LAYOUT, refresh)

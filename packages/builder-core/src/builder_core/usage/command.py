@@ -16,7 +16,7 @@ from builder_core.sessions.catalog import Session
 from builder_core.sessions.safe_text import plain
 from builder_core.text import table, times
 from builder_core.text.quoting import one_line
-from builder_core.usage import prices, stored, totals
+from builder_core.usage import prices, totals
 from builder_core.usage.totals import UNKNOWN, Total
 
 _BAR_CELLS = 12
@@ -96,10 +96,12 @@ def run(options: argparse.Namespace) -> int:
     repository, since, until = choosing.filters(options)
     priced, group, clean = prices.Prices(), _GROUPS[options.by], cache(plain)
     with choosing.progress("Reading sessions") as progress:
-        found, problems = catalog.scan(options.harness, repository, since, until, progress)
+        found, problems = catalog.scan(
+            options.harness, repository, since, until, progress, usage=True
+        )
     groups: dict[str, Total] = defaultdict(Total)
     whole = Total()
-    for session in stored.with_usage(found):
+    for session in found:
         for usage in totals.spent(session, since, until):
             cost = priced.cost(usage)
             groups[clean(group(session, usage))].add(session, usage, cost)

@@ -7,10 +7,10 @@ from typing import Any
 
 from builder_core.harness.transcripts import Tokens, Usage
 from builder_core.sessions.catalog import Session
+from builder_core.sessions.index.usage import STEP_SECONDS
 from builder_core.sessions.safe_text import plain
 from builder_core.text.quoting import one_line
 from builder_core.usage import prices
-from builder_core.usage.stored import STEP_SECONDS
 
 UNKNOWN = "unknown"
 

@@ -13,7 +13,7 @@ from builder_core.record.line import Line
 from builder_core.record.work import Work
 from builder_core.sessions import catalog
 from builder_core.sessions.catalog import Session
-from builder_core.usage import stored, totals
+from builder_core.usage import totals
 from builder_core.usage.prices import Prices
 
 
@@ -24,7 +24,7 @@ class Meter:
         self._sessions: list[Session] = []
         self._prices: Prices | None = None
         try:
-            self._sessions = stored.with_usage(catalog.sessions(repository=folder))
+            self._sessions = catalog.scan(repository=folder, usage=True).sessions
             self._prices = Prices() if self._sessions else None
         except BuilderError as error:
             print(error, file=sys.stderr)
