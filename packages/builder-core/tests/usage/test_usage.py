@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 import time
 
@@ -152,7 +153,7 @@ def test_a_bad_price_file_is_named_and_stops_no_report(machine, rates):
     give_prices(machine, f'{{"small": {rates}}}')
     assert "prices.json" in machine.builder("usage", code=1).stderr
     report = machine.builder("report")
-    assert "prices.json" in report.stderr and "in 1 session, unpriced" in report.stdout
+    assert "prices.json" in report.stderr and ", unpriced\n" in report.stdout
 
 
 def test_the_report_counts_only_this_work(machine):
@@ -164,7 +165,12 @@ def test_the_report_counts_only_this_work(machine):
     log(machine, "u", reply("c", at=now()), branch="first-name", cwd=machine.new_repo("other"))
     machine.git("branch", "-m", "second-name")
     shown = machine.builder("report").stdout
-    assert "Used: 1.0M tokens in 1 session, $2.00 at list prices\n" in shown
+    assert re.search(r"Used: 1.0M tokens in 1 session since \S+, \$2.00 at list prices\n", shown)
+
+
+def test_the_report_tells_how_far_back_it_counts(machine):
+    log(machine, "s", reply("a"), reply("b", at="2026-02-05T12:00:00Z"))
+    assert machine.json("report", env={"TZ": "UTC"})["usage"]["since"] == "2026-02-01"
 
 
 def test_each_ticket_shows_what_it_used(machine):
@@ -176,5 +182,5 @@ def test_each_ticket_shows_what_it_used(machine):
     log(machine, "t", reply("c", at=now()))
     listed = machine.json("ticket", "list")["tickets"]
     assert [each["usage"] and each["usage"]["cost"] for each in listed] == [2, None]
-    line = "2.0M tokens in 1 session, $2.00 at list prices, and 1.0M of the tokens are unpriced"
-    assert f"  used: {line}\n" in machine.builder("ticket", "list").stdout
+    line = f"2.0M tokens in 1 session since {listed[0]['usage']['since']}, $2.00 at list prices"
+    assert f"  used: {line}, and 1.0M of the" in machine.builder("ticket", "list").stdout

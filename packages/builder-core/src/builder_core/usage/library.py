@@ -20,7 +20,7 @@ _ENTRY = ("prices", "list")
 
 
 def _find(name: str) -> Any:
-    """A gateway puts the vendor before the model, as in `anthropic/claude-opus-4-6`."""
+    """A gateway puts the vendor before the model, as in `VENDOR/MODEL`."""
     from genai_prices import Usage, calc_price
 
     for each in (name, name.rpartition("/")[2]):

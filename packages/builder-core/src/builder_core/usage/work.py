@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import math
 import os
 import sys
 from typing import Any
@@ -13,6 +14,7 @@ from builder_core.record.line import Line
 from builder_core.record.work import Work
 from builder_core.sessions import catalog
 from builder_core.sessions.catalog import Session
+from builder_core.text import times
 from builder_core.usage import totals
 from builder_core.usage.prices import Prices
 
@@ -33,19 +35,20 @@ class Meter:
         self, branches: set[str], since: float, owner: tuple[str, str] | None = None
     ) -> dict[str, Any] | None:
         """By the sessions that were last on one of the branches. No branch means every session."""
-        total = totals.Total()
+        total, first = totals.Total(), math.inf
         for session in self._sessions:
             is_owner = (session.harness, session.id) == owner
             if is_owner or not branches or session.summary.branch in branches:
                 for usage in totals.spent(session, since):
                     total.add(session, usage, self._prices.cost(usage) if self._prices else None)
-        return total.fields() if any(total.tokens) else None
+                    first = min(first, usage.at)
+        return {**total.fields(), "since": times.local_date(first)} if any(total.tokens) else None
 
 
 def as_text(used: dict[str, Any]) -> str:
     count, unpriced = used["sessions"], sum(used["unpriced"].values())
     tokens = totals.short(sum(used["tokens"].values()))
-    text = f"{tokens} tokens in {count} session{'s' * (count != 1)}"
+    text = f"{tokens} tokens in {count} session{'s' * (count != 1)} since {used['since']}"
     if used["cost"] is None:
         return f"{text}, unpriced"
     rest = f", and {totals.short(unpriced)} of the tokens are unpriced" if unpriced else ""
