@@ -25,7 +25,7 @@ DECISION_FILE = ".decision.md"
 KEYS = {
     "": "$schema harnesses experimental generated checks commits markers gates decisions "
     "guidance reminder skills mcp hooks team bootstrap worktree",
-    "gates": "proof",
+    "gates": "proof review",
     "markers": "kinds evidence",
     "markers.kinds.*": "fields words checked",
     "mcp.*": "command args env url headers",
@@ -140,14 +140,17 @@ class Project:
             raise self._wrong("commits", 'Set it to "conventional", or remove it.')
         return style is not None
 
-    def needs_proof(self) -> bool:
-        """Whether the gate on a push asks for fresh proof."""
+    def has_gate(self, name: str) -> bool:
+        """Whether the gate on a push asks for a fresh "proof", or for a passing "review"."""
         gates = self._setting("gates")
         if gates is None:
             return False
-        if not isinstance(gates, dict) or not isinstance(gates.get("proof", False), bool):
-            raise self._wrong("gates", 'Set it to {"proof": true}, or remove it.')
-        return bool(gates.get("proof"))
+        if not isinstance(gates, dict) or not isinstance(gates.get(name, False), bool):
+            raise self._wrong("gates", f'Set it to {{"{name}": true}}, or remove it.')
+        return bool(gates.get(name))
+
+    def needs_proof(self) -> bool:
+        return self.has_gate("proof")
 
     def decisions(self) -> str | None:
         """The folder of the decision files, from the root. It is inside the worktree."""

@@ -51,6 +51,7 @@ EFFECTS = {
     "undo": WORK,
     **dict.fromkeys(("ledger backup", "ledger prune"), WORK),
     "ledger restore": PERSONS,
+    "ticket overrule": PERSONS,
     "undo --forget": PERSONS,
     "reach person": NOTICE,
     "prove": Effect("runs", runs="commands.effects:_proved"),

@@ -113,6 +113,11 @@ JOBS = {
         "ticket review": Route(
             "tickets.review.command", "Have another vendor review the work", "ticket review"
         ),
+        "ticket overrule": Route(
+            "tickets.review.overrule",
+            "Accept work that a review blocks",
+            'ticket overrule "The limit is intended"',
+        ),
         "ticket check": Route(
             "tickets.markers.check",
             "Check the markers in a range",

@@ -1,13 +1,14 @@
-"""The gate on a push: fresh proof of the content that goes out, and no secret in it."""
+"""The gate on a push: fresh proof and a review of the content that goes out, and no secret."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from builder_core.config import Project
 from builder_core.errors import BuilderError
 from builder_core.gates import IN_HOOK, leaks
-from builder_core.record import proof
+from builder_core.record import proof, standing
 from builder_core.record.line import Line
 from builder_core.record.tree import Tree, digest
 from builder_core.system import git, repository
@@ -48,11 +49,31 @@ def _lacking(folder: str, project: Project, tree: Tree) -> list[str]:
     return [name for name, command in required.items() if proof.key(command) not in fresh]
 
 
-def _problem(folder: str, ref: str, commit: str) -> str | None:
-    is_head = commit == git.commit(folder, "HEAD", **IN_HOOK)
-    project = Project(folder, commit)
-    if not project.needs_proof() and not (is_head and Project(folder).needs_proof()):
+def _unreviewed(folder: str, ref: str, commit: str) -> str | None:
+    """A commit that a remote's default branch already has brings nothing to review."""
+    new = ("rev-list", "-1", commit, "--not", *standing.SHARED)
+    if not git.output(folder, *new, **IN_HOOK):
         return None
+    found = standing.of(folder, commit, outgoing=True)
+    if found.is_passed:
+        return None
+    why = found.block() or (
+        f"{found.summary()} On that branch, run `builder ticket review`. "
+        "Outside a ticket, add `--base REF`."
+    )
+    return f"{ref}: commit {commit[:12]} has no passing review. {why}"
+
+
+def _tip_problems(folder: str, ref: str, commit: str) -> Iterator[str | None]:
+    is_head = commit == git.commit(folder, "HEAD", **IN_HOOK)
+    projects = [Project(folder, commit), *([Project(folder)] if is_head else [])]
+    if any(each.needs_proof() for each in projects):
+        yield _unproved(folder, ref, commit, projects[0], is_head)
+    if any(each.has_gate("review") for each in projects):
+        yield _unreviewed(folder, ref, commit)
+
+
+def _unproved(folder: str, ref: str, commit: str, project: Project, is_head: bool) -> str | None:
     lacking = _lacking(folder, project, _Committed(folder, commit))
     if not lacking:
         return None
@@ -89,5 +110,5 @@ def problems(folder: str, remote: str, refs: str) -> list[str]:
         is_tag = ref.startswith("refs/tags/")
         if commit and (not is_tag or git.output(folder, *unpushed, **IN_HOOK)):
             commits.setdefault(commit, ref)
-    unproved = (_problem(folder, ref, commit) for commit, ref in commits.items())
-    return [*leaks.problems(folder, remote, updates), *filter(None, unproved)]
+    found = (each for commit, ref in commits.items() for each in _tip_problems(folder, ref, commit))
+    return [*leaks.problems(folder, remote, updates), *filter(None, found)]

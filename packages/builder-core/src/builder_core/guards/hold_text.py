@@ -32,6 +32,7 @@ _VERBS = {
     "database": "write to the database",
     "mcp": "call the tool",
     "review": "show code to",
+    "self-review": "ask for a review from",
     "other": "run",
 }
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from builder_core.errors import BuilderError
-from builder_core.guards import judgement, policy
+from builder_core.guards import concern, judgement, policy
 from builder_core.guards.classifier.send import Send
 from builder_core.guards.concern import Concern
 from builder_core.harness import registry
@@ -24,6 +24,16 @@ def passed_the_guard(send: Send) -> bool:
         and cache.read("in-flight", entry.call) is not None
         for entry in sends.newest(50, since=time.time() - holds.PENDING_SECONDS)
     )
+
+
+def require_person(cause: str | None = None) -> None:
+    """The guard holds the person's own commands, but it cannot see one inside a script."""
+    if registry.marked() and not passed_the_guard(Send(concern.WIDEN, "", "")):
+        raise BuilderError(
+            cause
+            or "This command runs inside a harness with no yes, so it can come from the agent.",
+            "The person can run it in their own terminal.",
+        )
 
 
 def require(wanted: list[Send], cwd: str, *, said_yes: bool) -> None:

@@ -11,6 +11,7 @@ from builder_core.ledger.rules import Rule
 from builder_core.system import repository
 
 ANY = "any"
+_ALSO_LIMITS = {"push": PUSHES, "review": ("self-review",)}
 
 
 def repository_of(folder: str | None) -> str | None:
@@ -34,7 +35,7 @@ def _detailed(concern: Concern) -> Send:
 
 
 def _is_about(deny: Rule, send: Send) -> bool:
-    return deny.kind in (ANY, send.kind) or (deny.kind == "push" and send.kind in PUSHES)
+    return deny.kind in (ANY, send.kind) or send.kind in _ALSO_LIMITS.get(deny.kind, ())
 
 
 def _denies(rule: Rule, send: Send) -> bool:

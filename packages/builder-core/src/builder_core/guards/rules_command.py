@@ -9,9 +9,8 @@ import time
 
 from builder_core.commands import output
 from builder_core.errors import BuilderError
-from builder_core.guards import concern, patterns, permit, policy, preset
-from builder_core.guards.classifier.send import KINDS, Send
-from builder_core.harness import registry
+from builder_core.guards import patterns, permit, policy, preset
+from builder_core.guards.classifier.send import KINDS
 from builder_core.ledger import rules, store
 from builder_core.ledger.rules import Rule
 from builder_core.text import table, times
@@ -100,12 +99,7 @@ def _add(options: argparse.Namespace) -> Rule:
 
 
 def _give(options: argparse.Namespace) -> Rule:
-    # The guard holds this command, but it cannot see one inside a script.
-    if registry.marked() and not permit.passed_the_guard(Send(concern.WIDEN, "", "")):
-        raise BuilderError(
-            "This command runs inside a harness with no yes, so it can come from the agent.",
-            "The person can run it in their own terminal.",
-        )
+    permit.require_person()
     repository = _repository(options)
     expires = _expiry(options.expires) if options.expires else None
     own = " ".join(preset.remotes_now(repository)) if repository else "*"

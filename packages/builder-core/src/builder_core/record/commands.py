@@ -134,6 +134,7 @@ def _parts(data: dict[str, Any]) -> dict[str, list[str]]:
         ("Non-goals", "non_goals"): data["non_goals"],
         ("Calls", "calls"): calls,
         ("Evidence", "evidence"): evidence,
+        **({("Review", "review"): [data["review"]["summary"]]} if "review" in data else {}),
         **({("Weakened tests", "weakened"): weakened} if weakened else {}),
         ("Outside", "outside"): list(map(_send, data["outside"])),
     }

@@ -9,6 +9,7 @@ from builder_core.checks import runs
 from builder_core.ledger import sends
 from builder_core.ledger.record import Record
 from builder_core.ledger.records import Reader
+from builder_core.record import standing
 from builder_core.record.line import Line
 from builder_core.record.proof import FRESH, Check, Proof, result
 from builder_core.record.weakened import shown
@@ -107,6 +108,9 @@ def build(cwd: str, base: str = "") -> dict[str, Any]:
         "outside": _outside(work),
         **shown.of_work(work, base),
     }
+    review = standing.of(cwd, base=base) if work.line.found else None
+    if review and review.newest:
+        report["review"] = review.fields()
     causes = {
         "for": "No goal is recorded. `builder goal` records one.",
         "non_goals": "None are recorded.",

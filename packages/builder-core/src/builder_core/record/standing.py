@@ -19,7 +19,8 @@ MOST_ROUNDS = 3
 OVERRULE, DISPUTE, SAME_VENDOR = "Overruled", "Dispute", "Same-vendor"
 OVERRULE_COMMAND = 'builder ticket overrule "REASON"'
 _SECONDS = 60
-_SHARED = ("--remotes=*/HEAD", "--remotes=*/main", "--remotes=*/master")
+#: The default branches of the remotes, as words for git.
+SHARED = ("--remotes=*/HEAD", "--remotes=*/main", "--remotes=*/master")
 #: git takes a pattern with no wildcard as a folder.
 _LOCAL = ("--branches=mai[n]", "--branches=maste[r]")
 
@@ -48,6 +49,10 @@ class Standing(NamedTuple):
     newest: Receipt | None = None
     #: The reviews from the first block that still stands, oldest first.
     open: tuple[Receipt, ...] = ()
+    #: How many reviews have run.
+    reviews: int = 0
+    #: Each reason that the person gave, oldest first.
+    overrules: tuple[str, ...] = ()
 
     @property
     def blocks(self) -> list[Receipt]:
@@ -94,13 +99,15 @@ class Standing(NamedTuple):
         vendor = one_line(self.newest.field("Vendor")) or "a reviewer"
         if self.newest.field(SAME_VENDOR):
             vendor += ", the writer's own vendor"
-        return {
+        said = {
             PASSING: f"{self.newest.verdict}, by {vendor}.",
             BLOCKING: f"BLOCKING, in round {self.rounds}, by {vendor}.",
             OVERRULED: f"BLOCKING, by {vendor}. The person overruled it: {self.reason}",
             STALE: f"Stale: the code has changed since the review by {vendor}.",
             NO_VERDICT: f"No verdict was given by {vendor}.",
         }[self.state]
+        earlier = self.overrules[:-1] if self.state == OVERRULED else self.overrules
+        return said + "".join(f" Earlier, the person overruled a block: {why}" for why in earlier)
 
     def fields(self) -> dict[str, Any]:
         return {
@@ -166,15 +173,16 @@ def of(root: str, tip: str = "HEAD", base: str = "", *, outgoing: bool = False) 
     With `outgoing`, only a remote's default branches count as such.
     """
     commit = git.commit(root, tip, seconds=_SECONDS)
-    below = (base,) if base else _SHARED if outgoing else (*_SHARED, *_LOCAL)
+    below = (base,) if base else SHARED if outgoing else (*SHARED, *_LOCAL)
     receipts = _receipts(root, commit, below) if commit else []
     if not commit or not receipts:
         return Standing(NONE)
-    newest = receipts[-1]
-    if still_open := _open(receipts):
-        return Standing(BLOCKING, newest, still_open)
-    if not _covers(root, newest, commit, base or commit):
-        return Standing(STALE, newest)
-    if newest.field(OVERRULE):
-        return Standing(OVERRULED, newest)
-    return Standing(PASSING if newest.verdict else NO_VERDICT, newest)
+    newest, still_open = receipts[-1], _open(receipts)
+    if still_open:
+        state = BLOCKING
+    elif not _covers(root, newest, commit, base or commit):
+        state = STALE
+    else:
+        state = OVERRULED if newest.field(OVERRULE) else PASSING if newest.verdict else NO_VERDICT
+    overrules = tuple(filter(None, (each.field(OVERRULE) for each in receipts)))
+    return Standing(state, newest, still_open, len(receipts) - len(overrules), overrules)

@@ -121,6 +121,7 @@ class Bootstrap(Part):
 
 class Gates(Part):
     proof: bool = Field(default=False, description="A push needs fresh proof.")
+    review: bool = Field(default=False, description="A push needs a passing review.")
 
 
 class Worktree(Part):

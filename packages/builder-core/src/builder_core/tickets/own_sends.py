@@ -6,10 +6,10 @@ from argparse import Namespace
 
 from builder_core.errors import BuilderError
 from builder_core.guards.classifier.send import Send
-from builder_core.shell.command import Command
+from builder_core.shell.command import Command, Word
 from builder_core.system import repository
 from builder_core.tickets import claims, names, push, remote_claim
-from builder_core.tickets.review import choice
+from builder_core.tickets.review import choice, rounds, scope
 
 
 def of_start(options: Namespace, cwd: str, harness: str) -> list[Send]:
@@ -25,7 +25,9 @@ def of_clean(options: Namespace, cwd: str, harness: str) -> list[Send]:
 def of_review(options: Namespace, cwd: str, harness: str) -> list[Send]:
     """A dirty tree still counts, as the same call can commit first."""
     try:
-        return [choice.choose(claims.find(cwd), harness, options.harness).send]
+        ticket = scope.find(cwd, "HEAD" if isinstance(options.base, Word) else options.base)
+        chosen = choice.choose(ticket, harness, options.harness, or_same=options.same_vendor)
+        return [chosen.send, *rounds.extra(rounds.of(ticket))]
     except BuilderError:
         return []
 

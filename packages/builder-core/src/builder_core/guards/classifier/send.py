@@ -24,6 +24,7 @@ KINDS = {
     "database": "write to a database on another machine",
     "mcp": "call an MCP tool that writes",
     "review": "show code to another vendor's model, for `builder ticket review`",
+    "self-review": "have the writer's own vendor review, for `ticket review --same-vendor`",
     "other": "run a program whose name or verb says that it sends",
     "destroy": "destroy work on this machine that builder cannot save",
 }

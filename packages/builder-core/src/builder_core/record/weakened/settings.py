@@ -80,6 +80,7 @@ def loosened(old: str, new: str) -> Iterator[tuple[str, int, str]]:
                 yield name, _line(new, name), f"{loss}: {after[name]}"
         elif all(_loss(command, after[each], every) for each in after.keys() - before.keys()):
             yield name, _line(old, name), f"removed: {command}"
-    had, has = ((_section(text, "gates") or {}).get("proof") for text in (old, new))
-    if had is True and has is not True:
-        yield "gates.proof", _line(new, "proof"), "a push needs no proof now"
+    for gate in ("proof", "review"):
+        had, has = ((_section(text, "gates") or {}).get(gate) for text in (old, new))
+        if had is True and has is not True:
+            yield f"gates.{gate}", _line(new, gate), f"a push needs no {gate} now"

@@ -9,27 +9,26 @@ import sys
 import tempfile
 from typing import Any, NamedTuple
 
-from builder_core.commands import output
+from builder_core.commands import keeping, output
 from builder_core.errors import BuilderError
 from builder_core.guards import permit
 from builder_core.harness import registry, reviewer
-from builder_core.record import report
+from builder_core.record import report, standing
 from builder_core.record.line import Line
 from builder_core.record.proof import Proof
 from builder_core.record.weakened import shown
 from builder_core.record.work import Work
-from builder_core.system import files, git
+from builder_core.system import git
 from builder_core.text import masking
 from builder_core.text.quoting import one_line, printable
-from builder_core.tickets import claims, moved_base
+from builder_core.tickets import claims
 from builder_core.tickets.claims import Ticket
 from builder_core.tickets.commits import SECONDS, is_ancestor, uncommitted
 from builder_core.tickets.markers import mark
-from builder_core.tickets.markers.history import log
-from builder_core.tickets.review import keeper, prompt
+from builder_core.tickets.review import keeper, prompt, rounds, scope
 from builder_core.tickets.review.choice import Choice, choose
 
-KIND = "arm(ticket)"
+KIND = standing.KIND
 
 
 class Review(NamedTuple):
@@ -75,7 +74,7 @@ def head_to_read(ticket: Ticket) -> str:
             else "Name the commit that the work now starts from, with `--base REF`.",
         )
     if git.run(root, "diff", "--quiet", base, head, seconds=SECONDS).code == 0:
-        raise BuilderError("No file differs from the ticket's base.", "Commit the work first.")
+        raise BuilderError("No file differs from the base.", "Commit the work first.")
     return head
 
 
@@ -118,25 +117,19 @@ def _tests(root: str) -> str:
     return f"NOT RUN ({one_line(lacking, 200) or '`builder prove` has no pass on this tree'})"
 
 
-def _keep(ticket: Ticket, head: str, number: int, findings: str) -> str:
-    """In the shared git folder, so that no status shows the file and it outlasts the worktree."""
-    name = os.path.basename(ticket.path).removesuffix(".json")
-    folder = os.path.join(ticket.repo.common_folder, "builder", "reviews", name)
-    path = os.path.join(folder, f"{number}-{head[:12]}.md")
-    files.write(path, findings + "\n")
-    return path
-
-
-def review(ticket: Ticket, head: str, choice: Choice, seconds: float) -> Review:
-    root = ticket.worktree
+def review(
+    ticket: Ticket, head: str, choice: Choice, seconds: float, dispute: str | None = None
+) -> Review:
+    root, now = ticket.worktree, rounds.of(ticket)
+    earlier = prompt.earlier(now, rounds.findings(ticket, now), dispute or now.dispute)
     standards, tests = prompt.Standards(root, head), _tests(root)
     weakened = shown.of_work(Work(Line(root), or_finished=True), ticket.base)
-    number = 1 + sum(commit.is_marker(KIND) for commit in log(root, f"{ticket.base}..{head}"))
+    number = now.reviews + 1
     with tempfile.TemporaryDirectory(prefix="builder-review-") as folder:
         place = reviewer.Place(choice.program, root, os.path.realpath(folder), _environment(root))
-        task = prompt.write(ticket, head, standards, place.folder, shown.lines(weakened))
+        task = prompt.write(ticket, head, standards, place.folder, shown.lines(weakened), earlier)
         findings = _ask(choice, place, task, seconds)
-    path = _keep(ticket, head, number, findings)
+    path = rounds.keep(ticket, head, number, findings)
     if _state(ticket) != (head, ticket.branch, []):
         raise BuilderError(
             "The worktree changed during the review, so there is no receipt.",
@@ -150,6 +143,8 @@ def review(ticket: Ticket, head: str, choice: Choice, seconds: float) -> Review:
         "Pass": str(number),
         "Tests": tests,
         "Verdict": verdict or "not given",
+        **({standing.DISPUTE: dispute} if dispute else {}),
+        **({standing.SAME_VENDOR: "yes"} if choice.is_same_vendor else {}),
     }
     body = choice.doubt or ""
     summary = f"{ticket.id} reviewed by {choice.harness}"
@@ -168,7 +163,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="default: an installed harness of another vendor than the writer's",
     )
     parser.add_argument(
-        "--base", metavar="REF", help="after a rebase on a branch that is not the ticket's base"
+        "--base",
+        metavar="REF",
+        help="where the branch starts; a ticket needs it only after a rebase on another branch",
+    )
+    parser.add_argument(
+        "--dispute",
+        type=keeping.stored_text,
+        metavar="TEXT",
+        help="once: why a blocking finding is wrong",
+    )
+    parser.add_argument(
+        "--same-vendor",
+        action="store_true",
+        help="if no other vendor is installed; needs the person's yes",
     )
     parser.add_argument(
         "--timeout", type=output.count, default=900, metavar="SECONDS", help="default: %(default)s"
@@ -179,7 +187,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     output.add_json(parser)
 
 
-def _text(done: Review, choice: Choice) -> str:
+def _text(done: Review, choice: Choice, now: standing.Standing) -> str:
     lines = [
         done.findings,
         "",
@@ -192,32 +200,42 @@ def _text(done: Review, choice: Choice) -> str:
         lines.append(choice.doubt)
     lines += [f"Weakened tests: {line}" for line in shown.lines(done.weakened or {})]
     lines += [f"Tests: {done.tests}", f"Receipt: {done.receipt[:12]}"]
-    return "\n".join([*lines, f"Findings: {done.findings_file}"])
+    return "\n".join([*lines, f"Findings: {done.findings_file}", *filter(None, [now.block()])])
 
 
 def run(options: argparse.Namespace) -> int:
     cwd, caller = os.getcwd(), registry.detect()
-    ticket = claims.find(cwd)
+    ticket = scope.find(cwd, options.base)
     claims.need_git_write(ticket.repo, "ticket review")
-    choice = choose(ticket, caller.NAME if caller else "", options.harness)
-    if options.base is not None:
-        ticket = moved_base.named(ticket, options.base)
-    ticket = moved_base.followed(ticket)
-    head = head_to_read(ticket)
+    choice = choose(
+        ticket, caller.NAME if caller else "", options.harness, or_same=options.same_vendor
+    )
+    head, before = head_to_read(ticket), rounds.of(ticket)
+    if rounds.extra(before):
+        permit.require_person(before.block())
+    rounds.check(ticket.worktree, head, before, options.dispute)
     permit.require([choice.send], cwd, said_yes=options.yes)
-    if options.base is not None:  # for the handback and for later reviews
+    if options.base is not None and scope.is_claimed(
+        ticket
+    ):  # for the handback and for later reviews
         ticket.save()
     for number in (signal.SIGTERM, signal.SIGHUP):  # as for Ctrl-C, so that the clean-up runs
         signal.signal(number, signal.default_int_handler)
     span = f"{ticket.base[:12]}..{head[:12]}"
     print(f"{choice.harness} reviews {span}, for at most {options.timeout} s.", file=sys.stderr)
     try:
-        done = review(ticket, head, choice, options.timeout)
+        done = review(ticket, head, choice, options.timeout, options.dispute)
     except KeyboardInterrupt:
         print("builder: The review was stopped. The work is as it was.", file=sys.stderr)
         raise
+    now = rounds.of(ticket)
+    if caller:
+        rounds.tell_person(ticket, now)
     fields = {
-        "ticket": ticket.id,
+        "ticket": ticket.id if scope.is_claimed(ticket) else None,
+        "standing": now.fields(),
+        "next": now.block(),
+        "same_vendor": choice.is_same_vendor,
         "harness": choice.harness,
         "vendor": choice.reviewer.VENDOR,
         "vendor_doubt": choice.doubt,
@@ -233,5 +251,5 @@ def run(options: argparse.Namespace) -> int:
         "findings_file": done.findings_file,
         **(done.weakened or {}),
     }
-    output.report(options, fields, _text(done, choice))
+    output.report(options, fields, _text(done, choice, now))
     return 0
