@@ -4,10 +4,10 @@ import json
 import shlex
 
 import pytest
-from support.guarded import Session
 
 from builder_core.record import standing
 from support.gates import add_remote, gated, passes, push, refusal
+from support.guarded import Session
 
 IN_CLAUDE = {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "s1"}
 BLOCK, PASS = "cart.py:1 drops the last row.\nVerdict: BLOCKING", "Verdict: PASS"

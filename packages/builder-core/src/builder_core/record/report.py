@@ -108,7 +108,7 @@ def build(cwd: str, base: str = "") -> dict[str, Any]:
         "outside": _outside(work),
         **shown.of_work(work, base),
     }
-    review = standing.of(cwd, base=base) if work.line.found else None
+    review = standing.of(work.line.found.root, base=base) if work.line.found else None
     if review and review.newest:
         report["review"] = review.fields()
     causes = {

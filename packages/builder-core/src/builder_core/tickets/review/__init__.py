@@ -1,1 +1,1 @@
-"""The review of a ticket by another vendor's harness."""
+"""The review of a ticket or a branch by another vendor's harness."""

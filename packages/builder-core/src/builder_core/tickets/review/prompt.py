@@ -10,6 +10,7 @@ from builder_core.harness import registry
 from builder_core.record.standing import Standing
 from builder_core.system import files, git
 from builder_core.text.quoting import one_line, printable, quoted
+from builder_core.tickets import wording
 from builder_core.tickets.claims import Ticket
 from builder_core.tickets.review.scope import is_claimed
 
@@ -79,10 +80,11 @@ class Standards:
 
 
 def _criteria(ticket: Ticket) -> str:
-    if not ticket.criteria:
-        return "The ticket has no criteria. Say so, and judge by what the commits claim to do."
-    rows = [f"{number}. {text}" for number, text in enumerate(ticket.criteria, 1)]
-    return "\n".join(["Say for each whether it is met. Name work that none asks for.", *rows])
+    words = wording.as_data(ticket)
+    if not words:
+        return "The work has no criteria. Say so, and judge by what the commits claim to do."
+    asked = "each criterion" if ticket.criteria else "each thing that the ticket asks for"
+    return f"Say whether {asked} is met. Name work that the ticket does not ask for.\n{words}"
 
 
 def _weakened(lines: Sequence[str]) -> str:
