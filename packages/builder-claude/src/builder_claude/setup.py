@@ -9,6 +9,7 @@ from builder_core.harness import companions as known
 from builder_core.harness import shell_word
 from builder_core.harness.companions import Companion
 
+REQUEST_WORDS: tuple[str, ...] = ()
 SERVICE_WORDS = frozenset({"mcp", "plugin", "daemon", "--chrome-native-host"})
 
 _COMPACTION_VARIABLES = ("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE")

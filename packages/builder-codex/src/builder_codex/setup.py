@@ -7,6 +7,8 @@ from builder_core.harness import companions as known
 from builder_core.harness import defaults
 from builder_core.harness.companions import Companion
 
+#: In 0.177, the shared daemon gives each session the variables of the first one, such as its port.
+REQUEST_WORDS: tuple[str, ...] = ("--no-daemon",)
 SERVICE_WORDS = frozenset({"app-server", "mcp-server", "exec-server", "plugin"})
 
 older_state_folder = defaults.older_state_folder

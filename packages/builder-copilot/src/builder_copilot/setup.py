@@ -9,6 +9,7 @@ from builder_core.harness import companions as known
 from builder_core.harness import defaults
 from builder_core.harness.companions import Companion
 
+REQUEST_WORDS: tuple[str, ...] = ("--interactive",)
 SERVICE_WORDS = frozenset({"mcp", "plugin", "--acp"})
 
 older_state_folder = defaults.older_state_folder

@@ -56,7 +56,7 @@ def test_a_brief_that_cannot_be_read_makes_no_claim(machine):
 
 
 def test_the_criteria_of_an_issue(machine):
-    forge_has(machine, issue=[{"number": 7, "body": BRIEF}])
+    forge_has(machine, issue=[{"number": 7, "title": "Export", "body": BRIEF}])
     assert "Could not resolve" in refused_start(machine, "42", "--issue", "8")
     assert machine.json(*START, "--issue", "7")["criteria"] == CRITERIA
 

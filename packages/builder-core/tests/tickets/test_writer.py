@@ -83,7 +83,7 @@ def test_of_sessions_that_write_at_once_one_wins(session, main):
 
 def test_only_the_tickets_own_session_is_told(machine, session, main):
     given = machine.start_text()
-    assert "Your role: its one writer" in given and 'Criterion 2: "It is fast"' in given
+    assert "Your role: its one writer" in given and "> 2. It is fast" in given
     session("claude").write("a.py")
     assert 'Ticket "42"' in machine.start_text(fields={"cwd": str(main), "source": "compact"})
     assert 'Ticket "42"' not in machine.start_text(fields={"cwd": str(main), "session_id": "other"})

@@ -7,6 +7,7 @@ from builder_core.harness import defaults, files
 from builder_core.harness.companions import Companion
 from builder_cursor.adapter import config_folder
 
+REQUEST_WORDS: tuple[str, ...] = ()
 SERVICE_WORDS = frozenset({"worker-server", "mcp", "plugin"})
 
 older_state_folder = defaults.older_state_folder

@@ -7,6 +7,7 @@ from builder_core.harness import defaults
 from builder_core.harness.companions import Companion
 from builder_opencode.adapter import config_folder, global_folder
 
+REQUEST_WORDS: tuple[str, ...] = ("--prompt",)
 SERVICE_WORDS = frozenset({"serve", "web", "plugin", "x", "mcp"})
 
 older_state_folder = defaults.older_state_folder

@@ -254,6 +254,7 @@ NAMES = {
     "habits.sessions.fleet_brief": {"write": ":write_brief"},
     "habits.sessions.fleet_context": {"of": ":contexts"},
     "habits.team.hooks": {"run": ":run_script"},
+    "habits.tickets.criteria": {"read_issue": "_moved.wrappers"},
     "habits.tickets.own_sends": {"of": "_moved.guards:own_sends"},
     "habits.tickets.push": {"of_handback": "_moved.guards"},
     "habits.tickets.remote_claim": {

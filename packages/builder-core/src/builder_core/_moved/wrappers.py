@@ -61,3 +61,9 @@ def started(
 def is_repeat(key: str) -> bool:
     mark = hashlib.sha256(key.encode("utf-8", "replace")).hexdigest()
     return not cache.is_first("answered", mark, 10)
+
+
+def read_issue(number: int, cwd: str) -> str:
+    from builder_core.tickets import criteria
+
+    return str(criteria.of_issue(number, cwd)["body"])

@@ -47,6 +47,8 @@ EFFECTS = {
     **dict.fromkeys(("dev demo", "dev generate", "dev validate", "dev eval", "dev bench"), WORK),
     **dict.fromkeys(("approve", "off", "uninstall", "hook", "team remove"), PERSONS),
     **dict.fromkeys(("rules add", "rules preset", "rules remove"), PERSONS),
+    "ticket show": NOTE,
+    "ticket setup": PERSONS,
     "fleet brief": WORK,
     "undo": WORK,
     **dict.fromkeys(("ledger backup", "ledger prune"), WORK),

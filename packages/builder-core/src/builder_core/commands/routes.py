@@ -104,6 +104,10 @@ JOBS = {
             "Claim a ticket and make its worktree",
             "ticket start 42 --base main",
         ),
+        "ticket setup": Route(
+            "tickets.preparing", "Approve and run a worktree's setup", "ticket setup 42"
+        ),
+        "ticket show": Route("tickets.show", "Print a ticket's text", "ticket show 42"),
         "ticket list": Route(
             "tickets.listing", "Show each ticket's owner and state", "ticket list --watch"
         ),

@@ -79,7 +79,10 @@ class Adapter(Dialect, Protocol):
 
 
 class Setup(Protocol):
-    """`builder_<name>/setup.py`. Session start imports it, so it imports nothing slow."""
+    """`builder_<name>/setup.py`. Session start imports it, so it imports nothing slow.
+
+    `REQUEST_WORDS` is optional: the arguments before the first request of an interactive session.
+    """
 
     #: A process of the harness with one of these as a first argument is no agent session.
     SERVICE_WORDS: frozenset[str]

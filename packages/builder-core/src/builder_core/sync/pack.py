@@ -17,7 +17,7 @@ from builder_core.sync.spec import Hook, Server
 from builder_core.text import masking
 
 _SOURCE = "the pack's builder.json"
-_OWN_ONLY = ("team", "markers", "decisions")
+_OWN_ONLY = ("team", "markers", "decisions", "worktree")
 #: The repository's entries join the pack's. Each other field of the repository replaces it.
 _BY_NAME = ("mcp", "hooks", "checks")
 _CONTENT = {"guidance", "skills", "schema_url"}

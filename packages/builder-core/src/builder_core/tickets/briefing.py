@@ -9,11 +9,11 @@ from builder_core.harness.events import Event
 from builder_core.system import cache, repository
 from builder_core.text import payload
 from builder_core.text.quoting import one_line, quoted
-from builder_core.tickets import claims, writer
+from builder_core.tickets import claims, wording, writer
 from builder_core.tickets.claims import Ticket
 
 _HANDBACK_PERCENT = 60
-_MAX_CRITERIA = 8
+_MAX_TEXT_BYTES = 2500
 #: The transcript is read again only after it has grown by this much.
 _GROWTH_BYTES = 4000
 
@@ -35,17 +35,14 @@ def for_start_text(event: Event) -> str:
     head = f"Ticket {quoted(ticket.id, 80)} ({ticket.state}), in {ticket.worktree}."
     if writer.other_live_writer(ticket, (event.harness, event.session)):
         return f"{head} Another live session writes it. Your role: reader. Change nothing there."
+    port = ticket.fields.get("port")
     lines = [
         f"{head} Your role: its one writer, unless your request is to review it. "
         f"Branch: {ticket.branch}. Base: {ticket.base}. Load the ticket skill.",
-        *(
-            f"Criterion {n}: {quoted(text, 140)}"
-            for n, text in enumerate(ticket.criteria[:_MAX_CRITERIA], 1)
-        ),
+        f"For a server, use port {port} (BUILDER_PORT)." if port else "",
+        wording.as_data(ticket, _MAX_TEXT_BYTES),
     ]
-    if len(ticket.criteria) > _MAX_CRITERIA:
-        lines.append("`builder ticket handback --check` lists the other criteria.")
-    return "\n".join(lines)
+    return "\n".join(filter(None, lines))
 
 
 def _percent(event: Event, noted: dict[str, object]) -> float | None:

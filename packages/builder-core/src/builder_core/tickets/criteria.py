@@ -1,4 +1,4 @@
-"""The acceptance criteria in a brief or in an issue."""
+"""The title, the body and the acceptance criteria of a brief or an issue."""
 
 from __future__ import annotations
 
@@ -107,8 +107,22 @@ def read_brief(path: str) -> str:
     return text
 
 
-def read_issue(number: int, cwd: str) -> str:
-    issue = gh.ask(cwd, "issue", "view", str(number), "--json", "body")
-    if not isinstance(issue, dict) or not isinstance(issue.get("body"), str):
+def _fields(title: str, body: str) -> dict[str, object]:
+    text = "\n".join(plain(body).splitlines()).strip()
+    return {"title": one_line(title), "body": text, "criteria": of_text(body)}
+
+
+def of_brief(path: str) -> dict[str, object]:
+    """A heading on the first line is the title, unless it is the heading of the criteria."""
+    text = read_brief(path)
+    first = next((line.strip() for line in _lines(text) if line.strip()), "")
+    is_title = first.startswith("#") and _level(first, "") and not _WANTED.match(first.lstrip("# "))
+    return _fields(first.lstrip("#") if is_title else "", text)
+
+
+def of_issue(number: int, cwd: str) -> dict[str, object]:
+    issue = gh.ask(cwd, "issue", "view", str(number), "--json", "title,body")
+    texts = [issue.get("title"), issue.get("body")] if isinstance(issue, dict) else [None]
+    if not all(isinstance(text, str) for text in texts):
         raise gh.unexpected()
-    return str(issue["body"])
+    return _fields(issue["title"], issue["body"])

@@ -108,7 +108,7 @@ def tear_down(ticket: Ticket) -> str | None:
 
     Call it once no work can be lost, and before the look for processes: it can end some.
     """
-    if not os.path.isfile(os.path.join(ticket.worktree, ".git")):
+    if not worktree.is_there(ticket):
         gone = "The worktree was gone, so no teardown command ran."
         return gone if SETUP in ticket.fields else None
     scripts = Scripts(ticket)

@@ -14,7 +14,17 @@ from builder_core.presence import sessions
 from builder_core.system import files, git
 from builder_core.system.repository import Repository
 from builder_core.text import times
-from builder_core.tickets import claims, criteria, names, owners, remote_claim, worktree
+from builder_core.tickets import (
+    claims,
+    criteria,
+    launch,
+    names,
+    owners,
+    ports,
+    preparing,
+    remote_claim,
+    worktree,
+)
 from builder_core.tickets.claims import Ticket
 from builder_core.tickets.commits import commit_of
 
@@ -27,6 +37,7 @@ class Request(NamedTuple):
     remote: str | None
     take_over: bool
     said_yes: bool
+    branch: str | None = None
 
 
 def _base(repo: Repository, name: str) -> dict[str, object]:
@@ -47,18 +58,36 @@ def _base(repo: Repository, name: str) -> dict[str, object]:
 
 def _criteria(request: Request, cwd: str) -> dict[str, object]:
     if request.brief is not None:
-        text = criteria.read_brief(request.brief)
-        return {"criteria": criteria.of_text(text), "brief": os.path.abspath(request.brief)}
+        return {**criteria.of_brief(request.brief), "brief": os.path.abspath(request.brief)}
     if request.issue:
-        text = criteria.read_issue(request.issue, cwd)
-        return {"criteria": criteria.of_text(text), "issue": request.issue}
+        return {**criteria.of_issue(request.issue, cwd), "issue": request.issue}
     return {}
 
 
-def _new(repo: Repository, id: str, base: dict[str, object]) -> Ticket:
+def _need_free_branch(repo: Repository, branch: str) -> None:
+    is_valid = git.run(repo.root, "check-ref-format", "--branch", branch).out == f"{branch}\n"
+    if not is_valid or branch == "@" or branch.startswith("refs/"):
+        cause = f"git does not take {branch!r} as the name of a branch."
+        raise BuilderError(cause, "Give a name such as feat/export.", wrong_call=True)
+    listing = git.output(repo.root, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
+    claimed = {ticket.branch: ticket.id for ticket in claims.every(repo)}
+    for other in (*claimed, *listing.splitlines()):
+        # git cannot have both `a` and `a/b`, and many disks do not tell letter cases apart.
+        shorter, longer = sorted((f"{other}/".lower(), f"{branch}/".lower()), key=len)
+        if longer.startswith(shorter) and other in claimed:
+            cause = f"The branch {other} is in the way, and ticket {claimed[other]} claims it."
+            raise BuilderError(cause, "Give another name with --branch.")
+        if longer.startswith(shorter):
+            raise BuilderError(
+                f"The branch {other} is in the way, and no ticket claims it.",
+                f"Rename it with `git branch -m {other} NEW`, or give another name with --branch.",
+            )
+
+
+def _new(repo: Repository, id: str, branch: str, base: dict[str, object]) -> Ticket:
     fields = {
         "id": id,
-        "branch": names.branch(id),
+        "branch": branch,
         "worktree": names.worktree(repo, id),
         **base,
         "criteria": [],
@@ -66,12 +95,7 @@ def _new(repo: Repository, id: str, base: dict[str, object]) -> Ticket:
         "started": times.to_rfc3339(time.time()),
     }
     ticket = Ticket(repo, names.claim_path(repo, id), fields)
-    for branch in (ticket.branch, "ticket"):  # git cannot have both `ticket` and `ticket/NAME`
-        if commit_of(repo.root, f"refs/heads/{branch}"):
-            raise BuilderError(
-                f"The branch {branch} is in the way, and no ticket claims it.",
-                f"Rename it with `git branch -m {branch} NEW`, then try again.",
-            )
+    _need_free_branch(repo, branch)
     if files.names(ticket.worktree) or os.path.isfile(ticket.worktree):
         cause = f"{ticket.worktree} is in the way, and no ticket claims it."
         raise BuilderError(cause, "Move it aside, or give another id.")
@@ -86,6 +110,9 @@ def _need_free(ticket: Ticket, request: Request, own: tuple[str, str] | None) ->
             f"Ticket {ticket.id} is already claimed, and {request.id!r} is another spelling of it.",
             "Use the first spelling, or give another id.",
         )
+    if request.branch not in (None, ticket.branch):
+        cause = f"Ticket {ticket.id} is already claimed, with the branch {ticket.branch}."
+        raise BuilderError(cause, "Leave --branch out, or give another id.")
     remote = remote_claim.remote_of(ticket)
     is_unfinished = ticket.state == claims.STARTING
     if remote and request.remote != remote and (is_unfinished or request.remote):
@@ -138,12 +165,16 @@ def start(request: Request, cwd: str) -> tuple[Ticket, bool]:
         before = names.claimed(repo, id)
         if before:
             _need_free(before, request, own)
-        ticket = before or _new(repo, id, base).save(**wanted)
+        branch = names.branch(id) if request.branch is None else request.branch
+        ticket = before or _new(repo, id, branch, base).save(**wanted)
         if request.remote:
             ticket = _claim_remotely(ticket, request.remote, before)
         if before and (moved := worktree.moved_to(ticket)):
             ticket = ticket.save(worktree=moved)
+        if not worktree.is_there(ticket) and "setup" in ticket.fields:
+            ticket = ticket.save(setup=preparing.BEGUN)  # what it made has gone with the folder
         worktree.ensure(ticket)
+        wanted["port"] = ticket.fields.get("port") or ports.free(ticket)
         if ticket.writer() != own:
             files.remove(ticket.writer_path)
         ticket = ticket.save(**wanted, state=claims.OPEN, claimed_by=owners.as_field(own))
@@ -154,8 +185,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("id", metavar="ID", help="put it last, after --, if it starts with a dash")
     parser.add_argument("--base", required=True, metavar="REF", help="where the branch starts")
     source = parser.add_mutually_exclusive_group()
-    source.add_argument("--brief", metavar="FILE", help="take the criteria from this file")
+    source.add_argument("--brief", metavar="FILE", help="take the ticket from this file")
     source.add_argument("--issue", type=output.count, metavar="N", help="or from a GitHub issue")
+    parser.add_argument("--branch", metavar="NAME", help="default: ticket/ID")
+    parser.add_argument("--launch", metavar="HARNESS", help="start that agent on the ticket")
     parser.add_argument("--remote", metavar="NAME", help="also claim it on this git remote")
     parser.add_argument("--take-over", action="store_true", help="go on with a dead owner's work")
     parser.add_argument("--yes", action="store_true", help="allow the send, in your own terminal")
@@ -171,8 +204,15 @@ def run(options: argparse.Namespace) -> int:
         remote=options.remote,
         take_over=options.take_over,
         said_yes=options.yes,
+        branch=options.branch,
     )
+    agent = None if options.launch is None else launch.find(options.launch)
     ticket, was_there = start(request, os.getcwd())
+    try:
+        prepared = preparing.prepare(ticket)
+    except BuilderError as error:
+        again = "Or run this command again with --take-over."
+        raise BuilderError(error.cause, f"{error.fix} {again}") from error
     cause = None
     if not ticket.criteria:
         has_source = "brief" in ticket.fields or "issue" in ticket.fields
@@ -184,16 +224,29 @@ def run(options: argparse.Namespace) -> int:
         "resumed": was_there,
         "criteria": ticket.criteria,
         "criteria_cause": cause,
+        **{key: ticket.fields.get(key) for key in ("title", "port")},
+        **prepared._asdict(),
     }
+    if not cause:
+        about = "Criteria:"
+    elif ticket.fields.get("title") or ticket.fields.get("body"):
+        about = "It has no list of criteria, so the writer and the reviewer go by its text."
+    else:
+        about = (
+            f"It has no acceptance criteria: {cause}. To add them, run this command again with "
+            "`--take-over --brief FILE`."
+        )
     lines = [
         f"Ticket {ticket.id} is open" + (", with its earlier base and work." if was_there else "."),
+        *([f"Title: {fields['title']}"] if fields["title"] else []),
         f"Worktree: {ticket.worktree}",
         f"Branch: {ticket.branch}, from {ticket.base_ref} at {ticket.base[:12]}",
-        f"It has no acceptance criteria: {cause}. To add them, run this command again with "
-        "`--take-over --brief FILE`."
-        if cause
-        else "Criteria:",
+        f"Port: {fields['port'] or 'none is free'} (BUILDER_PORT)",
+        about,
         *(f"  {number}. {text}" for number, text in enumerate(ticket.criteria, 1)),
+        *prepared.lines(),
     ]
     output.report(options, fields, "\n".join(lines))
+    if agent:
+        launch.start(ticket, agent, prepared.notes)
     return 0

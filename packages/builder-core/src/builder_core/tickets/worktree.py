@@ -58,6 +58,10 @@ def registration(ticket: Ticket) -> str | None:
     return None
 
 
+def is_there(ticket: Ticket) -> bool:
+    return os.path.isfile(os.path.join(ticket.worktree, ".git"))
+
+
 def main_checkout(ticket: Ticket) -> str | None:
     """None for a bare repository."""
     repo = ticket.repo
@@ -107,7 +111,7 @@ def ensure(ticket: Ticket) -> None:
     if tip(ticket) is None:
         change(shared, "branch", "--no-track", ticket.branch, ticket.base)
     place = registration(ticket)
-    if place and os.path.isfile(os.path.join(ticket.worktree, ".git")):
+    if place and is_there(ticket):
         finish_checkout(ticket, place)
         return
     if files.names(ticket.worktree):
