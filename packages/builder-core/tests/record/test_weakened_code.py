@@ -245,6 +245,7 @@ def test_checks_in_the_settings(checks, is_looser):
 def test_the_push_gate_and_settings_that_do_not_parse():
     old = '{"checks": {"a": "pytest"},\n"gates": {"proof": true}}'
     assert found(("builder.json", old, old.replace("true", "false"))) == [("check-loosened", 2)]
+    assert found(("builder.json", old.replace("proof", "review"), old)) == [("check-loosened", 1)]
     assert found(("builder.json", old, "{")) == found(("builder.json", "[]", old)) == []
 
 
