@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from concurrent.futures import ThreadPoolExecutor
+from threading import Thread
 from typing import Any
 
 from builder_core.errors import BuilderError
@@ -96,12 +96,17 @@ def _nearest_first(calls: list[Decision], line: int, blamed: str) -> list[Decisi
 
 
 def build(repo: Repository, place: Place, limit: int) -> dict[str, Any]:
-    with ThreadPoolExecutor() as pool:  # git walks a long history while the ledger is read
-        log = pool.submit(commits.last, repo.root, place.path)
-        blame = place.line and pool.submit(commits.blamed, repo.root, place.path, place.line)
-        later.settle(repo.root)
-        calls, problems = finding.on_path(repo, place.path)
-        last, blamed = log.result(), blame.result() if blame else ""
+    blames: list[str] = []
+    # git walks a long history twice, side by side. A pool's import is slow.
+    blame = Thread(target=lambda: blames.append(commits.blamed(repo.root, place.path, place.line)))
+    blame.start()
+    later.settle(repo.root)
+    history = finding.history_of(repo, place.path)
+    calls, problems = finding.on_path(repo, place.path, history)
+    blame.join()
+    blamed = "".join(blames)
+    # The history is also empty if git failed or was slow. The second call says which.
+    last = history.commits()[:3] or [each.id for each in commits.last(repo.root, place.path)]
     if place.kind == GONE and not (calls or last):
         raise BuilderError(
             f"{place.path!r} is not in this repository, and neither git nor a decision names it.",
@@ -109,7 +114,7 @@ def build(repo: Repository, place: Place, limit: int) -> dict[str, Any]:
             wrong_call=True,
         )
     shown = (_nearest_first(calls, place.line, blamed) if place.line else calls)[:limit]
-    known = commits.by_id(repo.root, {blamed, *(k.commit for call in shown for k in call.links)})
+    known = commits.by_id(repo.root, {blamed, *last, *(k.commit for c in shown for k in c.links)})
     line, decisions = Line(repo.root), []
     moves = later.head_moves(repo) if shown else []
     with Reader(repo.root) as reader:
@@ -122,6 +127,6 @@ def build(repo: Repository, place: Place, limit: int) -> dict[str, Any]:
         "decisions": decisions,
         "more": len(calls) - len(shown),
         "line_commit": _commit(known[blamed]) if blamed in known else None,
-        "commits": list(map(_commit, last)),
+        "commits": [_commit(known[id]) for id in last],
         "problems": problems,
     }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import shlex
 import sys
@@ -91,6 +92,7 @@ def run(options: argparse.Namespace) -> int:
             "Run `builder why` in one. `builder decisions` lists this folder's calls.",
             wrong_call=True,
         )
+    gc.disable()  # it would scan each of the many records, and this process is short
     data = account.build(repo, place.parse(repo, options.place), options.limit)
     for problem in data["problems"]:
         print(f"builder: {problem}", file=sys.stderr)

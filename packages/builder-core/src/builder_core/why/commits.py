@@ -36,8 +36,10 @@ def by_id(root: str, ids: set[str]) -> dict[str, Commit]:
     return {each.id: each for each in _listed(root, "--no-walk", *plain, "--")} if plain else {}
 
 
-def blamed(root: str, path: str, line: int) -> str:
-    """Empty for a line that is not committed."""
+def blamed(root: str, path: str, line: int | None) -> str:
+    """Empty for a line that is not committed, and for no line."""
+    if not line:
+        return ""
     words = ("blame", "--porcelain", "--no-textconv", f"-L{line},{line}", "--", path)
     id = git.run(root, *Filters(root).off(), *words, seconds=_SECONDS).out.partition(" ")[0]
     return id if id.strip("0") else ""

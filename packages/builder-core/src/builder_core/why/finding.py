@@ -34,7 +34,9 @@ def known(cwd: str, keys: set[str] | None = None) -> tuple[list[Decision], list[
     ids = {
         each.id
         for each in filed
-        if keys is None or each.supersedes or any(keys & {k.path, k.blob} for k in each.links)
+        if keys is None
+        or each.supersedes
+        or any(k.path in keys or k.blob in keys for k in each.links)
     }
 
     def is_wanted(id: str, text: str) -> bool:
@@ -47,7 +49,6 @@ def known(cwd: str, keys: set[str] | None = None) -> tuple[list[Decision], list[
     for record in reversed(added):
         if own := found.get(record.topic):
             found[own.id] = own._replace(links=_joined(own.links, links_in(record)))
-    filed, problems = shared.read(line.found) if line.found else ([], [])
     for each in (each for each in filed if each.id in ids or each.id in found):
         # The ledger's words stand: anybody who can commit can change a file.
         own = found.get(each.id)
@@ -67,7 +68,7 @@ def replaced(decisions: list[Decision]) -> dict[str, str]:
     return {each.supersedes: each.id for each in decisions if each.supersedes}
 
 
-def _history(repo: Repository, path: str) -> History:
+def history_of(repo: Repository, path: str) -> History:
     return History(repo, path, links.contents(repo, [path]).get(path, ""))
 
 
@@ -84,7 +85,7 @@ def about(
         return []
     is_folder = os.path.isdir(os.path.join(repo.root, path))
     inside = "" if path == "." else path + "/"
-    history = history or _history(repo, path)
+    history = history or history_of(repo, path)
     found = []
     for each in linked:
         own = [
@@ -98,9 +99,8 @@ def about(
     return sorted(found, key=lambda each: all(link.inferred for link in each.links))
 
 
-def on_path(repo: Repository, path: str) -> tuple[list[Decision], list[str]]:
+def on_path(repo: Repository, path: str, history: History) -> tuple[list[Decision], list[str]]:
     """Those in force, as `about` gives them, and the messages of `known`."""
-    history = _history(repo, path)
     is_file = os.path.isfile(os.path.join(repo.root, path))
     decisions, problems = known(repo.root, history.keys() if is_file else None)
     gone = replaced(decisions)
@@ -108,4 +108,4 @@ def on_path(repo: Repository, path: str) -> tuple[list[Decision], list[str]]:
 
 
 def in_force(repo: Repository, path: str) -> list[Decision]:
-    return on_path(repo, path)[0]
+    return on_path(repo, path, history_of(repo, path))[0]

@@ -62,6 +62,10 @@ class History:
         self._left.update({c.source: c.second + 1 for c in reversed(self._changes) if c.source})
         self._blobs = {blob, *(change.blob for change in self._changes)} - {""}
 
+    def commits(self) -> list[str]:
+        """The newest first."""
+        return list(dict.fromkeys(change.commit for change in self._changes))
+
     def keys(self) -> set[str]:
         """Each path and content id for which `has` can be true."""
         parts = self._path.split("/")

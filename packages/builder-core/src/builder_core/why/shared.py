@@ -18,6 +18,7 @@ from builder_core.why.decision import Decision, Link
 
 _GROUP = "decision-files"
 _MAX_BYTES = 256 * 1024
+_LINKS = Decision._fields.index("links")
 _NO_RECORDS = ("readme.md", "index.md", "template.md", "adr-template.md")
 
 
@@ -97,10 +98,10 @@ def read(repo: Repository) -> tuple[list[Decision], list[str]]:
         if isinstance(fields, str):
             problems.append(f"{quoted(file)} {fields}, so builder skips it. Correct that file.")
             continue
-        each = Decision(*fields)
         # A person can start from a copy of another file.
-        id = decision_file.own_id(file) if each.id in found else each.id
-        found[id] = each._replace(id=id, links=tuple(Link(*link) for link in each.links))
+        id = decision_file.own_id(file) if fields[0] in found else fields[0]
+        links = tuple(map(Link._make, fields[_LINKS]))
+        found[id] = Decision._make((id, *fields[1:_LINKS], links, *fields[_LINKS + 1 :]))
     commits = known.get("commits", {})
     if waiting := list(filter(carried.is_open, found.values())):
         try:

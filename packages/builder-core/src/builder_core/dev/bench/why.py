@@ -7,10 +7,13 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 
-from builder_core.dev.bench.bench import Bench, Figure
+from builder_core.dev.bench.bench import Bench, Figure, write_all
 from builder_core.dev.bench.repository import imported_commit
+from builder_core.ledger.record import Record
 from builder_core.plugin.verify.expect import expect
 from builder_core.system import process
+from builder_core.why import decision_file
+from builder_core.why.decision import from_record
 
 _COMMITS, _DECISIONS, _FILES = 10_000, 5000, 1000
 _REASON = "Floats round badly, so a total of many rows can be wrong by a cent"
@@ -52,18 +55,29 @@ def _fill(bench: Bench) -> None:
     rig.builder("prove", "--", "true")
 
 
+def _share(bench: Bench) -> None:
+    """Put the decisions in files only, as a teammate's clone has them."""
+    with closing(sqlite3.connect(bench.ledger)) as db, db:
+        rows = db.execute("SELECT id, at, data FROM records WHERE kind = 'decision'").fetchall()
+        db.execute("DELETE FROM records WHERE kind = 'decision'")
+    calls = [from_record(Record("decision", "", json.loads(d), "", id, at)) for id, at, d in rows]
+    texts = {f"docs/{decision_file.name(call)}": decision_file.render(call) for call in calls}
+    write_all(bench.rig.project, {**texts, "builder.json": '{"decisions": "docs"}'})
+
+
+def _time(bench: Bench, name: str, place: str, count: int) -> Figure:
+    found = json.loads(bench.rig.builder("why", place, "--json"))
+    expect(len(found["decisions"]) == count and found["commits"], f"why {place} is wrong.")
+    timing = bench.time([bench.launcher, "why", place], rounds=min(bench.rounds, 15))
+    return Figure(f"why, {name}", timing.bare_starts, "bare starts", 20)
+
+
 def measure(bench: Bench) -> Iterator[Figure]:
-    rig, rounds = bench.rig, min(bench.rounds, 15)
+    rig = bench.rig
     _fill(bench)
-    for name, place, count in (
-        ("a file", _path(7), 5),
-        ("a line", f"{_path(7)}:1", 5),
-        ("no record", "plain.py", 0),
-    ):
-        found = json.loads(rig.builder("why", place, "--json"))
-        expect(len(found["decisions"]) == count and found["commits"], f"why {place} is wrong.")
-        timing = bench.time([bench.launcher, "why", place], rounds=rounds)
-        yield Figure(f"why, {name}", timing.bare_starts, "bare starts", 20)
+    yield _time(bench, "a file", _path(7), 5)
+    yield _time(bench, "a line", f"{_path(7)}:1", 5)
+    yield _time(bench, "no record", "plain.py", 0)
 
     def edit(path: str) -> dict[str, object]:
         change = {"file_path": str(rig.project / path), "old_string": "1", "new_string": "2"}
@@ -77,3 +91,5 @@ def measure(bench: Bench) -> Iterator[Figure]:
         expect(not bench.answer(kind, **edit("plain.py")), "A plain edit got an answer.")
         timing = bench.time_hook(kind, None, None, **edit("plain.py"))
         yield Figure(f"{kind}, an edit with no decision", timing.bare_starts, "bare starts", 3)
+    _share(bench)
+    yield _time(bench, "decisions in files", _path(7), 5)
