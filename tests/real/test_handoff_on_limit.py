@@ -36,3 +36,24 @@ def test_codex_is_told_of_the_limit_and_reads_the_brief(real, status, kind, mess
         claude.model.refusal = None
         screen.type("Try again.")
         screen.wait_until(lambda: waits() == [None])
+
+
+@pytest.mark.harness
+@pytest.mark.slow
+def test_claude_code_is_told_of_an_open_codex_at_its_limit(real):
+    claude, codex = real("claude", "codex")
+    rig = codex.rig
+    codex.model.load([])
+    codex.model.refusal = 429, {"error": {"type": "usage_limit_reached", "message": "Used up."}}
+
+    def waits():
+        return [s["waits_for"] for s in json.loads(rig.builder("fleet", "--json"))["sessions"]]
+
+    options = "--no-daemon", "--dangerously-bypass-hook-trust"
+    with terminal(rig, "codex", *options, "Write total.py.") as screen:
+        screen.wait_for("Use existing model")
+        screen.press("Down")
+        screen.press("Enter")
+        screen.wait_until(lambda: waits() == ["a message: it stopped on a rate limit"], 30)
+        [told] = claude.ask("Go on.", [])
+        assert "A codex session stopped here in the middle of a turn, on a rate limit." in told.text
