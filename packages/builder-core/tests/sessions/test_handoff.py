@@ -262,6 +262,14 @@ def test_an_old_plan_and_an_old_list_say_how_many_requests_came_later(machine):
     assert "## Open to-do items\nRequests that came after this: 1." in text
 
 
+def test_a_plan_that_is_also_the_request_is_printed_once(machine):
+    plan = "Store cents. " * 20 + "Then stop."
+    approval = call("a", "ExitPlanMode", "User has approved your plan.", plan=plan)
+    write_log(machine, "first", ("user", plan), *approval)
+    text = machine.builder("handoff").stdout.partition("## Files changed")[0]
+    assert text.count("Then stop.") == 1 and "## Approved plan\n> The request above" in text
+
+
 def test_requests_stay_whole_within_the_budget_and_a_cut_is_named(machine):
     first, huge = "Round each sum. " * 1000 + "End.", "Start " + "word " * 5000 + "end."
     write_log(machine, "first", ("user", first), ("user", "Dropped."), ("user", huge))

@@ -108,6 +108,8 @@ def text(brief: dict[str, Any]) -> str:
         for s in (ledger or {}).get("pending_sends", ())
     ]
     last, plan = brief["last_steps"], brief["plan"]
+    if plan and plan in (brief["request"], *brief["later_requests"]):
+        plan = f"The request above that starts: {one_line(plan, 80)}"
     steps = [
         f"{step['role']}: {step['text']}" + (f" ({step['result']})" if step["result"] else "")
         for step in last[: -1 if brief["finished"] and last[-1]["role"] == "agent" else None]
