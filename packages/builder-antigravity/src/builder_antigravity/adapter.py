@@ -26,6 +26,8 @@ def _tool(call: dict[str, Any]) -> Tool:
         tool.command = text(arguments, "CommandLine")
     elif name in EDITS:
         tool.kind, tool.paths = "edit", [text(arguments, "TargetFile")]
+    elif name == "view_file":
+        tool.reads = text(arguments, "AbsolutePath")
     elif name == "call_mcp_tool":
         tool.kind, tool.server = "mcp", text(arguments, "ServerName")
         tool.name = text(arguments, "ToolName")

@@ -11,7 +11,12 @@ SURFACE = Surface(
         # Stop does not say that a hook has blocked it already, so a block could loop.
         blocks=("pre-tool",),
         informs=(),  # SessionStart is not documented, and does not fire in each mode
-        matchers={"shell": adapter.SHELL, "edit": "|".join(adapter.EDITS), "mcp": "call_mcp_tool"},
+        matchers={
+            "shell": adapter.SHELL,
+            "edit": "|".join(adapter.EDITS),
+            "read": "view_file",
+            "mcp": "call_mcp_tool",
+        },
         trust="Start a new conversation, and try one hook: builder has never run there.",
         key=("builder",),  # each top-level key names one group of hooks
         grouped=("pre-tool",),

@@ -83,6 +83,10 @@ def _tool(fields: dict[str, Any]) -> Tool:
     elif name in ("Write", "Edit", "MultiEdit", "NotebookEdit"):
         tool.kind = "edit"
         tool.paths = [text(arguments, "file_path") or text(arguments, "notebook_path")]
+        tool.old = text(arguments, "old_string")
+        tool.new = text(arguments, "new_string") or text(arguments, "content")
+    elif name == "Read":
+        tool.reads = text(arguments, "file_path")
     elif _sends(name, arguments):
         tool.set_sends(NAME)
     elif name in ("AskUserQuestion", "ExitPlanMode"):

@@ -35,6 +35,7 @@ SURFACE = Surface(
         matchers={
             "shell": "Bash|Monitor|PowerShell",
             "edit": "Write|Edit|MultiEdit|NotebookEdit",
+            "read": "Read",
             "mcp": "mcp__.*",
         },
         trust="Start it at the repository's root. Trust the folder, and approve its MCP servers.",

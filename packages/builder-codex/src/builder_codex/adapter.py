@@ -62,7 +62,7 @@ def _tool(kind: str, fields: dict[str, Any]) -> Tool:
         tool.kind = "mcp"
         tool.server, _, tool.name = name[len("mcp__") :].partition("__")
     elif name == "apply_patch":
-        tool.kind, tool.paths = "edit", patch_paths(command)
+        tool.kind, tool.paths, tool.patch = "edit", patch_paths(command), command
     elif name == "js_repl":  # a free-form tool's input can be bare text
         tool.set_code(text(arguments, "code") or command or text(fields, "tool_input"))
     elif "request_user_input" in name:

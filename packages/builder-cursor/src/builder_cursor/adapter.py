@@ -81,6 +81,9 @@ def _tool(fields: dict[str, Any]) -> Tool:
         tool.server = text(fields, "mcp_server_name")
     elif name in ("Write", "Delete"):
         tool.kind, tool.paths = "edit", [text(arguments, "file_path") or text(arguments, "path")]
+        tool.new = text(arguments, "content")
+    elif name == "Read":
+        tool.reads = text(arguments, "file_path") or text(arguments, "path")
     elif name == "Shell" or event == "beforeShellExecution":
         tool.kind = "shell"
         tool.cwd = text(arguments, "cwd") or text(arguments, "working_directory")

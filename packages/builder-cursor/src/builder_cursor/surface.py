@@ -9,7 +9,12 @@ SURFACE = Surface(
         events={kind: name for name, kind in reversed(adapter.EVENTS.items()) if kind in EVENTS},
         blocks=("prompt", "pre-tool", "stop"),
         informs=("session-start", "post-tool"),
-        matchers={"shell": "^Shell$", "edit": "^(Write|Delete)$", "mcp": "^MCP:"},
+        matchers={
+            "shell": "^Shell$",
+            "edit": "^(Write|Delete)$",
+            "read": "^Read$",
+            "mcp": "^MCP:",
+        },
         trust="Trust the workspace, and start a new session.",
         handler=(),
         header=(("version", 1),),

@@ -76,9 +76,14 @@ def _tool(fields: dict[str, Any]) -> Tool:
     tool = Tool("other", name, id=text(call, "callID"), arguments=arguments)
     server = _server(name, fields.get("mcp"))
     if name in ("apply_patch", "patch"):
-        tool.kind, tool.paths = "edit", patch_paths(text(arguments, "patchText"))
+        tool.patch = text(arguments, "patchText")
+        tool.kind, tool.paths = "edit", patch_paths(tool.patch)
     elif name in ("write", "edit"):
         tool.kind, tool.paths = "edit", [text(arguments, "filePath") or text(arguments, "path")]
+        tool.old = text(arguments, "oldString")
+        tool.new = text(arguments, "newString") or text(arguments, "content")
+    elif name == "read":
+        tool.reads = text(arguments, "filePath") or text(arguments, "path")
     elif name == "question":
         tool.asks = "dialog"
     elif name == "execute":

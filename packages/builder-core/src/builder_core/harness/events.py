@@ -52,6 +52,10 @@ class Tool:
         #: The files that an edit changes.
         self.paths = paths or []
         self.server = server
+        #: The file that a tool for reading opens. Its `kind` is "other".
+        self.reads = ""
+        #: An edit's texts, where it gives them: a patch, or new text. With no `old`, a whole file.
+        self.patch = self.old = self.new = ""
         #: The adapter knows that the call sends, whatever its name says.
         self.sends = False
         #: For a question to the person: "dialog" if the call waits for the answer, else "message".

@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 #: What a team's hook can answer, and the kinds of tool that it can ask for.
 EVENTS = ("session-start", "prompt", "pre-tool", "post-tool", "stop")
-TOOLS = ("shell", "edit", "mcp")
+TOOLS = ("shell", "edit", "read", "mcp")
+#: One MCP tool, as SERVER/TOOL. A star stands for any text.
+NAMED_TOOL = r"[\w*][\w.*-]*/[\w.*-]+"
 #: The script that each of those hooks starts with.
 RUNNER = ".builder/hook"
 

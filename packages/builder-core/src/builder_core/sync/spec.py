@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Optional
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from builder_core.harness.surface import EVENTS, NAMED_TOOL, TOOLS
 from builder_core.text.marker_kinds import Rules
 
 VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
@@ -71,18 +72,49 @@ class Server(Part):
         return self
 
 
+def _event(value: object) -> object:
+    """A harness's own name keeps its letter case, which can pick the payload."""
+    return _folded(value) if _folded(value) in EVENTS else value
+
+
+def _tool(value: object) -> object:
+    if isinstance(value, str) and re.fullmatch(NAMED_TOOL, value.strip()):
+        return value.strip()
+    if _folded(value) not in (*TOOLS, None):
+        raise ValueError(f"Give one of {', '.join(TOOLS)}, or an MCP tool as SERVER/TOOL")
+    return _folded(value)
+
+
 class Hook(Part):
     """A script that each harness runs at an event."""
 
-    on: Annotated[Literal["session-start", "prompt", "pre-tool", "post-tool", "stop"], Folded]
-    tool: Annotated[Optional[Literal["shell", "edit", "mcp"]], Folded] = None
+    on: Annotated[str, BeforeValidator(_event)] = Field(
+        description="With written_for, also that harness's own name of an event.",
+        examples=[*EVENTS],
+    )
+    tool: Annotated[Optional[str], BeforeValidator(_tool)] = Field(
+        default=None, examples=[*TOOLS, "SERVER/TOOL"]
+    )
     run: Text = Field(description="A shell command. It starts at the repository's root.")
     timeout: int = Field(default=30, ge=1, le=3600, description="Seconds.")
+    written_for: Annotated[Optional[Name], Folded] = Field(
+        default=None, description="The harness whose payload the script reads, and whose answer."
+    )
+    matcher: Optional[Text] = Field(default=None, description="That harness's own matcher.")
+    options: dict[Text, Any] = Field(default={}, description="More keys of that harness's entry.")
 
     @model_validator(mode="after")
-    def _has_a_tool(self) -> Hook:
+    def _is_usable(self) -> Hook:
+        if self.on not in EVENTS and not (self.written_for and re.fullmatch("[A-Za-z]+", self.on)):
+            raise ValueError(f'Give "on" as one of {", ".join(EVENTS)}')
         if self.tool and not self.on.endswith("-tool"):
             raise ValueError('Remove "tool". Only pre-tool and post-tool have one')
+        if self.tool and self.written_for:
+            raise ValueError('With "written_for", give "matcher" in the place of "tool"')
+        if (self.matcher or self.options) and not self.written_for:
+            raise ValueError('Add "written_for": the harness that has this matcher or option')
+        if self.options.keys() & {"type", "command", "matcher", "timeout", "hooks"}:
+            raise ValueError('Remove type, command, matcher, timeout and hooks from "options"')
         return self
 
 
