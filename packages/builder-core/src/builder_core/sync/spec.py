@@ -74,7 +74,11 @@ class Server(Part):
 
 def _event(value: object) -> object:
     """A harness's own name keeps its letter case, which can pick the payload."""
-    return _folded(value) if _folded(value) in EVENTS else value
+    if _folded(value) in EVENTS:
+        return _folded(value)
+    if not re.fullmatch("[a-z]*[A-Z][A-Za-z]*", str(value)):
+        raise ValueError(f"Give one of {', '.join(map(repr, EVENTS))}")
+    return value
 
 
 def _tool(value: object) -> object:
@@ -105,8 +109,8 @@ class Hook(Part):
 
     @model_validator(mode="after")
     def _is_usable(self) -> Hook:
-        if self.on not in EVENTS and not (self.written_for and re.fullmatch("[A-Za-z]+", self.on)):
-            raise ValueError(f'Give "on" as one of {", ".join(EVENTS)}')
+        if self.on not in EVENTS and not self.written_for:
+            raise ValueError(f'Give "on" as one of {", ".join(EVENTS)}, or add "written_for"')
         if self.tool and not self.on.endswith("-tool"):
             raise ValueError('Remove "tool". Only pre-tool and post-tool have one')
         if self.tool and self.written_for:
