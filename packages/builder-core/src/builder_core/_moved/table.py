@@ -186,6 +186,7 @@ MODULES = {
     "tooling.sync.edit_json": "sync.edits.json_entries",
     "tooling.sync.edit_toml": "sync.edits.toml_block",
     "tooling.sync.edits": "sync.edits.file",
+    "tooling.sync.importing": "sync.importing.kinds",
     "tooling.sync.inventory": "sync.report",
     "tooling.sync.json_text": "sync.edits.json_text",
     "tooling.sync.mcp": "sync.parts.servers",
@@ -276,6 +277,7 @@ NAMES = {
     "tooling.plugin.generate": dict.fromkeys(
         ("configure", "drift", "run", "write"), "dev.generate"
     ),
+    "tooling.sync.importing": {"Found": "sync.importing.found"},
     "tooling.sync.inventory": {"of": ":inventory"},
     "tooling.sync.part_pack": {"project": ":project_pack"},
     "tooling.sync.part_skills": {"project": ":project_skills"},

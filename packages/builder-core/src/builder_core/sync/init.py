@@ -12,8 +12,9 @@ from typing import Any
 from builder_core.commands import output
 from builder_core.errors import BuilderError
 from builder_core.harness import registry
-from builder_core.sync import importing, places, sources, spec_file, transaction
+from builder_core.sync import places, sources, spec_file, transaction
 from builder_core.sync.edits import json_text
+from builder_core.sync.importing import kinds
 from builder_core.system import files, process, repository
 from builder_core.text import jsonc
 
@@ -39,8 +40,7 @@ _NODE = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn"}
 _PYTHON = {"uv.lock": "uv run ", "poetry.lock": "poetry run "}
 _QUESTIONS = {
     "checks": "Use these checks",
-    "mcp": "Import these MCP servers",
-    "hooks": "Import these hooks",
+    **{key: f"Import these {kind.title}" for key, kind in kinds.KINDS.items()},
 }
 
 
@@ -101,13 +101,17 @@ def _names(texts: list[str]) -> list[str]:
     return list(dict.fromkeys(" ".join(texts).replace(",", " ").lower().split()))
 
 
+def _shown(value: object) -> str:
+    return ", ".join(value) if isinstance(value, (list, dict)) else str(value)
+
+
 def _fields(
     root: str, options: argparse.Namespace, has: set[str]
 ) -> tuple[dict[str, Any], list[str]]:
     given = {key: getattr(options, key) for key in ("experimental", "generated", "commits")}
     given.update(guidance=options.guidance, skills=options.skills, checks=dict(options.check or []))
     given = {"harnesses": _names(options.harness or []), **given}
-    proposed, notes = ({}, []) if options.no_import else importing.collect(root)
+    proposed, notes = ({}, []) if options.no_import else kinds.collect(root)
     proposed = {"checks": {} if options.no_checks else checks(root), **proposed}
     asks = sys.stdin.isatty() and not options.yes
     if not given["harnesses"] and "harnesses" not in has:
@@ -120,7 +124,7 @@ def _fields(
             raise BuilderError("No harness was found.", f"Give --harness with any of: {choices}.")
     for key, found in proposed.items():
         if found and not given.get(key) and key not in has:
-            shown = ", ".join(found.values() if key == "checks" else found)
+            shown = ", ".join(found.values()) if key == "checks" else _shown(found)
             if not asks or not _ask(f"{_QUESTIONS[key]}: {shown}? [Y/n]").lower().startswith("n"):
                 given[key] = found
     notes += [
@@ -150,9 +154,7 @@ def run(options: argparse.Namespace) -> int:
             "Check each imported script. On another harness, it reads builder's payload, and it "
             "blocks only with exit 2."
         )
-    shown = (
-        f"  {k}: {', '.join(v) if isinstance(v, (list, dict)) else v}" for k, v in fields.items()
-    )
+    shown = (f"  {key}: {_shown(value)}" for key, value in fields.items())
     lines = ["Wrote builder.json." if fields else "builder.json needs no change.", *shown, *notes]
     lines.append("Next: `builder sync --diff` shows the files, and `builder sync` writes them.")
     output.report(options, {"path": name, "added": fields, "notes": notes}, "\n".join(lines))

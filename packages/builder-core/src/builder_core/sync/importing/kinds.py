@@ -1,0 +1,31 @@
+"""The table of collectors. A new kind of thing needs a module and one row here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from builder_core.sync.importing import hooks, servers
+from builder_core.sync.importing.found import Proposal
+from builder_core.text.quoting import one_line
+
+
+class Kind(NamedTuple):
+    #: In a question: "Import these ...".
+    title: str
+    #: Gets the repository's root. It reads, and never writes or runs.
+    collect: Callable[[str], Proposal]
+
+
+#: By the key in builder.json.
+KINDS = {
+    "mcp": Kind("MCP servers", servers.collect),
+    "hooks": Kind("hooks", hooks.collect),
+}
+
+
+def collect(root: str) -> tuple[dict[str, Any], list[str]]:
+    """The fields for builder.json, and a line for each entry that it leaves where it is."""
+    found = {key: kind.collect(root) for key, kind in KINDS.items()}
+    notes = (one_line(note, 400) for proposal in found.values() for note in proposal.notes)
+    return {key: proposal.value for key, proposal in found.items()}, list(dict.fromkeys(notes))
