@@ -315,11 +315,47 @@ def test_what_follows_a_text_with_no_stop_reason_says_if_it_was_final(logs, afte
 def test_the_title_is_the_first_words_of_the_person_until_a_rename(logs):
     clear = "<command-name>/clear</command-name><command-message>clear</command-message>"
     context = "<ide_opened_file>a.py</ide_opened_file>\n<ide_selection>x</ide_selection>"
-    logs.add("s1", user(clear), user(context), user(f"{context}\nSort the rows"), reply(1))
+    logs.add("s1", user(clear), user("/kit:plan"), user(context))
+    logs.add("s1", user(f"{context}\nSort the rows"), reply(1))
     assert logs.listed()["s1"]["title"] == "Sort the rows"
     for name in ("sorting", "a long name " * 9 + "ends"):
         logs.add("s1", {"type": "custom-title", "customTitle": name}, user("more"))
         assert logs.listed()["s1"]["title"] == name
+
+
+STOP = {"type": "system", "subtype": "stop_hook_summary"}
+
+
+@pytest.mark.parametrize(
+    ("rows", "told"),
+    [
+        ([result(1, "a.py"), call(1, "ls"), reply(2)], ["a.py", "reply 2"]),
+        ([call(1, "ls"), reply(2)], [None, "reply 2"]),
+        ([call(1, "ls"), result(1, "a.py"), STOP, STOP], ["a.py", ""]),
+    ],
+    ids=["result before its call", "lost result", "no closing text"],
+)
+def test_a_finished_turn_reads_as_finished(logs, machine, rows, told):
+    log, position, parts = Log("s1", str(logs.add("s1", user("start"))), "", 0), Position(), []
+    for row in rows:
+        logs.add("s1", row)
+        parts += transcript.turns(log, position)
+    for turns in (parts[-2:], read(log.path)[1][1:]):
+        assert [turn.tool.output if turn.tool else turn.text for turn in turns] == told
+    assert machine.json("handoff", "s1")["finished"]
+
+
+def test_a_subagent_in_progress_rows_counts_once_and_its_own_log_has_the_last_count(logs, machine):
+    def progress(inner):
+        return {"type": "progress", "data": {"message": inner, "type": "agent_progress"}}
+
+    early = reply(2, 1)
+    early["message"]["model"] = "m2"
+    logs.add("s1", user("start"), reply(1), progress(early), progress(early))
+    assert (logs.outputs(), logs.listed()["s1"]["model"]) == ({"s1": 11}, "m1")
+    logs.add("s1/subagents/agent-a", reply(2, 300), timestamp="2030-01-15T12:00:09Z")
+    assert logs.outputs() == {"s1": 310}
+    assert machine.json("usage")["total"]["tokens"]["output"] == 310
 
 
 def test_an_advisor_counts_once_under_its_own_model(logs):

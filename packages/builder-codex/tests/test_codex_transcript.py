@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from builder_codex import adapter, compressed, transcript
+from builder_codex import adapter, app_server, compressed, transcript
 from builder_core.harness import BuilderError
 from builder_core.harness.runner import Call, Say, Shell, Subagent
 from builder_core.harness.transcripts import Position, Tokens
@@ -117,6 +117,25 @@ def test_a_real_script_reads_the_same_without_its_completed_items(real, monkeypa
     path.write_text("".join(line for line in lines if '"item_completed"' not in line))
     assert story(log)[0] == whole[1] == ("echo a; exit 2", "a\n", False)
     assert story(log)[1:] == [("sleep 9", None, None)]
+
+
+@pytest.mark.harness
+@pytest.mark.slow
+def test_a_real_refusal_gives_its_cause_and_a_real_name_is_the_title(real, monkeypatch):
+    codex = real("codex", install=False)
+    monkeypatch.setenv("CODEX_HOME", codex.rig.env["CODEX_HOME"])
+    for kind in ("usage_limit_reached", "insufficient_quota"):
+        codex.model.load([])
+        codex.model.refusal = (429, {"error": {"type": kind, "code": kind, "message": "No."}})
+        with pytest.raises(BuilderError):
+            codex.rig.run("codex", "exec", "Go.")
+    causes = [transcript.summarize(log, None).cut_by for log in sorted(transcript.logs())]
+    assert causes == ["rate_limit", "credit"]
+    monkeypatch.setenv("PATH", codex.rig.env["PATH"])
+    named = {"threadId": min(transcript.logs()).id, "name": "Tax"}
+    app_server.request("thread/name/set", named, codex.rig.env)
+    titles = [transcript.summarize(log, None).title for log in sorted(transcript.logs())]
+    assert titles == ["Tax", "Go."]
 
 
 def test_cached_input_is_not_input(write):
@@ -265,11 +284,17 @@ def test_the_editors_context_is_not_the_request(write, heading):
     )
 
 
-def test_a_name_that_the_person_gave_is_the_title(write):
+def test_a_name_that_the_person_gave_is_the_title(write, tmp_path):
     log = write(
         event("user_message", message="Hi."), event("thread_name_updated", thread_name="Tax")
     )
-    assert transcript.summarize(log, None).title == "Tax"
+    first = transcript.summarize(log, None)
+    assert first.title == "Tax"
+    names = ((OWN, "Fees"), (OWN, "Rates"), (PARENT, "Other"))
+    lines = [json.dumps({"id": thread, "thread_name": name}) for thread, name in names]
+    (tmp_path / "session_index.jsonl").write_text("\n".join([*lines, "{cut"]))
+    (renamed,) = transcript.logs()
+    assert renamed.stamp != log.stamp and transcript.summarize(renamed, first).title == "Rates"
 
 
 def script(source):

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     Row = dict[str, Any]
 
 _OPEN_CALLS = 100
+_EARLY_RESULTS = 10
 _INPUT_CHARACTERS = 1000
 _IN_BACKGROUND = r"Command running in background with ID: (\w+)"
 
@@ -63,16 +64,26 @@ class Conversation:
 
     def __init__(self, path: str, tasks: dict[str, list[str]]) -> None:
         self._path = path
+        #: By the id of a call, each result that the harness wrote before it, with its offset.
+        self.early: dict[str, tuple[int, Row]] = {}
         self.open: dict[str, tuple[int, Turn, Row]] = {}
         #: The text and the state of each item that the task tools made, by its id.
         self.tasks = dict(tasks)
         #: A text with no `stop_reason`, as in older versions. What follows says if it was final.
         self._held: Turn | None = None
+        #: The last message is a call's result, so the agent's turn has no end yet.
+        self.is_at_work = False
+        #: The id of the reply that made the latest call.
+        self._caller = ""
 
     def reopen(self, name: str, offset: int, row: Row) -> None:
         for block in rows.blocks(table(row, "message").get("content")):
             if block.get("id") == name:
-                self.open[name] = (offset, _call(row, block), table(block, "input"))
+                self._open(name, offset, row, block)
+
+    def _open(self, name: str, offset: int, row: Row, block: Row) -> None:
+        self.open[name] = (offset, _call(row, block), table(block, "input"))
+        self._caller = text(table(row, "message"), "id")
 
     def give_up(self, keep: int = 0) -> Iterator[Turn]:
         while len(self.open) > keep:
@@ -99,6 +110,18 @@ class Conversation:
                 self.tasks[task] = [subject, text(arguments, "status") or state]
                 turn.todos = tuple(Todo(*t) for t in self.tasks.values() if t[1] != "deleted")
 
+    def _close(self, name: str, offset: int, row: Row) -> Turn:
+        _, turn, arguments = self.open.pop(name)
+        results = rows.blocks(table(row, "message").get("content"))
+        block = next((block for block in results if block.get("tool_use_id") == name), {})
+        assert turn.tool
+        self.is_at_work = True
+        if task := _finish(turn.tool, row, block):
+            _finish_task(turn.tool, task, self._path, offset)
+        if turn.tool.passed:
+            self._note_work(turn, turn.tool.name, arguments, table(row, "toolUseResult"))
+        return turn
+
     def read(self, row: Row, offset: int) -> Iterator[Turn]:
         message, is_reply = table(row, "message"), row.get("type") == "assistant"
         prompt = rows.prompt(row)
@@ -106,8 +129,14 @@ class Conversation:
             is_over = prompt is not None and not prompt.text.startswith(rows.INTERRUPTED)
             yield from self.release(is_final=is_over)
         elif row.get("subtype") in ("stop_hook_summary", "turn_duration"):
+            if self.is_at_work:  # the turn ended with no closing text
+                self._held, self.is_at_work = Turn("agent", "", rows.time(row)), False
             yield from self.release(is_final=True)
+        # The model is asked again only after each result, so an open call has lost its own.
+        if is_reply and text(message, "id") != self._caller and not row.get("isSidechain"):
+            yield from self.give_up()
         if is_reply and (said := rows.words(message.get("content"))):
+            self.is_at_work = False
             if message.get("model") == rows.NO_MODEL:
                 yield Turn("note", said, rows.time(row), cut_by=rows.cut_by(row))
             else:
@@ -115,19 +144,21 @@ class Conversation:
                 if reason := message.get("stop_reason"):
                     yield from self.release(is_final=reason in ("end_turn", "stop_sequence"))
         for block in rows.blocks(message.get("content")):
-            if is_reply and block.get("type") == "tool_use" and text(block, "id"):
+            if is_reply and block.get("type") == "tool_use" and (name := text(block, "id")):
                 yield from self.release(is_final=False)
                 yield from self.give_up(keep=_OPEN_CALLS)
-                self.open[text(block, "id")] = (offset, _call(row, block), table(block, "input"))
-            elif row.get("type") == "user" and text(block, "tool_use_id") in self.open:
-                _, turn, arguments = self.open.pop(block["tool_use_id"])
-                assert turn.tool
-                if task := _finish(turn.tool, row, block):
-                    _finish_task(turn.tool, task, self._path, offset)
-                if turn.tool.passed:
-                    self._note_work(turn, turn.tool.name, arguments, table(row, "toolUseResult"))
-                yield turn
+                self._open(name, offset, row, block)
+                if name in self.early:
+                    yield self._close(name, *self.early.pop(name))
+            elif row.get("type") == "user" and (name := text(block, "tool_use_id")):
+                if name in self.open:
+                    yield self._close(name, offset, row)
+                else:
+                    self.early = dict(
+                        [*self.early.items(), (name, (offset, row))][-_EARLY_RESULTS:]
+                    )
         if prompt:
+            self.is_at_work = self.is_at_work and not prompt.text.startswith(rows.INTERRUPTED)
             if prompt.role == "person" and row["type"] == "user":  # a new turn: no result will come
                 yield from self.give_up()
             yield prompt

@@ -92,6 +92,14 @@ def requests(row: dict[str, Any]) -> dict[str, Usage]:
     return found
 
 
+def relayed(row: dict[str, Any]) -> dict[str, Usage]:
+    """A subagent's reply in a progress row of its session. Some versions write those."""
+    inner = table(table(row, "data"), "message") if row.get("type") == "progress" else {}
+    is_reply = inner.get("type") == "assistant"
+    is_own = table(inner, "message").get("model") == rows.NO_MODEL
+    return requests({"sessionId": row.get("sessionId"), **inner}) if is_reply and not is_own else {}
+
+
 def skim(line: bytes, usage_at: int) -> tuple[str, Usage] | None:
     """The one request of a row in the usual form, much sooner than a parse. Otherwise None."""
     start, counts = _START.match(line), _COUNTS.match(line, usage_at)

@@ -64,7 +64,7 @@ def _note_opening(summary: Summary, row: Row, log: Log) -> None:
     prompt = None if summary.title else rows.prompt(row)
     # A bare command, such as /clear, says nothing about the work.
     if prompt and (prompt.role == "person" or summary.parent):
-        is_bare = re.fullmatch(r"/[\w-]+", prompt.text)
+        is_bare = re.fullmatch(r"/[\w:-]+", prompt.text)
         summary.title = None if is_bare else prompt.text[:_TITLE_CHARACTERS]
 
 
@@ -130,6 +130,7 @@ def summarize(log: Log, earlier: Summary | None) -> Summary:
                     used.update(found)  # the last row wins
                     reply = line
                 lines.skipped += not found
+            used.update(replies.relayed(row))
             latest = line if "timestamp" in row else latest
         elif is_result or line.rfind(b'"timestamp"') > 0:
             latest = line
@@ -152,14 +153,18 @@ def turns(log: Log, position: Position) -> Iterator[Turn]:
     position.restarted = lines.restarted
     earlier = {} if lines.restarted else position.resume
     conversation = Conversation(log.path, earlier.get("tasks", {}))
+    conversation.is_at_work = earlier.get("is_at_work", False)
     for name, offset in earlier.get("open", {}).items():
         conversation.reopen(name, offset, lines.parse_at(offset))
+    for name, offset in earlier.get("early", {}).items():
+        conversation.early[name] = (offset, lines.parse_at(offset))
     for line in lines:
         yield from conversation.read(lines.parse(line), lines.offset - len(line))
     yield from conversation.release(is_final=not conversation.open)
     skipped = earlier.get("skipped", 0) + lines.skipped
     waiting = {name: offset for name, (offset, *_) in conversation.open.items()}
     position.resume = {"place": lines.place, "skipped": skipped, "open": waiting}
-    position.resume["tasks"] = conversation.tasks
+    position.resume.update(tasks=conversation.tasks, is_at_work=conversation.is_at_work)
+    position.resume["early"] = {name: offset for name, (offset, _) in conversation.early.items()}
     position.skipped = skipped + lines.is_cut
     yield from conversation.give_up()

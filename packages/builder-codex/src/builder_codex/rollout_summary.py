@@ -6,6 +6,7 @@ import copy
 import re
 from typing import Any
 
+from builder_codex import thread_names
 from builder_codex.rollout import Record, Thread, cut_by, lines_of
 from builder_core.harness import table, text, times
 from builder_core.harness.transcripts import Log, Summary, Tokens, Usage, add_usage
@@ -42,6 +43,7 @@ def read(log: Log, earlier: Summary | None) -> Summary:
         for record in thread.records(lines, line):
             _add(summary, thread, record)
             stamp = record.timestamp.encode("ascii", "replace") or stamp
+    summary.title = thread_names.by_id().get(log.id, "")[:_TITLE_LENGTH] or summary.title
     summary.updated = times.from_rfc3339(stamp.decode()) or summary.updated
     notes.update(place=lines.place, skipped=summary.skipped + lines.skipped)
     summary.skipped = notes["skipped"] + lines.is_cut

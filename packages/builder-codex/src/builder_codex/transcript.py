@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import re
+import zlib
 from collections.abc import Iterator
 
-from builder_codex import adapter
+from builder_codex import adapter, thread_names
 from builder_core.harness.transcripts import Log, Position, Summary, Turn
 
 RESUME = ("codex", "resume")
@@ -20,6 +21,7 @@ def _is_compressed(log: Log) -> bool:
 
 
 def _files(top: str) -> Iterator[Log]:
+    given = thread_names.by_id()
     for folder, _, names in os.walk(top):
         for match in filter(None, (re.fullmatch(_NAME, name) for name in names)):
             path = os.path.join(folder, match[0])
@@ -28,7 +30,8 @@ def _files(top: str) -> Iterator[Log]:
             except OSError:  # archived or deleted since the folder was listed
                 continue
             if os.path.isfile(path):
-                stamp = f"{stat.st_mtime_ns}:{stat.st_size}"
+                name = zlib.crc32(given.get(match[1], "").encode(errors="replace"))
+                stamp = f"{stat.st_mtime_ns}:{stat.st_size}:{name}"
                 yield Log(match[1], path, stamp, stat.st_mtime, stat.st_size)
 
 

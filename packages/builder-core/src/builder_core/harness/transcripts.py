@@ -200,7 +200,7 @@ class Turn(Record):
         self.text = text
         self.at = at
         self.tool = tool
-        #: For the agent: it ended its turn with this message.
+        #: For the agent: it ended its turn with this message, which can be empty.
         self.is_final = is_final
         #: For a tool call: the git branch at its start, if the log gives one for each call.
         self.branch = branch

@@ -49,8 +49,8 @@ class Story:
         is_late = turn.tool and turn.at and turn.at <= (self._end.at or 0)
         if (turn.role != "note" or turn.cut_by) and not is_late:
             self._end = turn
-        if turn.is_final and turn.text:
-            self._answer = turn.text
+        if turn.is_final:
+            self._answer = turn.text or None
         if turn.plan:
             self._plan, self._plan_at = turn.plan, len(self._requests)
         if turn.todos is not None:

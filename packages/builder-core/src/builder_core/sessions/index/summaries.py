@@ -11,7 +11,7 @@ from builder_core.sessions.index.store import DamageError, Index, Layout, storab
 
 LAYOUT = Layout(
     "sessions.db",
-    5,
+    6,
     """
     CREATE TABLE logs (
         number INTEGER PRIMARY KEY, key TEXT UNIQUE, harness TEXT, stamp TEXT, started REAL,
@@ -36,7 +36,8 @@ _SUM = """
     SELECT total(input), total(output), total(cache_read), total(cache_write)
     FROM requests own WHERE log = :log AND NOT EXISTS (
         SELECT 1 FROM requests other JOIN logs ON number = other.log
-        WHERE other.id = own.id AND other.log != :log AND (started, key) < (:started, :key)
+        WHERE other.id = own.id AND other.log != :log
+            AND (-other.output, started, key) < (-own.output, :started, :key)
     )
 """
 

@@ -9,7 +9,7 @@ from builder_core.sessions.index.store import DamageError, Database, Layout, sto
 
 LAYOUT = Layout(
     "search.db",
-    2,
+    3,
     """
     CREATE TABLE logs (
         number INTEGER PRIMARY KEY, key TEXT UNIQUE, harness TEXT, stamp TEXT, resume TEXT,
