@@ -46,7 +46,8 @@ def run(options: argparse.Namespace) -> int:
     if options.logs is not None and options.cases != ["sessions"]:
         fix = "Run `builder dev bench sessions --logs HOME`."
         raise BuilderError("--logs is only for the case `sessions`.", fix, wrong_call=True)
-    cases = {**CASES, "sessions": lambda bench: sessions.measure(bench, options.logs)}
+    cases = {**CASES}
+    cases["sessions"] = lambda bench: sessions.measure(bench, options.logs)
     figures: list[Figure] = []
     for name in options.cases or [case for case in CASES if case not in _ON_REQUEST]:
         if name == "sessions":
