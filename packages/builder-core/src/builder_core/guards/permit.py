@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
 import time
 
 from builder_core.errors import BuilderError
@@ -11,7 +13,8 @@ from builder_core.guards.concern import Concern
 from builder_core.harness import registry
 from builder_core.ledger import holds, rules, sends
 from builder_core.presence import sessions as presence
-from builder_core.system import cache
+from builder_core.system import cache, repository
+from builder_core.text.masking import mask
 
 
 def passed_the_guard(send: Send) -> bool:
@@ -36,6 +39,20 @@ def require_person(cause: str | None = None) -> None:
         )
 
 
+def _log(judged: judgement.Judgement, cwd: str) -> None:
+    """No hook sees the person's own command. Unlogged, an agent's held try would wait for ever."""
+    now, found = time.time(), repository.find(cwd)
+    about = (now, "terminal", "", f"terminal-{os.getpid()}-{now}")
+    place = (found.id if found else None, found.branch() if found else None)
+    entries = []
+    for each, rule in judged.rules.items():
+        by = f"rule {rule.id}" if rule and each not in judged.uncovered else "yes in a terminal"
+        what = (each.send.kind, mask(each.send.destination), "builder ticket")
+        entries.append(sends.Entry(*about, *place, *what, "allowed", by, None))
+    with contextlib.suppress(OSError):
+        sends.keep(entries)
+
+
 def require(wanted: list[Send], cwd: str, *, said_yes: bool) -> None:
     """`said_yes` is the command's --yes. It counts only in the person's own terminal."""
     if not wanted:
@@ -54,3 +71,5 @@ def require(wanted: list[Send], cwd: str, *, said_yes: bool) -> None:
                 "The person can run this command with --yes in their own terminal, or add a rule "
                 "with `builder rules add`.",
             )
+    if not in_a_harness:
+        _log(judged, cwd)
