@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from support.teams import Team
 from support.tickets import commit, running, serve_origin, start
 
 LINES = "".join(f"line {number}\n" for number in range(20))
@@ -179,4 +180,51 @@ def test_a_clean_that_was_killed_goes_on_and_still_keeps_new_work(machine, tree)
     new = machine.write(tree / "new.txt", "")
     assert losses(machine) == [("untracked", "new.txt")]
     new.unlink()
+    cleans(machine, tree)
+
+
+def test_merged_takes_each_finished_ticket_and_no_other(machine, tree):
+    trees = {id: start(machine, id) for id in ("new", "open", "dirty", "marked")}
+    for id in ("open", "dirty"):
+        commit(machine, trees[id], f"{id}.txt")
+    commit(machine, tree, "b.txt")
+    child = start(machine, "0-child", base="ticket/42")
+    commit(machine, child, "c.txt")
+    machine.builder("ticket", "mark", "simplify", "--pass", "simplify", cwd=trees["marked"])
+    for id in ("42", "0-child", "dirty"):
+        shell(machine, machine.repo, SQUASH.replace("42", id))
+    machine.git("merge", "-q", "main", cwd=trees["new"])
+    machine.write(trees["dirty"] / "notes.txt", "work")
+    found = machine.json("ticket", "clean", "--merged", code=1, cwd=tree)
+    cleaned = {each["id"]: each["cleaned"] for each in found["tickets"]}
+    assert cleaned == {"42": True, "0-child": True, "dirty": False}
+    assert sorted(found["kept"]) == ["marked", "new", "open"]
+    assert sorted(path.name for path in tree.parent.iterdir()) == sorted(trees)
+    machine.builder("ticket", "clean", code=2)
+
+
+def test_a_copy_of_a_file_in_the_main_checkout_is_no_work(machine, tree):
+    for name in (".env", "dist/a.js", "dist/b.js", "notes.txt"):
+        for folder in (machine.repo, tree):
+            machine.write(folder / name, name)
+    machine.write(tree / "dist/b.js", "dist/B.js")
+    (machine.repo / "only.txt").symlink_to(machine.write(tree / "only.txt", "work"))
+    assert sorted(losses(machine)) == [("ignored", "dist/"), ("untracked", "only.txt")]
+    shell(machine, tree, "rm only.txt dist/b.js .env; ln -s ../../repo/.env")
+    cleans(machine, tree)
+    assert (machine.repo / ".env").read_text() == ".env"
+
+
+def test_the_files_of_a_pack_are_no_work_until_someone_edits_one(machine):
+    team = Team(machine)
+    team.consumer(machine.repo)
+    team.run("install", "--refresh", "off")
+    shell(machine, machine.repo, "git add -A; git commit -qm 'chore: sync'")
+    tree = start(machine)
+    shell(machine, machine.repo, "rm -r .builder/pack .claude/skills")
+    skill = tree / ".claude/skills/shipit/SKILL.md"
+    text = skill.read_text()
+    skill.write_text("mine")
+    assert losses(machine) == [("ignored", ".claude/skills/shipit/SKILL.md")]
+    skill.write_text(text)
     cleans(machine, tree)

@@ -6,7 +6,6 @@ teammate's clone knows the same owners, and nothing personal reaches a commit.
 
 from __future__ import annotations
 
-import hashlib
 import json
 import re
 from typing import Annotated, Literal, Optional
@@ -16,10 +15,11 @@ from pydantic import BaseModel, Field
 from builder_core.errors import BuilderError
 from builder_core.sync.wants import Kind
 from builder_core.text import jsonc
+from builder_core.text.synced import LOCAL as LOCAL
+from builder_core.text.synced import LOCAL_FOLDER as LOCAL_FOLDER
+from builder_core.text.synced import of_text as of_text
 
 SHARED = ".builder/sync.json"
-LOCAL_FOLDER = ".builder/local"
-LOCAL = f"{LOCAL_FOLDER}/sync.json"
 #: One conflict of a merge, with its two sides.
 CONFLICT = re.compile(r"(?ms)^<{7} [^\n]*\n(.*?)^(?:\|{7}.*?^)?={7}\r?\n(.*?)^>{7} [^\n]*\n")
 Commit = Annotated[str, Field(pattern="^[0-9a-f]{40}$")]
@@ -62,12 +62,6 @@ class Lock(BaseModel):
 
 def of_value(value: object) -> str:
     return of_text(json.dumps(value, sort_keys=True))
-
-
-def of_text(text: str) -> str:
-    """git can change line ends in a teammate's clone, so they do not count."""
-    plain = text.replace("\r\n", "\n").encode("utf-8", "surrogateescape")
-    return hashlib.sha256(plain).hexdigest()[:16]
 
 
 def _joined(first: Lock, second: Lock) -> Lock:

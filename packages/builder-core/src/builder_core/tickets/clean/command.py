@@ -6,17 +6,19 @@ import argparse
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from builder_core.commands import output
 from builder_core.errors import BuilderError
 from builder_core.guards import permit
 from builder_core.ledger import records, store
 from builder_core.system import files, process_table
+from builder_core.text import payload
 from builder_core.text.quoting import one_line, shell_word
-from builder_core.tickets import claims, names, remote_claim, worktree
+from builder_core.tickets import claims, names, owners, remote_claim, scripts, worktree
 from builder_core.tickets.claims import Ticket
 from builder_core.tickets.clean import history, merged
+from builder_core.tickets.clean.copies import Copies
 from builder_core.tickets.clean.files import losses
 from builder_core.tickets.clean.history import Checkout, Loss
 
@@ -45,6 +47,8 @@ class Outcome(NamedTuple):
     onto: list[str]
     #: With any of these, nothing was removed.
     losses: list[Loss]
+    #: Why no teardown command ran.
+    note: str | None = None
 
 
 def _workers(folder: str) -> Iterator[Loss]:
@@ -71,7 +75,10 @@ def _in_worktree(ticket: Ticket, onto: list[str]) -> Iterator[Loss]:
     if os.path.exists(os.path.join(place, "locked")) and ticket.state != claims.STARTING:
         yield Loss("locked", ticket.worktree)
     checkout = Checkout(ticket.worktree, place)
-    yield from losses(checkout, was_begun=ticket.state == CLEANING)
+    copies = Copies(ticket)
+    for loss in losses(checkout, was_begun=ticket.state == CLEANING):
+        if loss.kind not in ("ignored", "untracked") or not copies.covers(loss.what):
+            yield loss
     yield from history.of_worktree(ticket, checkout, onto)
 
 
@@ -102,6 +109,19 @@ def _remove(ticket: Ticket, tip: str | None) -> None:
     files.remove(ticket.path)
 
 
+def _losses(ticket: Ticket, tip: str | None, onto: list[str]) -> list[Loss]:
+    of_branch = history.of_branch(ticket, tip, onto) if tip else ()
+    found = [*_in_worktree(ticket, onto), *of_branch, *_workers(ticket.worktree)]
+    return list(dict.fromkeys(found))
+
+
+def _is_left(ticket: Ticket, lost: list[Loss]) -> bool:
+    """Whether a teardown can run. It can end a server, and remove that server's files."""
+    kinds = {loss.kind for loss in lost}
+    has_agent = "process" in kinds and any(owner.live for owner in owners.of(ticket))
+    return kinds <= {"process", "ignored"} and not has_agent
+
+
 def clean(id: str, cwd: str, *, said_yes: bool) -> Outcome:
     repo = claims.repository_at(cwd)
     claims.need_git_write(repo, "ticket clean")
@@ -109,19 +129,20 @@ def clean(id: str, cwd: str, *, said_yes: bool) -> Outcome:
         ticket = names.claimed(repo, id) or claims.find(cwd, names.checked(id))
         os.chdir(repo.id)  # this command can itself run in the worktree
         tip, onto = worktree.tip(ticket), merged.targets(ticket)
-        lost = [
-            *_in_worktree(ticket, onto),
-            *(history.of_branch(ticket, tip, onto) if tip else ()),
-            *_workers(ticket.worktree),
-        ]
+        lost, note = _losses(ticket, tip, onto), None
+        if _is_left(ticket, lost):
+            note = scripts.tear_down(ticket)
+            lost = _losses(ticket, tip, onto)
         if not lost:
-            permit.require(remote_claim.sends_of_release(ticket), cwd, said_yes=said_yes)
+            permit.require(remote_claim.sends_of_release(ticket), ticket.repo.id, said_yes=said_yes)
             _remove(ticket.save(state=CLEANING), tip)
-    return Outcome(ticket, tip, onto, list(dict.fromkeys(lost)))
+    return Outcome(ticket, tip, onto, lost, note)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("id", metavar="ID", help="put it last, after --, if it starts with a dash")
+    which = parser.add_mutually_exclusive_group(required=True).add_argument
+    which("id", nargs="?", metavar="ID", help="put it last, after --, if it starts with a dash")
+    which("--merged", action="store_true", help="fetch, then clean each ticket that is merged")
     parser.add_argument("--yes", action="store_true", help="allow the send, in your own terminal")
     output.add_json(parser)
 
@@ -143,8 +164,7 @@ def _fixes(outcome: Outcome) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def run(options: argparse.Namespace) -> int:
-    outcome = clean(options.id, os.getcwd(), said_yes=options.yes)
+def _told(outcome: Outcome) -> tuple[dict[str, Any], list[str]]:
     ticket, fixes = outcome.ticket, _fixes(outcome)
     fields = {
         "id": ticket.id,
@@ -155,6 +175,7 @@ def run(options: argparse.Namespace) -> int:
         "cleaned": not outcome.losses,
         "losses": [loss._asdict() for loss in outcome.losses],
         "fixes": fixes,
+        "note": outcome.note,
     }
     if outcome.losses:
         lines = [
@@ -166,5 +187,42 @@ def run(options: argparse.Namespace) -> int:
         lines = [f"Ticket {ticket.id} is cleaned. Its worktree, branch and claim are gone."]
         if outcome.tip:
             lines.append(f"{ticket.branch} was at {outcome.tip[:12]}, with no unmerged work.")
+    return fields, lines + ([outcome.note] if outcome.note else [])
+
+
+def _is_finished(ticket: Ticket) -> bool:
+    """A branch can be gone because it was put aside. So only a handback then shows the merge."""
+    tip = worktree.tip(ticket) or payload.text(payload.table(ticket.fields, "handback"), "commit")
+    return ticket.state == CLEANING or (bool(tip) and merged.is_done(ticket, tip))
+
+
+def _clean_merged(options: argparse.Namespace) -> int:
+    repo = claims.repository_at(os.getcwd())
+    claims.need_git_write(repo, "ticket clean")
+    # A stacked ticket counts as merged into the default branch only when its parent is gone.
+    tickets = sorted(claims.every(repo), key=lambda each: payload.text(each.fields, "started"))
+    notes = merged.fetch(tickets) if tickets else []
+    done, kept, lines = [], [], list(notes)
+    for ticket in tickets:
+        try:
+            if not _is_finished(ticket):
+                kept.append(ticket.id)
+                continue
+            fields, said = _told(clean(ticket.id, repo.id, said_yes=options.yes))
+        except BuilderError as error:
+            fields = {"id": ticket.id, "cleaned": False, "error": str(error)}
+            said = [f"Ticket {ticket.id} is not cleaned. {error}"]
+        done.append(fields)
+        lines += said
+    lines += [f"Not merged, and so kept: {', '.join(kept)}."] if kept else []
+    result = {"tickets": done, "kept": kept, "notes": notes}
+    output.report(options, result, "\n".join(lines) or "No tickets.")
+    return 0 if all(each["cleaned"] for each in done) and not (notes and kept) else 1
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.merged:
+        return _clean_merged(options)
+    fields, lines = _told(clean(options.id, os.getcwd(), said_yes=options.yes))
     output.report(options, fields, "\n".join(lines))
-    return 1 if outcome.losses else 0
+    return 0 if fields["cleaned"] else 1

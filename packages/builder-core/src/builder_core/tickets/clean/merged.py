@@ -11,11 +11,14 @@ import tempfile
 from typing import NamedTuple
 
 from builder_core.system import git
-from builder_core.text import payload
+from builder_core.text import masking, payload
+from builder_core.text.quoting import one_line
 from builder_core.tickets.claims import Ticket
 
 _SECONDS = 120
 _MAX_PATHS, _MAX_COMMITS = 200, 500
+#: How the reflog names a commit that was made on the branch.
+_MADE = ("commit", "cherry-pick", "am:", "revert")
 
 
 class _Change(NamedTuple):
@@ -23,6 +26,11 @@ class _Change(NamedTuple):
     new_mode: str
     old: str
     new: str
+
+
+def _on_origin(name: str) -> str:
+    """For a branch with no upstream, this is where its pull requests land."""
+    return name.replace("refs/heads/", "refs/remotes/origin/", 1)
 
 
 def targets(ticket: Ticket) -> list[str]:
@@ -37,7 +45,7 @@ def targets(ticket: Ticket) -> list[str]:
     else:
         names = [git.run(folder, "symbolic-ref", "--quiet", "HEAD").out.strip()]
         names += [symref for _, symref in refs.values()]
-    names += [refs[name][0] for name in names if name in refs]
+    names += [refs[name][0] or _on_origin(name) for name in names if name in refs]
     own = f"refs/heads/{ticket.branch}"
     return [name for name in dict.fromkeys(names) if name in refs and name != own]
 
@@ -115,3 +123,28 @@ def unmerged(ticket: Ticket, tip: str, onto: list[str]) -> list[str]:
             if _once_held(folder, target, tip, work, commits) if work else not lines:
                 return []
     return lines or every
+
+
+def is_done(ticket: Ticket, tip: str) -> bool:
+    """The branch has work, and the base has all of it. A new ticket only has nothing to lose."""
+    folder = ticket.repo.id
+    if "handback" not in ticket.fields:
+        walk = ("log", "--walk-reflogs", "--no-show-signature", "--format=%gs")
+        moves = git.run(folder, *walk, f"refs/heads/{ticket.branch}", "--", seconds=_SECONDS).out
+        if not any(move.startswith(_MADE) for move in moves.splitlines()):
+            return False
+    return bool(_changes(folder, ticket.base, tip)) and not unmerged(ticket, tip, targets(ticket))
+
+
+def fetch(tickets: list[Ticket]) -> list[str]:
+    """Learn of the merges on each remote that has a base. Gives a note for each that fails."""
+    folder, notes = tickets[0].repo.id, []
+    onto = {name for ticket in tickets for name in targets(ticket)}
+    for remote in _ask(folder, "remote").splitlines():
+        if any(name.startswith(f"refs/remotes/{remote}/") for name in onto):
+            words = ("fetch", "--quiet", "--no-recurse-submodules", "--", remote)
+            result = git.run(folder, *words, seconds=_SECONDS, asks=True)
+            if result.code != 0:
+                said = one_line(masking.mask_start(result.err, 2000)).rstrip(".")
+                notes.append(f"A newer merge on {remote} is not seen. The fetch failed: {said}.")
+    return notes
