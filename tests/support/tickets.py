@@ -29,6 +29,14 @@ def commit(machine, folder, name, text="text\n"):
     return machine.git("rev-parse", "HEAD", cwd=folder)
 
 
+def review(machine, folder, verdict="PASS", id="42", base="main"):
+    """A stand-in for the receipt of a review, which has its own tests."""
+    base, head = machine.git("rev-parse", base, "HEAD", cwd=folder).split()
+    fields = f"Range: {base}..{head}\nReviewed: {head}\nVendor: x\nPass: 1\nTests: RAN"
+    message = f"arm(ticket): {id} reviewed by x\n\n{fields}\n\nVerdict: {verdict}"
+    machine.git("commit", "-q", "--allow-empty", "-m", message, cwd=folder)
+
+
 def forge_has(machine, **rows):
     machine.write(machine.home / "gh.new", json.dumps(rows)).replace(machine.home / "gh.json")
     stand_in = ROOT / "tests/support/stand_in_gh.py"

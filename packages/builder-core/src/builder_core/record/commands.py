@@ -161,6 +161,14 @@ def as_text(data: dict[str, Any]) -> str:
     return _as_lines(_parts(data))
 
 
+def as_markdown(data: dict[str, Any], more: dict[str, list[str]]) -> str:
+    """For a reader who was not there: `more` comes first, and no part is empty."""
+    absent = [[cause] for cause in data["missing"].values()]
+    parts = {**more, **_parts(data)}
+    said = {title: lines for title, lines in parts.items() if lines and lines not in absent}
+    return _render(said, "**{}:**", markdown, "\n\n")
+
+
 def run_report(options: argparse.Namespace, usage: object = None, usage_text: str = "") -> int:
     """The usage comes from the harnesses' logs, which the record does not read."""
     data = {**report.build(os.getcwd()), "usage": usage}

@@ -17,6 +17,13 @@ def _branch_name(ref: str) -> str:
     return ref.split("/", 3 if ref.startswith("refs/remotes/") else 2)[-1]
 
 
+def branch(ticket: Ticket) -> str | None:
+    """The name of the base branch. None if the base is no branch, or is gone."""
+    full = payload.text(ticket.fields, "base_full_name")
+    is_branch = full.startswith(("refs/heads/", "refs/remotes/"))
+    return _branch_name(full) if is_branch and commit_of(ticket.worktree, full) else None
+
+
 def _shared_tips(ticket: Ticket) -> list[str]:
     """The base branch and the default branches, here and on each remote, and their upstreams."""
     names = (_branch_name(payload.text(ticket.fields, "base_full_name")), *_DEFAULT_BRANCHES)

@@ -9,6 +9,7 @@ from builder_core.guards.classifier.send import Send
 from builder_core.shell.command import Command, Word
 from builder_core.system import repository
 from builder_core.tickets import claims, names, push, remote_claim
+from builder_core.tickets.pull_request import PullRequest
 from builder_core.tickets.review import choice, rounds, scope
 
 
@@ -18,8 +19,11 @@ def of_start(options: Namespace, cwd: str, harness: str) -> list[Send]:
 
 def of_clean(options: Namespace, cwd: str, harness: str) -> list[Send]:
     repo = repository.find(cwd)
-    ticket = names.claimed(repo, options.id) if repo else None
-    return remote_claim.sends_of_release(ticket) if ticket else []
+    if repo is None:
+        return []
+    # Which tickets are merged is known only after the fetch.
+    tickets = claims.every(repo) if options.merged else [names.claimed(repo, options.id)]
+    return [send for each in tickets if each for send in remote_claim.sends_of_release(each)]
 
 
 def of_review(options: Namespace, cwd: str, harness: str) -> list[Send]:
@@ -36,4 +40,7 @@ def of_handback(options: Namespace, command: Command) -> list[Command]:
     repo = repository.find(command.cwd or "/")
     ticket = claims.of_worktree(repo) if repo and not (options.check or options.no_push) else None
     found = push.command(ticket, options.remote) if ticket else None
-    return [found] if found else []
+    if not (ticket and found and options.pr):
+        return [found] if found else []
+    said = [*options.evidence, *map(" ".join, options.browser), options.skip_browser or ""]
+    return [found, PullRequest(ticket, found, options.title).command("\n".join(said))]

@@ -27,9 +27,9 @@ class Commit(NamedTuple):
         return self.subject.startswith(f"{kind}:")
 
 
-def log(root: str, *words: str) -> list[Commit]:
+def log(root: str, *words: str, paths: tuple[str, ...] = ()) -> list[Commit]:
     start = ("log", "-z", "--no-show-signature", "--encoding=UTF-8", _FORMAT)
-    parts = iter(git.output(root, *start, *words, "--", seconds=SECONDS).split("\0"))
+    parts = iter(git.output(root, *start, *words, "--", *paths, seconds=SECONDS).split("\0"))
     return [
         Commit(id, tree, parents.split(), subject, body)
         for id, tree, parents, subject, body in zip(parts, parts, parts, parts, parts)
