@@ -19,7 +19,7 @@ def of_start(options: Namespace, cwd: str, harness: str) -> list[Send]:
 
 def of_clean(options: Namespace, cwd: str, harness: str) -> list[Send]:
     repo = repository.find(cwd)
-    if repo is None:
+    if repo is None or not (options.merged or options.id):
         return []
     # Which tickets are merged is known only after the fetch.
     tickets = claims.every(repo) if options.merged else [names.claimed(repo, options.id)]

@@ -140,7 +140,7 @@ def clean(id: str, cwd: str, *, said_yes: bool) -> Outcome:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    which = parser.add_mutually_exclusive_group(required=True).add_argument
+    which = parser.add_mutually_exclusive_group().add_argument
     which("id", nargs="?", metavar="ID", help="put it last, after --, if it starts with a dash")
     which("--merged", action="store_true", help="fetch, then clean each ticket that is merged")
     parser.add_argument("--yes", action="store_true", help="allow the send, in your own terminal")
@@ -223,6 +223,8 @@ def _clean_merged(options: argparse.Namespace) -> int:
 def run(options: argparse.Namespace) -> int:
     if options.merged:
         return _clean_merged(options)
+    if options.id is None:
+        raise BuilderError("No ticket is named.", "Give its ID, or --merged.", wrong_call=True)
     fields, lines = _told(clean(options.id, os.getcwd(), said_yes=options.yes))
     output.report(options, fields, "\n".join(lines))
     return 0 if fields["cleaned"] else 1
