@@ -193,6 +193,50 @@ def test_a_rebase_breaks_a_receipt_even_with_a_delta(work):
     work.fails("arm", "not an ancestor of the marker (a rebase", "`Range:` names")
 
 
+def test_a_blocking_review_fails_until_changed_code_passes(work):
+    for verdict in ("BLOCKING", "PASS"):
+        work.arm(Verdict=verdict)
+        work.fails("review", "is BLOCKING")
+    work.edit(text="2")
+    work.arm(Verdict="PASS")
+    work.check("review")
+    work.configure({"kinds": {"review": {}}})
+    work.fails("review", "No review marker")
+
+
+def test_the_merge_commit_of_a_pull_request_stands_for_its_tip(work, machine):
+    lines = "".join(f"line {number}\n" for number in range(20))
+    work.edit("moved.py", lines.upper())
+    work.edit(text=lines)
+    work.git("branch", "-f", "main")
+    work.edit("moved.py", lines.upper() + "more\n")
+    work.edit(text=lines.replace("line 5", "ours"))
+    work.simplify()
+    tip = work.arm()
+    work.git("switch", "-q", "main")
+    work.git("mv", "moved.py", "renamed.py")
+    work.edit(text=lines.replace("line 7", "theirs"))
+    work.git("switch", "-q", "--detach")
+    work.git("merge", "-q", "--no-edit", "work")
+    assert f"pass at {tip[:12]}" in work.check("simplify", "review")
+    work.check("review", span=("HEAD^1", "HEAD"))
+    machine.write("app.py", "what no one read")
+    work.git("commit", "-qa", "--amend", "--no-edit")
+    work.fails("review", "does not cover the head: app.py")
+
+
+def test_the_markers_of_a_stacked_parent_are_ignored(work):
+    work.simplify("Pass: no such skill")
+    parent = work.arm(Verdict="BLOCKING")
+    child = work.edit("child.py")
+    work.arm(Range=f"{parent}..{child}", Verdict="PASS")
+    work.fails("simplify", "No simplify(increment) marker")
+    work.simplify()
+    work.check("simplify", "review")
+    work.simplify("Pass: its own fault")
+    work.fails("simplify", "its own fault")
+
+
 def test_an_advisory_kind_counts_merges_and_never_fails(work, machine):
     qa = ("ticket", "mark", "qa", "--field", "Scope=all", "--field", "Report=qa.md", "--field")
     assert "must start with `PASS`" in machine.builder(*qa, "Verdict=FINE", code=2).stderr
@@ -303,7 +347,7 @@ def test_a_relative_entry_of_path_runs_no_program_of_the_repository(work, machin
     for name in ("git", "gh"):
         machine.write(name, f'#!/bin/sh\necho {name} >> "{ran}"\nexit 1\n').chmod(0o755)
     work.edit()
-    machine.program("gh", """echo '{"body": "- it works"}'""")
+    machine.program("gh", """echo '{"title": "A", "url": "u", "body": "- it works"}'""")
     env = {"PATH": f"{entry}:{machine.env['PATH']}"}
     machine.builder(*MARK, env=env)
     assert work.git("log", "-1", "--format=%s") == "simplify(increment): done"

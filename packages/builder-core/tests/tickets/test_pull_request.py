@@ -85,6 +85,13 @@ def test_one_yes_covers_both_sends_and_nothing_is_left_waiting(machine, session,
     assert agent.passes(CALL)
 
 
+def test_a_blocking_review_stops_both_sends(machine, forge):
+    finish(machine)
+    review(machine, machine.repo, "BLOCKING")
+    assert "is BLOCKING" in machine.builder(*WORDS, "--yes", code=1).stdout
+    assert not forge.pulls and not forge.git("rev-parse", "--verify", "ticket/42")
+
+
 def test_a_commit_of_a_teammate_is_never_overwritten(machine, forge):
     finish(machine)
     machine.builder(*WORDS, "--yes")

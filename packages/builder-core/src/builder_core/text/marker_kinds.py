@@ -85,8 +85,8 @@ class Rules:
         return self.kinds.get(name) or next(by_short_name, None)
 
     def kind(self, name: str) -> Kind:
-        """The kind with this short or full name."""
-        found = self._named(name)
+        """The kind with this short or full name. A project's own kind can have taken "review"."""
+        found = self._named(name) or (self._named("arm") if name == "review" else None)
         if found is None:
             raise BuilderError(
                 f"{quoted(name)} is not a kind of marker.",

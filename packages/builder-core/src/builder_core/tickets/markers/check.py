@@ -6,10 +6,10 @@ import argparse
 import os
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 
 from builder_core.commands import output
 from builder_core.config import Project
+from builder_core.record import standing
 from builder_core.system import git
 from builder_core.text.marker_kinds import DELTA, EVERY, NONE, SUPERSEDES, Kind
 from builder_core.text.quoting import one_line, quoted
@@ -104,6 +104,7 @@ class Check:
         self.history = History(root, base, head)
         # The work under check can edit its own builder.json, so only the base's counts.
         self._rules = Project(root, self.history.base).markers()
+        self._ignored = self._of_a_parent()
         #: Each failure, with its fix.
         self.reasons: list[str] = []
         #: What there is to say about the kinds that never fail.
@@ -115,8 +116,8 @@ class Check:
                 self.reasons += self._failures(kind)
 
     def _failures(self, kind: Kind) -> Iterator[str]:
-        history, markers = self.history, live(self.history, kind)
-        command = _command(kind)
+        history, command = self.history, _command(kind)
+        markers = [each for each in live(history, kind) if each.commit.id not in self._ignored]
         if not markers:
             span = f"{history.base[:12]}..{history.head[:12]}"
             yield f"No {kind.name} marker is in {span}. Run `{command}`."
@@ -126,8 +127,10 @@ class Check:
             retract = f" --supersedes {id}" if kind.checked == EVERY and not kind.is_receipt else ""
             for problem in (*marker.problems, *(self._receipt(marker) if kind.is_receipt else ())):
                 yield f"{kind.name} {id}: {problem}. Run `{command}{retract}`."
+        if kind.is_receipt:
+            yield from filter(None, [standing.of(history.root, history.head, history.base).block()])
         newest = markers[-1].commit
-        if paths := [path for path in history.changed_since(newest) if not self._is_evidence(path)]:
+        if paths := [p for p in history.changed_since(newest) if not self._rules.is_evidence(p)]:
             more = f" and {len(paths) - 5} more" if len(paths) > 5 else ""
             yield (
                 f"{kind.name} {newest.id[:12]} does not cover the head: "
@@ -135,11 +138,15 @@ class Check:
                 f"Run `{command}` for a new pass."
             )
 
-    def _is_evidence(self, path: str) -> bool:
-        return any(
-            path == entry or path.startswith(entry.rstrip("/") + "/") or fnmatchcase(path, entry)
-            for entry in self._rules.evidence
-        )
+    def _of_a_parent(self) -> set[str]:
+        """The commits below a stacked branch. Its newest review says where its own work starts."""
+        history = self.history
+        for receipt in live(history, self._rules.kind(standing.KIND))[-1:]:
+            pair = _PAIR.search(" ".join(receipt.fields.values("Range")))
+            start = history.find(pair[1]) if pair else None
+            if start and start in history.commits and start.tree != receipt.commit.tree:
+                return {commit.id for commit in log(history.root, f"{history.base}..{start.id}")}
+        return set()
 
     def _receipt(self, marker: Marker) -> Iterator[str]:
         commit, fields = marker.commit, marker.fields
@@ -190,7 +197,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="KIND",
         action="append",
         required=True,
-        help="a kind that must pass, such as simplify or arm; give one for each kind",
+        help="a kind that must pass, such as simplify or review; give one for each kind",
     )
     output.add_json(parser)
 

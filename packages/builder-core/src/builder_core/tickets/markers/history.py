@@ -40,6 +40,7 @@ class History:
     def __init__(self, root: str, base: str, head: str) -> None:
         self.root = root
         self.base, self.head = self._end("base", base), self._end("head", head)
+        self.head = self._merged_in() or self.head
         #: Newest first. No commit comes after its parent, whatever the dates say.
         self.commits = log(root, "--date-order", f"{self.base}..{self.head}")
         self._by_id = {commit.id: commit for commit in self.commits}
@@ -69,6 +70,15 @@ class History:
         elif self._is_shallow():
             cause, fix = f"{cause}, and this is a shallow clone", _UNSHALLOW
         raise BuilderError(f"{cause}.", fix, wrong_call=True)
+
+    def _merged_in(self) -> str | None:
+        """A pull request's tip, if the head only merges that into the base, as it does in CI."""
+        parents = log(self.root, "-1", self.head)[0].parents
+        if [is_ancestor(self.root, each, self.base) for each in parents] != [True, False]:
+            return None
+        diff = ("diff-tree", "--cc", "--unified=0", "--find-renames", self.head)
+        in_neither_parent = git.output(self.root, *diff, seconds=SECONDS)
+        return None if re.search("^(@@@|Binary) ", in_neither_parent, re.M) else parents[1]
 
     def find(self, digits: str) -> Commit | None:
         """The commit whose id starts with these digits, in the range or outside it."""
