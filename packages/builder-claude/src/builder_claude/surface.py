@@ -1,7 +1,15 @@
 """The project files that Claude Code reads."""
 
 from builder_claude import adapter
-from builder_core.harness.surface import EVENTS, Guidance, Hooks, Mcp, PluginCommands, Surface
+from builder_core.harness.surface import (
+    EVENTS,
+    Guidance,
+    Hooks,
+    Mcp,
+    Pages,
+    PluginCommands,
+    Surface,
+)
 
 _ID = "builder@builder"
 _PLUGIN = PluginCommands(
@@ -45,5 +53,15 @@ SURFACE = Surface(
     mcp=Mcp((".mcp.json",), ("mcpServers",), "${NAME}", http=(("type", "http"),)),
     guidance=Guidance(file="CLAUDE.md", bridge="@AGENTS.md", personal="CLAUDE.local.md"),
     skills=".claude/skills",
+    pages={
+        "rules": Pages(".claude/rules", fields=(), paths="paths"),
+        "subagents": Pages(
+            ".claude/agents",
+            fields=("name", "description"),
+            read_only=(("disallowedTools", "Edit, Write, NotebookEdit"),),
+            keeps_rest=True,
+        ),
+        "commands": Pages(".claude/commands", keeps_rest=True),
+    },
     plugin=_PLUGIN,
 )

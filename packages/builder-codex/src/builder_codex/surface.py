@@ -1,7 +1,15 @@
 """The project files that Codex CLI reads."""
 
 from builder_codex import adapter
-from builder_core.harness.surface import EVENTS, Guidance, Hooks, Mcp, PluginCommands, Surface
+from builder_core.harness.surface import (
+    EVENTS,
+    Guidance,
+    Hooks,
+    Mcp,
+    Pages,
+    PluginCommands,
+    Surface,
+)
 
 _ID = "builder@builder"
 #: The lists with no name in them fail if any other marketplace is damaged.
@@ -46,5 +54,15 @@ SURFACE = Surface(
     ),
     guidance=Guidance(override="AGENTS.override.md", limit_bytes=32 * 1024),
     skills=".agents/skills",
+    pages={
+        "subagents": Pages(
+            ".codex/agents",
+            ".toml",
+            ("name", "description"),
+            # Codex 0.177.3 gives the subagent its parent's sandbox all the same.
+            read_only=(("sandbox_mode", "read-only"),),
+            body="developer_instructions",
+        ),
+    },
     plugin=_PLUGIN,
 )

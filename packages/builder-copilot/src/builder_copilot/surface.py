@@ -1,7 +1,7 @@
 """The project files that Copilot CLI reads. VS Code's Copilot reads the same ones."""
 
 from builder_copilot import adapter
-from builder_core.harness.surface import EVENTS, Guidance, Hooks, Mcp, Surface
+from builder_core.harness.surface import EVENTS, Guidance, Hooks, Mcp, Pages, Surface
 
 SURFACE = Surface(
     hooks=Hooks(
@@ -17,4 +17,23 @@ SURFACE = Surface(
     mcp=Mcp((".mcp.json",), ("mcpServers",), "${NAME}", http=(("type", "http"),)),
     guidance=Guidance(),
     skills=".github/skills",
+    pages={
+        "rules": Pages(
+            ".github/instructions",
+            ".instructions.md",
+            paths="applyTo",
+            paths_style="text",
+            always=(("applyTo", '"**"'),),
+            also=(".claude/rules",),
+        ),
+        "subagents": Pages(
+            ".github/agents",
+            ".agent.md",
+            ("name", "description"),
+            read_only=(("tools", '["read", "search", "execute"]'),),
+            also=(".claude/agents",),
+        ),
+        # Copilot CLI 1.0.102 offers these as skills. Only VS Code reads .github/prompts.
+        "commands": Pages(".claude/commands", keeps_rest=True, others=(".github/prompts",)),
+    },
 )

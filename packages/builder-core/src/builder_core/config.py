@@ -24,7 +24,7 @@ DECISION_FILE = ".decision.md"
 #: The keys of each object in the file. A `*` stands for a name that the person chooses.
 KEYS = {
     "": "$schema harnesses experimental generated checks commits markers gates decisions "
-    "guidance reminder skills mcp hooks team bootstrap worktree",
+    "guidance reminder skills rules subagents commands mcp hooks team bootstrap worktree",
     "gates": "proof review",
     "markers": "kinds evidence",
     "markers.kinds.*": "fields words checked",

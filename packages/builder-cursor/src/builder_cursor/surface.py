@@ -1,6 +1,6 @@
 """The project files that Cursor CLI reads, from its documented contract."""
 
-from builder_core.harness.surface import EVENTS, Guidance, Hooks, Mcp, Surface
+from builder_core.harness.surface import EVENTS, Guidance, Hooks, Mcp, Pages, Surface
 from builder_cursor import adapter
 
 SURFACE = Surface(
@@ -22,4 +22,18 @@ SURFACE = Surface(
     mcp=Mcp((".cursor/mcp.json",), ("mcpServers",), "${env:NAME}"),
     guidance=Guidance(),
     skills=".cursor/skills",
+    pages={
+        "rules": Pages(
+            ".cursor/rules",
+            ".mdc",
+            fixed=(("alwaysApply", "false"),),
+            paths="globs",
+            paths_style="bare",
+            always=(("alwaysApply", "true"),),
+        ),
+        "subagents": Pages(
+            ".cursor/agents", fields=("name", "description"), read_only=(("readonly", "true"),)
+        ),
+        "commands": Pages(".cursor/commands", fields=()),
+    },
 )

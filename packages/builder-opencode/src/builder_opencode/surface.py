@@ -1,6 +1,6 @@
 """The project files that opencode reads."""
 
-from builder_core.harness.surface import Guidance, Hooks, Mcp, Surface
+from builder_core.harness.surface import Guidance, Hooks, Mcp, Pages, Surface
 
 SURFACE = Surface(
     hooks=Hooks(
@@ -36,4 +36,13 @@ SURFACE = Surface(
     ),
     guidance=Guidance(fallback="CLAUDE.md"),
     skills=".opencode/skills",
+    pages={
+        "subagents": Pages(
+            ".opencode/agents",
+            fixed=(("mode", "subagent"),),
+            read_only=(("permission", "\n  edit: deny"),),
+            also=(".opencode/agent",),
+        ),
+        "commands": Pages(".opencode/commands", also=(".opencode/command",)),
+    },
 )

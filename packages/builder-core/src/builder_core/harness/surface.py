@@ -5,6 +5,7 @@ An adapter gives them as `SURFACE` in its `surface.py`. Paths start at the repos
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 #: What a team's hook can answer, and the kinds of tool that it can ask for.
@@ -12,6 +13,8 @@ EVENTS = ("session-start", "prompt", "pre-tool", "post-tool", "stop")
 TOOLS = ("shell", "edit", "read", "mcp")
 #: One MCP tool, as SERVER/TOOL. A star stands for any text.
 NAMED_TOOL = r"[\w*][\w.*-]*/[\w.*-]+"
+#: The kinds of thing of which each is one file, by their keys in builder.json.
+PAGES = ("rules", "subagents", "commands")
 #: The script that each of those hooks starts with.
 RUNNER = ".builder/hook"
 
@@ -87,6 +90,33 @@ class Guidance(NamedTuple):
     limit_bytes: int | None = None
 
 
+class Pages(NamedTuple):
+    """A folder with one file for each rule, subagent or command. A member's value is YAML."""
+
+    folder: str
+    ending: str = ".md"
+    #: Which of "name" and "description" it takes, and its fixed members.
+    fields: tuple[str, ...] = ("description",)
+    fixed: tuple[tuple[str, str], ...] = ()
+    #: For a rule: the key of its paths, as a "list", or with commas as a "text" or "bare".
+    paths: str = ""
+    paths_style: str = "list"
+    #: The members of a rule for each file, and of a subagent that cannot edit.
+    always: tuple[tuple[str, str], ...] = ()
+    read_only: tuple[tuple[str, str], ...] = ()
+    #: For a TOML file: the key of the text.
+    body: str = ""
+    #: It gets each other field of a source that is in no harness's folder.
+    keeps_rest: bool = False
+    #: More folders that it reads, and those that only `builder init` looks in.
+    also: tuple[str, ...] = ()
+    others: tuple[str, ...] = ()
+
+    @property
+    def folders(self) -> tuple[str, ...]:
+        return (self.folder, *self.also)
+
+
 class PluginCommands(NamedTuple):
     """How the bootstrap finds and installs the plugin, on a machine that has no builder yet."""
 
@@ -124,3 +154,5 @@ class Surface(NamedTuple):
     experimental: str = ""
     #: For a harness that can have the bootstrap.
     plugin: PluginCommands | None = None
+    #: For each of `PAGES` that it has.
+    pages: Mapping[str, Pages] = {}

@@ -17,7 +17,7 @@ from builder_core.text import blocks
 NAME = ".gitignore"
 
 
-def _pattern(name: str) -> str:
+def pattern(name: str) -> str:
     return "/" + re.sub(r"([\\*?\[ ])", r"\\\1", name)
 
 
@@ -32,7 +32,7 @@ def _listed(root: str) -> list[str]:
 def unlisted(root: str, wants: Mapping[str, Want]) -> set[str]:
     """The names that the block is about to gain."""
     new = set((wants[NAME].body or "").split("\n")) - set(_listed(root)) if NAME in wants else ()
-    return {name for name in wants if _pattern(name) in new}
+    return {name for name in wants if pattern(name) in new}
 
 
 def tracked(root: str, names: Collection[str]) -> set[str]:
@@ -53,9 +53,9 @@ def by_the_person(root: str, names: Collection[str], ours: Collection[str]) -> s
     listed = _listed(root)
     return {
         name.removeprefix("./")
-        for source, pattern, name in zip(cells[::4], cells[2::4], cells[3::4])
-        if not pattern.startswith("!")
-        and (pattern not in listed if source == NAME else source not in ours)
+        for source, rule, name in zip(cells[::4], cells[2::4], cells[3::4])
+        if not rule.startswith("!")
+        and (rule not in listed if source == NAME else source not in ours)
     }
 
 
@@ -67,7 +67,7 @@ def project(out: Projection, records: Mapping[str, Record]) -> None:
     def can_hide(name: str) -> bool:
         is_ours = name in records and (records[name].created or records[name].kind == "file")
         is_new = not os.path.exists(os.path.join(out.root, name))
-        return name not in known and (is_new or is_ours or _pattern(name) in listed)
+        return name not in known and (is_new or is_ours or pattern(name) in listed)
 
     # A committed entry must find its runner in a new clone.
     callers = [name for name, want in out.wants.items() if any(e.mark for e in want.entries)]
@@ -81,4 +81,4 @@ def project(out: Projection, records: Mapping[str, Record]) -> None:
             want.is_private = can_hide(name) and os.path.dirname(name) != needed
             names += [name] if want.is_private else []
     if names:
-        out.want(NAME, "block").body = "\n".join(sorted({*map(_pattern, names)}))
+        out.want(NAME, "block").body = "\n".join(sorted({*map(pattern, names)}))

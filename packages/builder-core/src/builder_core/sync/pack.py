@@ -10,7 +10,9 @@ from dataclasses import replace
 from typing import Any
 
 from builder_core.config import PACK
+from builder_core.harness.surface import PAGES
 from builder_core.sync import lock, places, sources, spec_file
+from builder_core.sync.pages import Page
 from builder_core.sync.places import Content
 from builder_core.sync.sources import Setup, Skill
 from builder_core.sync.spec import Hook, Server
@@ -20,7 +22,7 @@ _SOURCE = "the pack's builder.json"
 _OWN_ONLY = ("team", "markers", "decisions", "worktree")
 #: The repository's entries join the pack's. Each other field of the repository replaces it.
 _BY_NAME = ("mcp", "hooks", "checks")
-_CONTENT = {"guidance", "skills", "schema_url"}
+_CONTENT = {"guidance", "skills", "schema_url", *PAGES}
 #: What the hooks and the gates read from the pack.
 _SETTINGS = {"checks", "commits", "gates"}
 #: In a skill's page: a harness runs these commands, or lets the agent run them with no question.
@@ -37,6 +39,9 @@ class Pack:
         for name in _OWN_ONLY:
             if name in spec.model_fields_set:
                 raise spec_file.wrong(_SOURCE, name, "Move it to each repository's builder.json.")
+        for page in self.setup.pages:
+            if page.fault:
+                raise spec_file.wrong(_SOURCE, page.kind, f"Correct {page.file}: {page.fault}.")
         self.fields: dict[str, Any] = {
             **{name: getattr(spec, name) for name in spec.model_fields_set - _CONTENT},
             "mcp": {name: self._server(server) for name, server in spec.mcp.items()},
@@ -91,6 +96,7 @@ class Pack:
         for name, skill in self.setup.skills.items():
             programs = _programs(skill).items()
             found.update({f"file {skills}{name}/{file}": text for file, text in programs})
+        found.update({f"file {p.file}": _powers(p) for p in self.setup.pages if _powers(p)})
         return found
 
 
@@ -103,6 +109,13 @@ def _programs(skill: Skill | None) -> dict[str, str]:
         or re.search(f"{sources.SCRIPT_END}$", name)
         or (name == "SKILL.md" and _RUNS.search(file.text))
     }
+
+
+def _powers(page: Page | None) -> str:
+    """A hash of a page that runs a command, or has a field that can give or limit a tool."""
+    if page and (page.rest or page.is_read_only or _RUNS.search(page.body)):
+        return lock.of_value(page)
+    return ""
 
 
 def changed_commands(old: Pack | None, new: Pack) -> list[str]:
@@ -124,6 +137,14 @@ def _skills(latest: Pack, approved: Pack) -> dict[str, Skill]:
     return found
 
 
+def _pages(latest: Pack, approved: Pack) -> list[Page]:
+    """As with a skill, one whose powers have changed stays as it was approved."""
+    old = {(page.kind, page.name): page for page in approved.setup.pages}
+    pairs = ((page, old.get((page.kind, page.name))) for page in latest.setup.pages)
+    chosen = (new if _powers(new) == _powers(was) else was for new, was in pairs)
+    return [page._replace(is_private=True) for page in chosen if page]
+
+
 def merged(own: Setup, latest: Pack, approved: Pack) -> Setup:
     fields = dict(approved.fields)
     for name in own.spec.model_fields_set:
@@ -138,6 +159,7 @@ def merged(own: Setup, latest: Pack, approved: Pack) -> Setup:
         spec=own.spec.model_copy(update=fields),
         guidance="\n\n".join(filter(None, texts)) if texts else None,
         skills={**_skills(latest, approved), **own.skills},
+        pages=[*own.pages, *_pages(latest, approved)],
         pack_files=pack_files if settings or approved.files else {},
         pack_servers={*approved.fields["mcp"]} - {*own.spec.mcp},
     )

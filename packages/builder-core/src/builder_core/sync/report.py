@@ -10,7 +10,7 @@ from typing import Any
 
 from builder_core.config import PACK
 from builder_core.harness import registry
-from builder_core.harness.surface import EVENTS, Hooks, Surface
+from builder_core.harness.surface import EVENTS, PAGES, Hooks, Surface
 from builder_core.sync import lock, sources
 from builder_core.sync.edits.file import Edit
 from builder_core.sync.plan import Plan
@@ -42,6 +42,7 @@ def inventory(surface: Surface) -> dict[str, str]:
         "reminder": advises["prompt" in hooks.informs],
         "personal notes": advises[bool(guidance.personal or guidance.override)],
         "skills": ADVISORY,
+        **{kind: advises[kind in surface.pages] for kind in PAGES},
     }
 
 

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from builder_core.errors import BuilderError
 from builder_core.harness import registry
-from builder_core.harness.surface import Surface
-from builder_core.sync import places, spec_file
+from builder_core.harness.surface import PAGES, Surface
+from builder_core.sync import pages, places, spec_file
+from builder_core.sync.pages import Page
 from builder_core.sync.places import Content
 from builder_core.sync.spec import Spec
 from builder_core.system import files
@@ -45,6 +46,8 @@ class Setup:
     #: For the block in AGENTS.md. It is empty where AGENTS.md itself is the source.
     guidance: str | None = None
     skills: dict[str, Skill] = field(default_factory=dict)
+    #: The rules, subagents and commands. Of two with one name, the first is the source.
+    pages: list[Page] = field(default_factory=list)
     #: From a team's pack: the files that its commands need, and the names of its servers.
     pack_files: dict[str, Content] = field(default_factory=dict)
     pack_servers: set[str] = field(default_factory=set)
@@ -126,6 +129,20 @@ def _skills(root: str, spec: Spec, source: str) -> dict[str, Skill]:
     return found
 
 
+def page_folders(spec: Spec) -> list[tuple[str, str]]:
+    """Each kind of page, with each of its folders."""
+    return [(kind, folder) for kind in PAGES for folder in getattr(spec, kind)]
+
+
+def _pages(root: str, spec: Spec, source: str) -> list[Page]:
+    found: list[Page] = []
+    for kind, folder in page_folders(spec):
+        if not os.path.isdir(os.path.join(root, places.real_name(root, folder))):
+            raise spec_file.wrong(source, kind, f"There is no folder {folder}. Add it.")
+        found += pages.read(root, kind, folder, all_surfaces())
+    return found
+
+
 def _guidance(root: str, spec: Spec, source: str) -> str | None:
     if spec.guidance is None:
         return None
@@ -147,7 +164,9 @@ def _guidance(root: str, spec: Spec, source: str) -> str | None:
 
 def of_folder(root: str, source: str = spec_file.NAME) -> Setup:
     spec = spec_file.read(root, source)
-    return Setup(spec, _guidance(root, spec, source), _skills(root, spec, source))
+    return Setup(
+        spec, _guidance(root, spec, source), _skills(root, spec, source), _pages(root, spec, source)
+    )
 
 
 def own(root: str) -> Setup:

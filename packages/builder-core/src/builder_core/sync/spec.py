@@ -6,7 +6,15 @@ import json
 import re
 from typing import Annotated, Any, Literal, Optional
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    WithJsonSchema,
+    model_validator,
+)
 
 from builder_core.harness.surface import EVENTS, NAMED_TOOL, TOOLS
 from builder_core.text.marker_kinds import Rules
@@ -44,6 +52,12 @@ Filled = Annotated[Text, AfterValidator(_with_variables)]
 Word = Annotated[Text, AfterValidator(_no_option)]
 NAME = r"^[A-Za-z0-9_][A-Za-z0-9_-]{0,63}$"
 Name = Annotated[str, Field(pattern=NAME)]
+#: One folder, or a list.
+Folders = Annotated[
+    list[Text],
+    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+    WithJsonSchema({"type": ["string", "array"], "items": {"type": "string"}}),
+]
 
 
 class Part(BaseModel):
@@ -185,6 +199,9 @@ class Spec(Part):
     guidance: Optional[Text] = Field(default=None, description="A Markdown file for AGENTS.md.")
     reminder: Optional[Text] = Field(default=None, max_length=500, description="For each prompt.")
     skills: Optional[Text] = Field(default=None, description="A folder of skill folders.")
+    rules: Folders = Field(default=[], description="Folders of rules, each for some paths.")
+    subagents: Folders = Field(default=[], description="Folders with a file for each subagent.")
+    commands: Folders = Field(default=[], description="Folders with a file for each command.")
     mcp: dict[Name, Server] = {}
     hooks: dict[Name, Hook] = {}
     team: Optional[Team] = None

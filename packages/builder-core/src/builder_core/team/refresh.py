@@ -8,7 +8,7 @@ import os
 from builder_core.errors import BuilderError
 from builder_core.pack import pin, upkeep
 from builder_core.pack.store import UnreachableError
-from builder_core.sync import lock, plan, spec_file, transaction
+from builder_core.sync import lock, plan, sources, spec_file, transaction
 from builder_core.sync.consumer import OUTRUN, Consumer, not_here, repository_at
 from builder_core.sync.edits.file import Edit
 from builder_core.team import adopting
@@ -61,6 +61,8 @@ def _watched(user: Consumer) -> list[str]:
     names = [spec_file.NAME, lock.SHARED, lock.LOCAL, *plan.records(root)]
     for skill in own.skills.values():
         names += [skill.folder, *(os.path.join(skill.folder, name) for name in skill.files)]
+    names += [page.file for page in own.pages]
+    names += [folder for _, folder in sources.page_folders(own.spec)]
     return [*names, *filter(None, [own.spec.guidance, own.spec.skills])]
 
 

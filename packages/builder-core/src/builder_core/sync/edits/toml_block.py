@@ -19,6 +19,10 @@ def loads(text: str) -> dict[str, Any]:
         raise ValueError(f"it is not TOML: {error}") from error
 
 
+def dumps(table: dict[str, str]) -> str:
+    return tomli_w.dumps(table, multiline_strings=True)
+
+
 def _table(document: dict[str, Any], path: tuple[str, ...]) -> dict[str, Any]:
     for key in path:
         document = document.setdefault(key, {})

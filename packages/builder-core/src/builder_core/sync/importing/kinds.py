@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
-from builder_core.sync.importing import hooks, servers
+from builder_core.harness.surface import PAGES
+from builder_core.sync.importing import hooks, pages, servers
 from builder_core.sync.importing.found import Proposal
 from builder_core.text.quoting import one_line
 
@@ -21,6 +23,7 @@ class Kind(NamedTuple):
 KINDS = {
     "mcp": Kind("MCP servers", servers.collect),
     "hooks": Kind("hooks", hooks.collect),
+    **{kind: Kind(kind, partial(pages.collect, kind)) for kind in PAGES},
 }
 
 

@@ -1,0 +1,25 @@
+"""The harnesses' folders of rules, subagents or commands. Each becomes a source where it is."""
+
+from __future__ import annotations
+
+from builder_core.errors import BuilderError
+from builder_core.sync import pages, plan, sources
+from builder_core.sync.importing.found import Proposal, left
+
+
+def collect(kind: str, root: str) -> Proposal:
+    surfaces, owned = sources.all_surfaces(), plan.records(root)
+    known = (one for form in pages.forms(surfaces, kind) for one in (*form.folders, *form.others))
+    taken, notes, seen = [], [], set(owned)
+    for folder in sorted(set(known)):
+        try:
+            found = [
+                one for one in pages.read(root, kind, folder, surfaces) if one.file not in seen
+            ]
+        except BuilderError as error:
+            notes.append(left(f"the {kind}", folder, str(error.cause).rstrip(".")))
+            continue
+        seen |= {page.file for page in found}
+        taken += [folder] if any(not page.fault for page in found) else []
+        notes += [left(page.name, page.file, page.fault) for page in found if page.fault]
+    return Proposal(taken[0] if len(taken) == 1 else taken, notes)
