@@ -15,6 +15,7 @@ from builder_core.harness import registry
 from builder_core.sync import places, sources, spec_file, transaction
 from builder_core.sync.edits import json_text
 from builder_core.sync.importing import kinds
+from builder_core.sync.importing.found import Proposal
 from builder_core.system import files, process, repository
 from builder_core.text import jsonc
 
@@ -106,12 +107,12 @@ def _shown(value: object) -> str:
 
 
 def _fields(
-    root: str, options: argparse.Namespace, has: set[str]
+    root: str, options: argparse.Namespace, has: set[str], offers: dict[str, Proposal]
 ) -> tuple[dict[str, Any], list[str]]:
     given = {key: getattr(options, key) for key in ("experimental", "generated", "commits")}
     given.update(guidance=options.guidance, skills=options.skills, checks=dict(options.check or []))
     given = {"harnesses": _names(options.harness or []), **given}
-    proposed, notes = ({}, []) if options.no_import else kinds.collect(root)
+    proposed, notes = kinds.collect(root, offers)
     proposed = {"checks": {} if options.no_checks else checks(root), **proposed}
     asks = sys.stdin.isatty() and not options.yes
     if not given["harnesses"] and "harnesses" not in has:
@@ -141,7 +142,8 @@ def run(options: argparse.Namespace) -> int:
     if old is not None:
         spec_file.read(root)
     text = old or ""
-    fields, notes = _fields(root, options, {key.lower() for key in jsonc.loads(text)})
+    offers = {} if options.no_import else kinds.proposals(root)
+    fields, notes = _fields(root, options, {key.lower() for key in jsonc.loads(text)}, offers)
     for key, value in fields.items():
         text = text if json_text.parse(text) else json_text.add_top(text)
         top = json_text.parse(text)
@@ -149,6 +151,7 @@ def run(options: argparse.Namespace) -> int:
     sources.surfaces(spec_file.parse(jsonc.loads(text), spec_file.NAME))
     if fields:
         transaction.put(root, name, places.Content(text))
+    kinds.hand_over(root, offers, jsonc.loads(text))
     if "hooks" in fields:
         notes.append(
             "Check each imported script. On another harness, it reads builder's payload, and it "

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import json
 import re
-from typing import Annotated, Literal, Optional
+from typing import Annotated, Any, Literal, Optional
 
 from pydantic import BaseModel, Field
 
@@ -44,9 +44,57 @@ class Record(BaseModel):
     header: list[str] = []
 
 
+class Cut(BaseModel):
+    """What it takes to put an imported entry, or a whole file, back."""
+
+    #: One character for each byte that went.
+    raw: str = Field(pattern="^[\\x00-\\xff]*$")
+    #: How many characters were before it, are in its place, and were after it.
+    before: int = 0
+    size: int = 0
+    after: int = 0
+    #: The hash of the few characters before it, which finds the place in a changed file.
+    lead: str = ""
+    #: The entry as JSON, for a file that has changed around that place.
+    entry: str = "null"
+    is_executable: bool = False
+
+    @staticmethod
+    def of(text: str, value: object = None, **fields: Any) -> Cut:
+        raw = text.encode("utf-8", "surrogateescape").decode("latin-1")
+        return Cut(raw=raw, entry=json.dumps(value), **fields)
+
+    def removed(self) -> str:
+        return self.raw.encode("latin-1").decode("utf-8", "surrogateescape")
+
+    def value(self) -> Any:
+        return json.loads(self.entry)
+
+
+class Taken(BaseModel):
+    """An entry or a file that `init` imported. `handover.Handed` explains the fields."""
+
+    #: None stands for any index.
+    path: tuple[Optional[str], ...]
+    hash: str
+    source: tuple[str, ...]
+    source_hash: str
+    readers: list[str]
+    #: None while its own bytes are in the file.
+    cut: Optional[Cut] = None
+
+    def names(self) -> tuple[str, ...]:
+        """The keys down to the member, or down to the list."""
+        return tuple(map(str, self.path[: (*self.path, None).index(None)]))
+
+    def key(self) -> tuple[object, ...]:
+        return (self.path, self.hash if None in self.path else "")
+
+
 class Lock(BaseModel):
     format: Literal[1]
     files: dict[str, Record] = {}
+    taken: dict[str, list[Taken]] = {}
     #: Folders that were there, and empty, before builder wrote in them.
     empty_folders: list[str] = []
     #: The adopted and the approved revision of the team's pack, when a file here last changed.
@@ -54,7 +102,7 @@ class Lock(BaseModel):
 
     def text(self) -> str | None:
         """None for a lock that has nothing to say."""
-        if not self.files and not self.empty_folders:
+        if not self.files and not self.empty_folders and not self.taken:
             return None
         fields = self.model_dump(mode="json", exclude_defaults=True)
         return json.dumps(fields, indent=2, sort_keys=True) + "\n"
@@ -72,6 +120,9 @@ def _joined(first: Lock, second: Lock) -> Lock:
         record.entries = [*record.entries, *other.entries]
         record.their_hash = other.hash
         record.containers = sorted({*record.containers, *other.containers})
+    for name, others in second.taken.items():
+        both = sorted([*first.taken.get(name, []), *others], key=lambda one: one.cut is not None)
+        first.taken[name] = list({one.key(): one for one in both}.values())
     return first
 
 

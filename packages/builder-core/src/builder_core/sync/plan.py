@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from builder_core.errors import BuilderError
-from builder_core.sync import ignoring, lock, places
+from builder_core.sync import ignoring, imported, lock, places
 from builder_core.sync.edits import file
 from builder_core.sync.edits.file import Edit
 from builder_core.sync.lock import Lock, Record
@@ -81,10 +81,7 @@ def _lock_edit(root: str, name: str, old: Lock, new: Lock) -> list[Edit]:
     return [Edit(places.real_name(root, name), places.read(root, name), content, None, [])]
 
 
-def _wants(
-    root: str, setup: Setup, records: dict[str, Record], plan: Plan, renews: bool
-) -> dict[str, Want]:
-    out = Projection(root, setup, records, renews)
+def _wants(out: Projection, records: dict[str, Record], plan: Plan) -> dict[str, Want]:
     for part in _PARTS:
         part(out)
     ignoring.project(out, records)
@@ -107,12 +104,11 @@ def records(root: str) -> dict[str, Record]:
     return _records(root, *_locks(root))
 
 
-def _edit(root: str, name: str, record: Record | None, want: Want, plan: Plan) -> Edit:
-    edit = file.edit(name, places.read(root, name), record, want)
+def _note_overrides(edit: Edit, plan: Plan) -> None:
     for drift in [drift for drift in edit.drifts if drift.state == OVERRIDDEN]:
         edit.drifts.remove(drift)
-        plan.notes.append(Note(None, f"Your own {drift.detail} in {name} wins over the pack's."))
-    return edit
+        said = f"Your own {drift.detail} in {edit.name} wins over the pack's."
+        plan.notes.append(Note(None, said))
 
 
 def _note_revisions(plan: Plan, revisions: tuple[str, str], old: Lock, new: Lock) -> None:
@@ -137,21 +133,33 @@ def make(
     shared, local = _locks(root)
     records = _records(root, shared, local)
     plan = Plan(empty_folders=list(local.empty_folders))
-    wants = _wants(root, setup, records, plan, renews) if setup else {}
-    ignored = ignoring.by_the_person(root, [*wants, lock.SHARED], records) if wants else set()
+    taken = imported.load(
+        root, setup.spec if setup else None, {**local.taken, **shared.taken}, records
+    )
+    wants = {}
+    if setup:
+        out = Projection(root, setup, records, renews)
+        out.imported = taken
+        wants = _wants(out, records, plan)
+    names = [*wants, *taken]
+    ignored = ignoring.by_the_person(root, [*names, lock.SHARED], records) if names else set()
     new_shared, new_local = Lock(format=1), Lock(format=1)
     unlisted: set[str] = set()  # git would see these, because `.gitignore` is left alone
-    for name in sorted({*wants, *records}, key=lambda name: (name != ignoring.NAME, name)):
+    for name in sorted({*names, *records}, key=lambda name: (name != ignoring.NAME, name)):
         record, is_local = records.get(name), name in local.files and name not in shared.files
-        want = wants.get(name) or Want(records[name].kind, is_private=is_local)
-        edit = _edit(root, name, record, want, plan)
+        want = wants.get(name) or Want((record or taken[name]).kind, is_private=is_local)
+        if name in taken:
+            edit, kept = taken[name].edit(want)
+        else:
+            edit, kept = file.edit(name, places.read(root, name), record, want), []
+        _note_overrides(edit, plan)
         is_private = want.is_private or name in ignored
         is_ignored = is_private and name not in shared.files
         is_changed = edit.drifts or edit.record != record or (record and is_private != is_local)
         if skip and is_changed and (name in unlisted or skip(edit, is_ignored)):
             unlisted |= ignoring.unlisted(root, wants) - ignored if name == ignoring.NAME else set()
             plan.skipped += [edit] if edit.drifts else []
-            is_private = is_local
+            is_private, kept = is_local, taken[name].recorded if name in taken else []
         else:
             record = edit.record
             plan.drifts += edit.drifts
@@ -159,10 +167,12 @@ def make(
             plan.empty_folders += _empty_folder_above(root, name) if record else []
         if record:
             (new_local if is_private else new_shared).files[name] = record
+        if kept:
+            (new_local if is_private or name in ignored else new_shared).taken[name] = kept
     if setup and setup.revisions:
         _note_revisions(plan, setup.revisions, shared, new_shared)
     new_local.empty_folders = plan.empty_folders = sorted({*plan.empty_folders})
-    plan.owns_nothing = not new_shared.files and not new_local.files
+    plan.owns_nothing = not any(one.files or one.taken for one in (new_shared, new_local))
     if plan.owns_nothing:
         new_local.empty_folders = []
     if new_shared.files and lock.SHARED in ignored:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 
 from builder_core.errors import BuilderError
 from builder_core.sync import places, sources
+from builder_core.sync.imported import Imported
 from builder_core.sync.places import Content
 from builder_core.sync.sources import Setup
 from builder_core.sync.wants import Drift, Kind, Note, Want
@@ -27,6 +28,18 @@ class Projection:
         self.faults: list[Drift] = []
         #: Paths that git must ignore, whether they exist or not.
         self.ignored: list[str] = []
+        #: The files with entries that `init` handed over, by the real name of each.
+        self.imported: Mapping[str, Imported] = {}
+
+    def stands(self, harness: str, *source: str) -> bool:
+        """Whether an imported entry still gives the harness this field of builder.json."""
+        standing = (taken for one in self.imported.values() for taken in one.standing())
+        return any(taken.source == source and harness in taken.readers for taken in standing)
+
+    def text(self, name: str) -> str:
+        """A harness's file, without the imported entries that this sync cuts out."""
+        found = self.imported.get(places.real_name(self.root, name))
+        return found.text() if found else places.text(self.root, name) or ""
 
     def want(self, name: str, kind: Kind) -> Want:
         found = self.wants.setdefault(places.real_name(self.root, name), Want(kind))

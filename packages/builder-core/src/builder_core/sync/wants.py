@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 Kind = Literal["json", "toml", "block", "file"]
@@ -25,6 +25,15 @@ class Entry:
 
     #: The person's own member of that name wins, even if it differs.
     yields: bool = False
+
+    #: The settings of an imported member that builder.json has no field for.
+    rest_of: Callable[[Any], dict[str, Any]] | None = None
+
+    def after(self, imported: object) -> Entry:
+        """As it stands in the place of an imported member."""
+        if self.rest_of is None or not isinstance(imported, dict):
+            return self
+        return replace(self, value={**self.value, **self.rest_of(imported)})
 
     def clash(self, file: str, theirs: object) -> list[Drift]:
         """What it means that the person has a member of this name."""

@@ -69,6 +69,11 @@ def is_markdown(name: str) -> bool:
     return name.lower().endswith(".md")
 
 
+def malformed(name: str, old: Content | None, record: Record | None, error: ValueError) -> Edit:
+    cause = MERGE_CONFLICT if old and lock.CONFLICT.search(old.text) else str(error)
+    return Edit(name, old, old, record, [Drift("malformed", name, cause)])
+
+
 def edit(name: str, old: Content | None, record: Record | None, want: Want) -> Edit:
     if want.kind == "file":
         return _whole(name, old, record, want)
@@ -77,5 +82,4 @@ def edit(name: str, old: Content | None, record: Record | None, want: Want) -> E
     try:
         return _part(name, old, draft, want)
     except ValueError as error:
-        cause = MERGE_CONFLICT if old and lock.CONFLICT.search(old.text) else str(error)
-        return Edit(name, old, old, record, [Drift("malformed", name, cause)])
+        return malformed(name, old, record, error)

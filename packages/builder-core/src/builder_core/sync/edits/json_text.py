@@ -76,6 +76,12 @@ def parse(text: str) -> Node | None:
     return next(iter(stack[0].children), None)
 
 
+def top(text: str) -> Node:
+    if found := parse(text):
+        return found
+    raise ValueError("it holds no JSON object")
+
+
 def value(text: str, node: Node) -> Any:
     return jsonc.loads(text[node.start : node.end])
 
@@ -159,6 +165,20 @@ def remove(text: str, parent: Node, node: Node) -> str:
     if node.follows_comment and not tail.startswith(("\r", "\n")):
         head += line_end(text)
     return head + tail
+
+
+def put(text: str, path: tuple[str, ...], new: object, is_item: bool) -> str:
+    """Add a member, or an item to the list at that path, with each container that it needs."""
+    text = text if parse(text) else add_top(text)
+    parent = top(text)
+    while path and (child := find(parent, path[:1])):
+        parent, path = child, path[1:]
+    if parent.bracket != ("{" if path else "["):
+        raise ValueError(f'"{parent.key}" cannot hold the entry that was there')
+    new = [new] if is_item and path else new
+    for key in reversed(path[1:]):
+        new = {key: new}
+    return add(text, parent, path[0] if path else None, new)
 
 
 def add_top(text: str) -> str:

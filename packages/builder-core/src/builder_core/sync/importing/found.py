@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from builder_core.sync.handover import Handed
 from builder_core.sync.spec import Part
 
 
@@ -15,6 +16,9 @@ class Found(NamedTuple):
     entry: Part | str
     #: Its settings that builder.json has no field for.
     rest: Sequence[str] = ()
+    #: As in `Handed`. With no readers, the entry stays the person's.
+    place: tuple[str | int, ...] = ()
+    readers: Sequence[str] = ()
 
 
 class Proposal(NamedTuple):
@@ -22,14 +26,19 @@ class Proposal(NamedTuple):
     value: Any
     #: A line for each thing that stays where it is.
     notes: Sequence[str] = ()
+    #: The entries and files that become builder's, if builder.json takes the value.
+    handed: Sequence[Handed] = ()
 
 
 def left(name: str, file: str, why: str) -> str:
     return f"not taken: {name} in {file}, because {why}."
 
 
-def agreed(what: str, found: Iterable[Found]) -> Proposal:
-    """Each name on which all files agree. Each other one stays where it is."""
+def agreed(what: str, found: Iterable[Found], key: str = "") -> Proposal:
+    """Each name on which all files agree. Each other one stays where it is.
+
+    `key` is the collector's key in builder.json.
+    """
     by_name: dict[str, list[Found]] = {}
     for one in found:
         by_name.setdefault(one.name, []).append(one)
@@ -44,4 +53,6 @@ def agreed(what: str, found: Iterable[Found]) -> Proposal:
             files = " and ".join(dict.fromkeys(one.file for one in same))
             notes.append(f"conflict: the {what} {name} differs in {files}. Not taken.")
         notes += [left(name, one.file, one.entry) for one in same if isinstance(one.entry, str)]
-    return Proposal(taken, notes)
+    ours = (one for name in taken for one in by_name[name] if one.readers)
+    handed = [Handed(one.file, one.place, (key, one.name), one.readers) for one in ours]
+    return Proposal(taken, notes, handed)

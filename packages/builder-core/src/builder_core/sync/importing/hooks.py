@@ -32,12 +32,13 @@ def _hook(root: str, form: Hooks, event: str, handler: dict[str, Any]) -> tuple[
     return (name[:48] or "hook"), hook
 
 
-def _hooks(root: str, form: Hooks) -> Iterator[Found]:
+def _hooks(root: str, harness: str, form: Hooks) -> Iterator[Found]:
     for event, handler in hooks.handlers(root, form):
         name, hook = _hook(root, form, event, handler)
-        yield Found(name, form.file, hook)
+        yield Found(name, form.file, hook, place=handler["place"], readers=[harness])
 
 
 def collect(root: str) -> Proposal:
-    surfaces = sources.all_surfaces().values()
-    return agreed("hook", (one for surface in surfaces for one in _hooks(root, surface.hooks)))
+    surfaces = sources.all_surfaces().items()
+    found = (one for name, surface in surfaces for one in _hooks(root, name, surface.hooks))
+    return agreed("hook", found, "hooks")

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from builder_core.harness.surface import PAGES
+from builder_core.sync import handover, spec_file
 from builder_core.sync.importing import hooks, pages, servers
 from builder_core.sync.importing.found import Proposal
 from builder_core.text.quoting import one_line
@@ -27,8 +28,26 @@ KINDS = {
 }
 
 
-def collect(root: str) -> tuple[dict[str, Any], list[str]]:
+def proposals(root: str) -> dict[str, Proposal]:
+    return {key: kind.collect(root) for key, kind in KINDS.items()}
+
+
+def collect(
+    root: str, found: dict[str, Proposal] | None = None
+) -> tuple[dict[str, Any], list[str]]:
     """The fields for builder.json, and a line for each entry that it leaves where it is."""
-    found = {key: kind.collect(root) for key, kind in KINDS.items()}
+    found = proposals(root) if found is None else found
     notes = (one_line(note, 400) for proposal in found.values() for note in proposal.notes)
     return {key: proposal.value for key, proposal in found.items()}, list(dict.fromkeys(notes))
+
+
+def hand_over(root: str, found: dict[str, Proposal], written: dict[str, Any]) -> None:
+    """Each thing that builder.json now holds as it was found, also from an earlier `init`."""
+    proposed = {key: proposal.value for key, proposal in found.items()}
+    handed = [
+        one
+        for proposal in found.values()
+        for one in proposal.handed
+        if handover.source_hash(written, one.source) == handover.source_hash(proposed, one.source)
+    ]
+    handover.leave(root, spec_file.parse(written, spec_file.NAME), handed)

@@ -38,6 +38,7 @@ def _server(form: Mcp, name: str, fields: Any) -> Server | str:
 
 def _servers(root: str, form: Mcp) -> Iterator[Found]:
     for file in form.files:
+        readers = [name for name, one in sources.all_surfaces().items() if file in one.mcp.files]
         try:
             text = places.text(root, file) or ""
             listed = toml_block.loads(text) if file.endswith(".toml") else jsonc.loads(text)
@@ -46,11 +47,11 @@ def _servers(root: str, form: Mcp) -> Iterator[Found]:
             for name, fields in listed.items():
                 server = _server(form, name, fields)
                 rest = () if isinstance(server, str) else servers.other_settings(form, fields)
-                yield Found(name, file, server, rest)
+                yield Found(name, file, server, rest, (*form.key, name), readers)
         except (ValueError, AttributeError, RecursionError):
             yield Found("each server", file, "the file does not parse")
 
 
 def collect(root: str) -> Proposal:
     forms = dict.fromkeys(surface.mcp for surface in sources.all_surfaces().values())
-    return agreed("MCP server", (one for form in forms for one in _servers(root, form)))
+    return agreed("MCP server", (one for form in forms for one in _servers(root, form)), "mcp")

@@ -50,17 +50,24 @@ def add(out: Projection, form: Hooks, on: str, handler: dict[str, Any], mark: st
     want.entries.append(Entry((*form.key, form.events[on]), value, mark))
 
 
-def handlers(root: str, form: Hooks) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The person's own handlers, each with its event's native name and its group's matcher."""
+def handlers(
+    root: str, form: Hooks, text: str | None = None
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The person's own handlers, each with its event's native name and its group's matcher.
+
+    Its "place" holds the keys and indexes down to it.
+    """
     try:
-        events = jsonc.loads("" if form.template else places.text(root, form.file) or "")
+        text = places.text(root, form.file) if text is None else text
+        events = jsonc.loads("" if form.template else text or "")
         for key in form.key:
             events = events.get(key, {})
         for event, entries in events.items():
-            for entry in entries:
-                for handler in entry.get("hooks", [entry]):
+            for index, entry in enumerate(entries):
+                for inner, handler in enumerate(entry.get("hooks", [entry])):
+                    place = (*form.key, event, index, *(("hooks", inner) * ("hooks" in entry)))
                     if ".builder/" not in handler.get("command", ".builder/"):
-                        yield event, {"matcher": entry.get("matcher"), **handler}
+                        yield event, {"matcher": entry.get("matcher"), **handler, "place": place}
     except (ValueError, TypeError, AttributeError, RecursionError):
         return  # the edit of that file names the fault
 
@@ -197,9 +204,11 @@ def project(out: Projection) -> None:
     is_wired = False
     for harness, surface in out.surfaces.items():
         form, listed = surface.hooks, []
-        theirs = list(handlers(out.root, form)) if hooks else []
+        theirs = list(handlers(out.root, form, out.text(form.file))) if hooks else []
         for name, hook in hooks.items():
-            if not _can_wire(out, harness, name, hook, theirs):
+            if out.stands(harness, "hooks", name) or not _can_wire(
+                out, harness, name, hook, theirs
+            ):
                 continue
             is_wired = True
             words = _words(harness, name, hook, runs[name])

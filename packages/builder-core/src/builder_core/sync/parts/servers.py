@@ -82,11 +82,15 @@ def portable(form: Mcp, fields: Any) -> Server | None:
         return None
 
 
+def _rest(form: Mcp, fields: dict[str, Any]) -> dict[str, Any]:
+    known = {"type", "command", form.args, form.env, form.env_names, form.url}
+    known |= {form.headers, form.header_names, form.bearer_name}
+    return {key: value for key, value in fields.items() if key not in known}
+
+
 def other_settings(form: Mcp, fields: dict[str, Any]) -> list[str]:
     """Those that `portable` leaves out."""
-    known = {"type", "enabled", "command", form.args, form.env, form.env_names, form.url}
-    known |= {form.headers, form.header_names, form.bearer_name}
-    return [key for key, value in fields.items() if value and key not in known]
+    return [key for key, value in _rest(form, fields).items() if value and key != "enabled"]
 
 
 def _is_like(form: Mcp, server: Server, theirs: object) -> bool:
@@ -108,4 +112,5 @@ def project(out: Projection) -> None:
             want.header = form.header
             is_like = partial(_is_like, form, server)
             yields = name in out.setup.pack_servers
-            want.entries.append(Entry((*form.key, name), fields, is_like=is_like, yields=yields))
+            path, rest = (*form.key, name), partial(_rest, form)
+            want.entries.append(Entry(path, fields, is_like=is_like, yields=yields, rest_of=rest))
