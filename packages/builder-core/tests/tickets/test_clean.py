@@ -1,5 +1,6 @@
 """`builder ticket clean`, with real git: what it refuses to lose, and what counts as merged."""
 
+import json
 import shutil
 
 import pytest
@@ -228,3 +229,26 @@ def test_the_files_of_a_pack_are_no_work_until_someone_edits_one(machine):
     assert losses(machine) == [("ignored", ".claude/skills/shipit/SKILL.md")]
     skill.write_text(text)
     cleans(machine, tree)
+
+
+def test_the_teardown_ends_the_server_of_a_merged_ticket_and_a_failure_keeps_it(machine):
+    scripts = {
+        "setup": "sleep 60 & echo $! > ~/$BUILDER_TICKET.pid",
+        "teardown": "test -e ~/ready || exit 3; p=$(cat ~/$BUILDER_TICKET.pid); kill $p; "
+        "rm ~/$BUILDER_TICKET.pid; sleep 0.2",
+    }
+    commit(machine, machine.repo, "builder.json", json.dumps({"worktree": scripts}))
+    tree = start(machine)
+    machine.builder("ticket", "setup", "42", "--yes")
+    commit(machine, tree, "b.txt")
+    assert machine.json("ticket", "clean", "--merged")["kept"] == ["42"]
+    shell(machine, machine.repo, SQUASH)
+    said = machine.builder("ticket", "clean", "--merged", code=1).stdout
+    assert "exit 3" in said and "The worktree stays" in said
+    machine.write(machine.home / "ready", "")
+    notes = machine.write(tree / "notes.txt", "work")
+    machine.builder("ticket", "clean", "--merged", code=1)
+    assert (machine.home / "42.pid").exists()
+    notes.unlink()
+    machine.builder("ticket", "clean", "--merged")
+    assert not tree.exists() and not (machine.home / "42.pid").exists()

@@ -3,7 +3,7 @@
 import json
 import shutil
 
-from support.tickets import forge_has, running, start
+from support.tickets import commit, forge_has, review, running, start
 
 PASSED = {"name": "lint", "status": "COMPLETED", "conclusion": "SUCCESS"}
 RUNNING = {"name": "test", "status": "IN_PROGRESS", "conclusion": ""}
@@ -43,6 +43,37 @@ def test_each_ticket_has_its_owner_state_and_checks(machine, session):
     for part in ("1: open\n  owner: codex session s1", "(deploy, test", "#4 merged", "is gone"):
         assert part in text
     assert "\x1b" not in text
+
+
+def test_verdict_proof_commits_and_merged_need_no_gh(machine):
+    trees = {id: start(machine, id) for id in ("blocked", "gone", "merged", "new", "squashed")}
+    for id in sorted(trees.keys() - {"new"}):
+        commit(machine, trees[id], f"{id}.py")
+        machine.builder("prove", "--", "true", cwd=trees[id])
+        review(machine, trees[id], "BLOCKING" if id == "blocked" else "PASS")
+    commit(machine, trees["blocked"], "fix.py")
+    machine.git("merge", "-q", "--no-ff", "--no-edit", "ticket/merged")
+    machine.git("merge", "-q", "--squash", "ticket/squashed")
+    machine.git("commit", "-qm", "feat: squashed")
+    for id in ("new", "gone"):
+        machine.git("rebase", "-q", "main", cwd=trees[id])
+    shutil.rmtree(trees["gone"])
+    machine.program("gh", "exit 127")
+    assert {
+        t["id"]: (t["review"]["state"], t["proof"], t["commits"], t["merged"])
+        for t in machine.json("ticket", "list")["tickets"]
+    } == {
+        "blocked": ("blocking", "stale", 2, False),
+        "gone": ("stale", "unknown", 1, False),
+        "merged": ("passing", "fresh", 1, True),
+        "new": ("none", "missing", 0, False),
+        "squashed": ("passing", "fresh", 1, True),
+    }
+    machine.git("branch", "-m", "ticket/new", "aside")
+    machine.write(trees["blocked"] / "builder.json", '{"checks": 5}')
+    text = machine.builder("ticket", "list").stdout
+    assert "commits: 1\n  review: PASS, by x.\n  proof: fresh\n  merged: yes\n" in text
+    assert "review: BLOCKING" in text and "The branch is gone" in text
 
 
 def test_when_gh_fails_the_pull_request_is_unknown(machine):

@@ -185,6 +185,7 @@ def _hand_back(
     why_not = "--no-push" if options.no_push else "the repository has no remote"
     given: dict[str, Any] = {
         "commit": git.output(ticket.worktree, "rev-parse", "HEAD").strip(),
+        "base": base,
         "push": push.run(ticket, command) if command else f"Not pushed: {why_not}.",
         "criteria": [
             {"number": n, "text": text, "evidence": said.criteria[n]}

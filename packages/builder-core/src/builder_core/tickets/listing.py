@@ -1,4 +1,4 @@
-"""`builder ticket list`: each ticket's owner, state and pull request, and each change to them."""
+"""`builder ticket list`: each ticket's owner, progress and pull request, and each change."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from builder_core.record.lineage import Lineage
 from builder_core.system import gh, notify
 from builder_core.system.repository import Repository
 from builder_core.text.quoting import one_line
-from builder_core.tickets import claims, owners, remote_claim
+from builder_core.tickets import claims, owners, progress, remote_claim
 from builder_core.tickets.claims import Ticket
 from builder_core.usage import work
 
@@ -74,12 +74,14 @@ class Row:
         self.owner = next(iter(owners.of(ticket)), None)
         self.pull_request, self.cause = _pull_request(ticket)
         self.usage: dict[str, Any] | None = None
+        self.progress: dict[str, Any] = {}
 
     def measure(self, meter: work.Meter) -> None:
         """The owner counts too, because it can work here from the main checkout."""
         spans = Lineage(self.ticket.repo, self.ticket.branch).spans
         owner = (self.owner.harness, self.owner.session) if self.owner else None
         self.usage = meter.used({name for name, _, _ in spans}, spans[0][1], owner)
+        self.progress = progress.of(self.ticket)
 
     def fields(self) -> dict[str, object]:
         ticket = self.ticket
@@ -93,6 +95,7 @@ class Row:
             "pull_request": self.pull_request,
             "pull_request_cause": self.cause,
             "usage": self.usage,
+            **self.progress,
         }
 
     def facts(self) -> dict[str, str]:
@@ -144,10 +147,11 @@ def _text(row: Row) -> str:
     ticket = row.ticket
     missing = "" if os.path.isdir(ticket.worktree) else " (the folder is gone)"
     used = f"  used: {work.as_text(row.usage)}\n" if row.usage else ""
+    done = "".join(f"  {line}\n" for line in progress.lines(row.progress))
     return (
         f"{ticket.id}: {ticket.state}\n"
         f"  owner: {row.owner or 'none'}\n"
-        f"  worktree: {ticket.worktree}{missing}\n{used}"
+        f"  worktree: {ticket.worktree}{missing}\n{done}{used}"
         f"  pull request: {row.facts().get('pull request', f'unknown. {row.cause}')}"
     )
 

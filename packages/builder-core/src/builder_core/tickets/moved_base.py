@@ -28,7 +28,7 @@ def _shared_tips(ticket: Ticket) -> list[str]:
     """The base branch and the default branches, here and on each remote, and their upstreams."""
     names = (_branch_name(payload.text(ticket.fields, "base_full_name")), *_DEFAULT_BRANCHES)
     words = ("for-each-ref", "--format=%(refname) %(upstream)", "refs/heads", "refs/remotes")
-    listing = git.output(ticket.worktree, *words, seconds=SECONDS)
+    listing = git.output(ticket.repo.id, *words, seconds=SECONDS)
     upstreams = dict(row.split(" ") for row in listing.splitlines())
     named = [ref for ref in upstreams if _branch_name(ref) in names]
     return named + [upstreams[ref] for ref in named if upstreams[ref] in upstreams]
@@ -48,17 +48,21 @@ def named(ticket: Ticket, name: str) -> Ticket:
     return Ticket(ticket.repo, ticket.path, {**ticket.fields, "rebased_on": fork})
 
 
+def of_tip(ticket: Ticket, root: str, tip: str) -> str:
+    given = payload.text(ticket.fields, "rebased_on")
+    held = (base for base in (given, ticket.base) if base and is_ancestor(root, base, tip))
+    known = next(held, None)
+    words = ("merge-base", "--all", tip, *_shared_tips(ticket))
+    forks = git.run(root, *words, seconds=SECONDS).out.split()
+    newer = (fork for fork in forks if known is None or is_ancestor(root, known, fork))
+    return next(newer, known or ticket.base)
+
+
 def followed(ticket: Ticket) -> Ticket:
     """The ticket with the base that its branch has now.
 
     A save keeps the recorded base, because a clean takes all below that as safe to drop.
     """
-    root, given = ticket.worktree, payload.text(ticket.fields, "rebased_on")
-    held = (base for base in (given, ticket.base) if base and is_ancestor(root, base, "HEAD"))
-    known = next(held, None)
-    words = ("merge-base", "--all", "HEAD", *_shared_tips(ticket))
-    forks = git.run(ticket.worktree, *words, seconds=SECONDS).out.split()
-    newer = (fork for fork in forks if known is None or is_ancestor(root, known, fork))
     moved = copy.copy(ticket)
-    moved.base = next(newer, known or ticket.base)
+    moved.base = of_tip(ticket, ticket.worktree, "HEAD")
     return moved

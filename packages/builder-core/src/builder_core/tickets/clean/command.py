@@ -190,12 +190,6 @@ def _told(outcome: Outcome) -> tuple[dict[str, Any], list[str]]:
     return fields, lines + ([outcome.note] if outcome.note else [])
 
 
-def _is_finished(ticket: Ticket) -> bool:
-    """A branch can be gone because it was put aside. So only a handback then shows the merge."""
-    tip = worktree.tip(ticket) or payload.text(payload.table(ticket.fields, "handback"), "commit")
-    return ticket.state == CLEANING or (bool(tip) and merged.is_done(ticket, tip))
-
-
 def _clean_merged(options: argparse.Namespace) -> int:
     repo = claims.repository_at(os.getcwd())
     claims.need_git_write(repo, "ticket clean")
@@ -205,7 +199,7 @@ def _clean_merged(options: argparse.Namespace) -> int:
     done, kept, lines = [], [], list(notes)
     for ticket in tickets:
         try:
-            if not _is_finished(ticket):
+            if ticket.state != CLEANING and not merged.is_done(ticket):
                 kept.append(ticket.id)
                 continue
             fields, said = _told(clean(ticket.id, repo.id, said_yes=options.yes))

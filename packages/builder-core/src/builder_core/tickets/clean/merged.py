@@ -13,6 +13,7 @@ from typing import NamedTuple
 from builder_core.system import git
 from builder_core.text import masking, payload
 from builder_core.text.quoting import one_line
+from builder_core.tickets import worktree
 from builder_core.tickets.claims import Ticket
 
 _SECONDS = 120
@@ -125,9 +126,13 @@ def unmerged(ticket: Ticket, tip: str, onto: list[str]) -> list[str]:
     return lines or every
 
 
-def is_done(ticket: Ticket, tip: str) -> bool:
+def is_done(ticket: Ticket) -> bool:
     """The branch has work, and the base has all of it. A new ticket only has nothing to lose."""
     folder = ticket.repo.id
+    # A branch can be gone because it was put aside. So only a handback then shows the merge.
+    tip = worktree.tip(ticket) or payload.text(payload.table(ticket.fields, "handback"), "commit")
+    if not tip:
+        return False
     if "handback" not in ticket.fields:
         walk = ("log", "--walk-reflogs", "--no-show-signature", "--format=%gs")
         moves = git.run(folder, *walk, f"refs/heads/{ticket.branch}", "--", seconds=_SECONDS).out
