@@ -9,6 +9,7 @@ from builder_claude import (
     reviewer,
     runner,
     samples,
+    scripts,
     setup,
     surface,
     transcript,
@@ -19,6 +20,7 @@ _adapter: contract.Adapter = adapter
 _installer: contract.Installer = installer
 _setup: contract.Setup = setup
 _manifest: contract.Manifest = manifest
+_scripts: contract.Scripts = scripts
 _surface: contract.ProjectFiles = surface
 _transcript: contract.Provider = transcript
 _limits: contract.Limits = limits

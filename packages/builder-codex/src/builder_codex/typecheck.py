@@ -8,6 +8,7 @@ from builder_codex import (
     manifest,
     reviewer,
     runner,
+    scripts,
     setup,
     surface,
     transcript,
@@ -18,6 +19,7 @@ _adapter: contract.Adapter = adapter
 _installer: contract.Installer = installer
 _setup: contract.Setup = setup
 _manifest: contract.Manifest = manifest
+_scripts: contract.Scripts = scripts
 _surface: contract.ProjectFiles = surface
 _transcript: contract.Provider = transcript
 _limits: contract.Limits = limits

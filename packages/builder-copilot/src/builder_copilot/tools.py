@@ -16,6 +16,7 @@ _EDITS = (
     *("create_file", "replace_string_in_file", "multi_replace_string_in_file"),
     *("insert_edit_into_file", "edit_notebook_file"),
 )
+_READS = ("Read", "view", "read_file")
 _SENDERS = ("create_pull_request",)
 _LAST_LINES = ("<command ", "<detached command ", "<shellId: ")
 _BUILT_IN_SERVERS = ("github-mcp-server",)
@@ -39,12 +40,17 @@ def call(name: str, given: object) -> Tool:
         tool.kind, tool.name = "mcp", name if "-" in name else name.removeprefix("mcp_")
     elif name in _SENDERS:
         tool.set_sends("copilot")
+    elif name in _READS or (name in _EDITS and arguments.get("command") == "view"):
+        tool.reads = text(arguments, "path") or text(arguments, "filePath")
     elif name in _EDITS:
-        if arguments.get("command") != "view":
-            tool.kind, tool.paths = "edit", _edited(given)
+        tool.kind, tool.paths = "edit", _edited(given)
+        tool.patch = given if isinstance(given, str) else text(arguments, "input")
+        tool.old = text(arguments, "old_str") or text(arguments, "oldString")
+        new = ("new_str", "file_text", "newString", "content")
+        tool.new = "".join(text(arguments, key) for key in new)
     elif name in ("AskUserQuestion", "ask_user", "exit_plan_mode"):
         tool.asks = "dialog"
-    elif text(arguments, "command") and name != "Read":
+    elif text(arguments, "command"):
         tool.kind, tool.command = "shell", text(arguments, "command")
     return tool
 

@@ -1,11 +1,12 @@
 """mypy checks each module against the contract here. Nothing imports this file."""
 
 from builder_core.harness import contract
-from builder_cursor import adapter, installer, manifest, setup, surface, transcript
+from builder_cursor import adapter, installer, manifest, scripts, setup, surface, transcript
 
 _adapter: contract.Adapter = adapter
 _installer: contract.Installer = installer
 _setup: contract.Setup = setup
 _manifest: contract.Manifest = manifest
+_scripts: contract.Scripts = scripts
 _surface: contract.ProjectFiles = surface
 _transcript: contract.Provider = transcript

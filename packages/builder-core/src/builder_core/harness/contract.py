@@ -146,6 +146,26 @@ class ProjectFiles(Protocol):
     SURFACE: Surface
 
 
+class Scripts(Protocol):
+    """`builder_<name>/scripts.py`: lets a hook that was written for the harness run on others."""
+
+    #: Its events that `SURFACE` does not name, each with the event that it is a case of.
+    MORE_EVENTS: dict[str, str]
+    #: The variables in which a script finds the repository's root.
+    ROOT_VARIABLES: tuple[str, ...]
+    #: The keys of an entry that change nothing for the script. Any other keeps it on this harness.
+    IDLE_OPTIONS: tuple[str, ...]
+    #: The events at which output that is not JSON goes to the agent.
+    PLAIN_TEXT: tuple[str, ...]
+    #: The timeout of an entry that gives none.
+    SECONDS: int
+    #: Before a tool call, each exit code but 0 denies it.
+    FAILURE_DENIES: bool
+
+    def payloads(self, event: Event, on: str, matcher: str, root: str) -> list[dict[str, Any]]:
+        """What its event `on` would send, one for each run. Empty if the matcher does not fit."""
+
+
 class Provider(Protocol):
     """`builder_<name>/transcript.py`. It only reads, in bounded memory, with the standard library.
 

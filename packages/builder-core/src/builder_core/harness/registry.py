@@ -101,6 +101,11 @@ def surface(name: str) -> Surface | None:
     return found.SURFACE if found else None
 
 
+def scripts(name: str) -> contract.Scripts | None:
+    found: contract.Scripts | None = _optional(name, "scripts")
+    return found
+
+
 def manifest(name: str) -> contract.Manifest | None:
     found: contract.Manifest | None = _optional(name, "manifest")
     return found

@@ -12,8 +12,10 @@ from typing import Any
 
 from builder_core.harness import registry
 from builder_core.harness.events import Event, Verdict
-from builder_core.harness.surface import RUNNER, Hooks, hook_mark
+from builder_core.harness.surface import EVENTS, RUNNER, Hooks, hook_mark
 from builder_core.sync import ignoring, places, sources
+from builder_core.sync.parts import hook_calls
+from builder_core.sync.parts.hook_calls import names
 from builder_core.sync.projection import Projection
 from builder_core.sync.spec import Hook
 from builder_core.sync.wants import Drift, Entry, Want
@@ -21,6 +23,7 @@ from builder_core.system import files
 from builder_core.text import jsonc
 from builder_core.text.quoting import shell_word
 
+_BARE = re.compile(r"[\w.=-]+", re.A)
 _PLACE = "[/* hooks */]"
 _REMINDER = ".builder/reminder.txt"
 #: No hook in builder.json can have this name.
@@ -29,8 +32,6 @@ _ABSENT = (
     "The hooks of this repository do not run, because builder is not installed. "
     "In a clone of builder, run: uv tool install . && builder install"
 )
-#: builder ends a slow script itself, and needs time to say so.
-_SPARE_SECONDS = 5
 
 
 def from_root(form: Hooks, name: str) -> str:
@@ -42,12 +43,12 @@ def from_root(form: Hooks, name: str) -> str:
 def add(out: Projection, form: Hooks, on: str, handler: dict[str, Any], mark: str) -> None:
     """Add a handler to a hooks file. A "matcher" in it moves to its group, if it has one."""
     value = {**dict(form.handler), **handler}
-    if on in form.grouped:
+    if (on if on in EVENTS else "stop") in form.grouped:
         matcher = {"matcher": value.pop("matcher")} if "matcher" in value else {}
         value = {**matcher, "hooks": [value]}
     want = out.want(form.file, "json")
     want.header = form.header
-    want.entries.append(Entry((*form.key, form.events[on]), value, mark))
+    want.entries.append(Entry((*form.key, form.events.get(on, on)), value, mark))
 
 
 def handlers(
@@ -78,14 +79,10 @@ def portable_command(form: Hooks, command: str) -> str:
     return run.replace('"', "", run.count('"') % 2).removeprefix("./")
 
 
-def _names(matcher: str) -> set[str]:
-    return set(matcher.strip("^$()").split("|"))
-
-
 def tool_of(form: Hooks, handler: dict[str, Any]) -> str | None:
     """None for each tool. A matcher that fits no one kind of tool comes back as it is."""
     matcher = str(handler["matcher"] or "*")
-    kinds = (tool for tool, own in form.matchers.items() if _names(matcher) <= _names(own))
+    kinds = (tool for tool, own in form.matchers.items() if names(matcher) <= names(own))
     return None if matcher in ("*", ".*") else next(kinds, f"matcher {matcher}")
 
 
@@ -93,27 +90,32 @@ def _does_the_job(form: Hooks, handler: dict[str, Any], hook: Hook, script: str)
     """It runs this script with these arguments, and for this tool."""
     texts = (handler["command"], hook.run)
     theirs, ours = (re.sub("[\"']", "", portable_command(form, text)) for text in texts)
+    if hook.written_for and theirs.split() == ours.split():
+        return (handler["matcher"] or "*") == (hook.matcher or "*")
     call = re.escape(" ".join((script + ours.partition(script)[2]).split()))
     if not re.search(rf"(^|\s|[)}}]/|\$\w+/)(\./)?{call}$", " ".join(theirs.split())):
         return False
     tool = tool_of(form, handler)
-    shared = _names(str(handler["matcher"])) & _names(form.matchers.get(hook.tool or "", "-"))
+    shared = names(str(handler["matcher"])) & names(form.matchers.get(hook.tool or "", "-"))
+    shared |= names(str(handler["matcher"])) & names(hook.matcher or "-")
     return tool is None or bool(shared) or not hook.on.endswith("-tool")
-
-
-def _words(harness: str, name: str, hook: Hook, run: str) -> list[str]:
-    tool = ["--tool", hook.tool] if hook.tool else []
-    return [harness, hook.on, name, *tool, "--timeout", str(hook.timeout), f"--run={run}"]
 
 
 def _command(form: Hooks, words: list[str]) -> str:
     # One harness strips comments from its file with no regard for strings.
-    run = shell_word(words[-1]).replace("/*", "/''*").replace("//", "/''/").replace("//", "/''/")
-    return " ".join([from_root(form, RUNNER), *words[:-1], run])
+    rest = " ".join(word if _BARE.fullmatch(word) else shell_word(word) for word in words[:-1])
+    text = f"{rest} {shell_word(words[-1])}".replace("/*", "/''*")
+    return " ".join([from_root(form, RUNNER), text.replace("//", "/''/").replace("//", "/''/")])
+
+
+def _shell_text(name: str) -> str:
+    return files.read(os.path.join(os.path.dirname(__file__), name))
 
 
 def _runner(out: Projection) -> str:
-    lines = [files.read(os.path.join(os.path.dirname(__file__), "hook.sh")).rstrip()]
+    lines = [_shell_text("hook.sh").rstrip()]
+    if any(hook.written_for in out.surfaces for hook in out.spec.hooks.values()):
+        lines[0] = lines[0].replace("said=\n", _shell_text("own_hook.sh") + "said=\n")
     lines += [f'[ -n "$said" ] || said={shell_word(_ABSENT)}', 'echo "$said" >&2', "case $1 in"]
     for harness in out.surfaces:
         answer = registry.adapter(harness).render(Event("prompt"), Verdict(notice=_ABSENT))
@@ -142,7 +144,7 @@ def _first_line(path: str, coming: Want | None) -> bytes:
 
 def _run(out: Projection, name: str, hook: Hook) -> str:
     """The hook's shell command. It also checks the script."""
-    script = sources.script(out.root, hook.run)
+    script = sources.script(out.root, hook.run) if hook.options.get("cwd", ".") == "." else None
     path = os.path.join(out.root, script or "")
     coming = out.wants.get(script or "")
     can_run = coming.is_executable if coming else os.access(path, os.X_OK)
@@ -161,17 +163,27 @@ def _run(out: Projection, name: str, hook: Hook) -> str:
 
 
 def _can_wire(
-    out: Projection, harness: str, name: str, hook: Hook, theirs: list[tuple[str, dict[str, Any]]]
+    out: Projection,
+    harness: str,
+    name: str,
+    hook: Hook,
+    theirs: list[tuple[str, dict[str, Any]]],
 ) -> bool:
-    form = out.surfaces[harness].hooks
-    if hook.on not in form.events:
+    """The hook's `on` is its event on this harness."""
+    form, is_own = out.surfaces[harness].hooks, harness == hook.written_for
+    if hook.on not in form.events and not is_own:
         out.note(harness, f"The hook {name} is left out, because it has no {hook.on} event.")
         return False
     script = os.path.normpath(sources.script(out.root, hook.run) or "")
-    for event, handler in theirs if script != "." else ():
-        if event == form.events[hook.on] and _does_the_job(form, handler, hook, script):
+    script = "the same command" if script == "." else script
+    for event, handler in theirs:
+        if event == form.events.get(hook.on, hook.on) and _does_the_job(
+            form, handler, hook, script
+        ):
             out.note(harness, f"Your own entry in {form.file} runs {script}, so builder adds none.")
             return False
+    if is_own:
+        return True
     if name == _REMINDER_HOOK:
         if hook.on not in form.informs:
             out.note(harness, "The reminder is left out, because it takes no text with a prompt.")
@@ -206,19 +218,21 @@ def project(out: Projection) -> None:
         form, listed = surface.hooks, []
         theirs = list(handlers(out.root, form, out.text(form.file))) if hooks else []
         for name, hook in hooks.items():
-            if out.stands(harness, "hooks", name) or not _can_wire(
-                out, harness, name, hook, theirs
-            ):
+            if out.stands(harness, "hooks", name):
+                continue
+            call = hook_calls.call(harness, form, name, hook, runs[name])
+            if isinstance(call, str):
+                out.note(harness, f"The hook {name} is left out, because {call}.")
+                continue
+            if not _can_wire(out, harness, name, hook.model_copy(update={"on": call.on}), theirs):
                 continue
             is_wired = True
-            words = _words(harness, name, hook, runs[name])
+            words = [harness, call.on, name, *call.words]
             if form.template:
                 listed.append(words)
                 continue
-            handler = {"command": _command(form, words), "timeout": hook.timeout + _SPARE_SECONDS}
-            if hook.tool and hook.tool in form.matchers:
-                handler["matcher"] = form.matchers[hook.tool]
-            add(out, form, hook.on, handler, hook_mark(harness, hook.on, name))
+            handler = {"command": _command(form, words), **call.keys}
+            add(out, form, call.on, handler, hook_mark(harness, call.on, name))
         if listed:
             out.file(form.file, _from_template(out, harness, form, listed))
     if is_wired:
