@@ -7,6 +7,7 @@ from builder_core.harness.surface import (
     Hooks,
     Mcp,
     Pages,
+    Permissions,
     PluginCommands,
     Surface,
 )
@@ -64,4 +65,12 @@ SURFACE = Surface(
         "commands": Pages(".claude/commands", keeps_rest=True),
     },
     plugin=_PLUGIN,
+    permissions=Permissions(
+        (".claude/settings.json",),
+        "lists",
+        "permissions",
+        tools=(("Bash", "commands"), ("Read", "read"), ("Edit", "edit")),
+        idle_tools=(("Write", "edit"), ("MultiEdit", "edit"), ("NotebookEdit", "edit")),
+        is_whole=True,
+    ),
 )

@@ -7,6 +7,7 @@ from builder_core.harness.surface import (
     Hooks,
     Mcp,
     Pages,
+    Permissions,
     PluginCommands,
     Surface,
 )
@@ -65,4 +66,8 @@ SURFACE = Surface(
         ),
     },
     plugin=_PLUGIN,
+    # Codex 0.177 applies a rule only to plain words, joined by &&, ||, ; or |.
+    permissions=Permissions(
+        (".codex/rules/builder.rules",), "prefixes", blind_to=r"[<>$`(){}*?\\]|(^|[;&|\n])\s*\w+="
+    ),
 )

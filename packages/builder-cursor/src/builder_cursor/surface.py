@@ -1,6 +1,6 @@
 """The project files that Cursor CLI reads, from its documented contract."""
 
-from builder_core.harness.surface import EVENTS, Guidance, Hooks, Mcp, Pages, Surface
+from builder_core.harness.surface import EVENTS, Guidance, Hooks, Mcp, Pages, Permissions, Surface
 from builder_cursor import adapter
 
 SURFACE = Surface(
@@ -36,4 +36,13 @@ SURFACE = Surface(
         ),
         "commands": Pages(".cursor/commands", fields=()),
     },
+    # Only the CLI reads this file, and it has no ask.
+    permissions=Permissions(
+        (".cursor/cli.json",),
+        "lists",
+        "permissions",
+        tools=(("Shell", "commands"), ("Read", "read"), ("Write", "edit")),
+        is_written=False,
+        names_programs=True,
+    ),
 )

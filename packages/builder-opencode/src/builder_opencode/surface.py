@@ -1,6 +1,6 @@
 """The project files that opencode reads."""
 
-from builder_core.harness.surface import Guidance, Hooks, Mcp, Pages, Surface
+from builder_core.harness.surface import Guidance, Hooks, Mcp, Pages, Permissions, Surface
 
 SURFACE = Surface(
     hooks=Hooks(
@@ -45,4 +45,8 @@ SURFACE = Surface(
         ),
         "commands": Pages(".opencode/commands", also=(".opencode/command",)),
     },
+    # In opencode 1.19 and 2.2, `X=1 command` passes an entry. In a path, a star also matches a /.
+    permissions=Permissions(
+        ("opencode.json", "opencode.jsonc"), "table", "permission", tools=(("bash", "commands"),)
+    ),
 )

@@ -6,6 +6,8 @@ from builder_core.guards.classifier.send import KINDS, Send
 
 #: Kinds that are not sends. No rule covers them: each needs its own yes.
 WIDEN, SKIP_HOOK, DENY_LIST, UNREAD = "widen", "skip-hook", "deny-list", "unread"
+#: An `ask` entry of the repository's permissions.
+PERMISSION = "permission"
 #: A credential would go out. One yes covers that finding from then on.
 SECRET = "secret"
 #: The call is wrong as it is, so a yes does not help. `why` holds the fix.

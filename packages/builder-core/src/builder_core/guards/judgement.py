@@ -87,11 +87,13 @@ def _entries(
     return entries
 
 
-def _hold(db: sqlite3.Connection, event: Event, judged: Judgement, asks: bool) -> Held | None:
+def _hold(
+    db: sqlite3.Connection, event: Event, judged: Judgement, asks: bool, spends: bool
+) -> Held | None:
     """None if a yes covers the call."""
     action, home = _action(judged.uncovered), policy.repository_of(event.cwd)
     secrets = [[policy.repository_of(c.folder), c.findings] for c in judged.uncovered if c.findings]
-    spent = not secrets and holds.use_yes(db, event.harness, event.session, action, home)
+    spent = not secrets and holds.use_yes(db, event.harness, event.session, action, home, spends)
     if spent:
         sends.add(db, _entries(event, judged, "allowed", spent))
         return None
@@ -135,7 +137,7 @@ def _deny(event: Event, judged: Judgement) -> Verdict:
     return Verdict(deny=hold_text.denied(lines))
 
 
-def _by_rules(event: Event, concerns: list[Concern], asks: bool) -> Verdict:
+def _by_rules(event: Event, concerns: list[Concern], asks: bool, spends: bool) -> Verdict:
     """Only a hold or a yes needs the ledger's write lock, and no git runs under that lock."""
     can_repeat = bool(event.tool.id and event.repeats)
     with store.reading(deadline.left(_WAIT_SECONDS)) as db:
@@ -150,17 +152,17 @@ def _by_rules(event: Event, concerns: list[Concern], asks: bool) -> Verdict:
     with store.writing(deadline.left(_WAIT_SECONDS)) as db:
         if can_repeat and sends.just_allowed(db, event.call_key()):
             return Verdict()
-        held = _hold(db, event, judged, asks)
+        held = _hold(db, event, judged, asks, spends)
     return _ask(event, held) if held else Verdict()
 
 
-def decide(event: Event, concerns: list[Concern], asks: bool) -> Verdict:
+def decide(event: Event, concerns: list[Concern], asks: bool, spends: bool = True) -> Verdict:
     """`asks` is true where the harness shows its own prompt for a held call."""
     unruled = Judgement(concerns, [], event.cwd)
     if unruled.refused:
         return Verdict(deny=hold_text.refused([line(each) for each in unruled.refused]))
     try:
-        verdict = _by_rules(event, concerns, asks)
+        verdict = _by_rules(event, concerns, asks, spends)
     except (store.UnavailableError, OSError) as error:
         hooklog.add_failure(event.harness, event.kind, hooklog.cause(error))
         verdict = without_ledger(concerns, hooklog.cause(error))

@@ -17,6 +17,8 @@ NAMED_TOOL = r"[\w*][\w.*-]*/[\w.*-]+"
 PAGES = ("rules", "subagents", "commands")
 #: The script that each of those hooks starts with.
 RUNNER = ".builder/hook"
+#: The hook that holds the permissions. No hook in builder.json can have this name.
+PERMISSIONS_HOOK = ".permissions"
 
 
 def hook_mark(harness: str, event: str, name: str) -> str:
@@ -117,6 +119,28 @@ class Pages(NamedTuple):
         return (self.folder, *self.also)
 
 
+class Permissions(NamedTuple):
+    """Its own form for deny and ask entries. builder's hook holds each one that it can miss."""
+
+    #: builder uses the last that exists, else the first.
+    files: tuple[str, ...]
+    #: "lists": `{"deny": ["Tool(pattern)"]}`. "table": `{"tool": {"pattern": "deny"}}`, where the
+    #: last match wins. "prefixes": `prefix_rule` calls, in each such file of that folder.
+    shape: str
+    key: str = ""
+    #: For each of its tools: "commands", "read" or "edit". It accepts an idle one, to no effect.
+    tools: tuple[tuple[str, str], ...] = ()
+    idle_tools: tuple[tuple[str, str], ...] = ()
+    #: It holds each entry itself, so it needs no hook.
+    is_whole: bool = False
+    #: A regular expression for the shell text in which it sees no command.
+    blind_to: str = ""
+    #: False for a form that builder only imports.
+    is_written: bool = True
+    #: A command's pattern is PROGRAM or PROGRAM:ARGUMENTS.
+    names_programs: bool = False
+
+
 class PluginCommands(NamedTuple):
     """How the bootstrap finds and installs the plugin, on a machine that has no builder yet."""
 
@@ -156,3 +180,4 @@ class Surface(NamedTuple):
     plugin: PluginCommands | None = None
     #: For each of `PAGES` that it has.
     pages: Mapping[str, Pages] = {}
+    permissions: Permissions | None = None

@@ -118,7 +118,12 @@ def approve(
 
 
 def use_yes(
-    db: sqlite3.Connection, harness: str, session: str, action: str, repository: str | None = None
+    db: sqlite3.Connection,
+    harness: str,
+    session: str,
+    action: str,
+    repository: str | None = None,
+    spends: bool = True,
 ) -> str | None:
     """Spend the yes for this action, if there is one, and return its code."""
     given = _all(
@@ -133,5 +138,5 @@ def use_yes(
         and hold.about.get("repository") == repository
     ]
     spent = (own or shared)[:1]
-    close(db, spent)
+    close(db, spent if spends else [])
     return spent[0].code if spent else None

@@ -150,6 +150,7 @@ def merged(own: Setup, latest: Pack, approved: Pack) -> Setup:
     for name in own.spec.model_fields_set:
         value = getattr(own.spec, name)
         fields[name] = {**fields[name], **value} if name in _BY_NAME else value
+    fields["permissions"] = approved.setup.spec.permissions.joined(own.spec.permissions)
     shared = approved.setup.spec.model_copy(update=approved.fields)
     settings = shared.model_dump(include=_SETTINGS, exclude_defaults=True)
     pack_files = {**approved.files, spec_file.NAME: Content(json.dumps(settings) + "\n")}

@@ -11,7 +11,7 @@ from builder_core.sync import ignoring, imported, lock, places
 from builder_core.sync.edits import file
 from builder_core.sync.edits.file import Edit
 from builder_core.sync.lock import Lock, Record
-from builder_core.sync.parts import bootstrap, copies, guidance, hooks, pages, servers
+from builder_core.sync.parts import bootstrap, copies, guidance, hooks, pages, permissions, servers
 from builder_core.sync.places import Content
 from builder_core.sync.projection import Projection
 from builder_core.sync.sources import Setup
@@ -22,6 +22,7 @@ _PARTS = (
     servers.project,
     copies.project_pack,
     bootstrap.project,
+    permissions.project,
     hooks.project,
     copies.project_skills,
     pages.project,

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 from builder_core.errors import BuilderError
 from builder_core.sync import places, sources
 from builder_core.sync.imported import Imported
+from builder_core.sync.lock import Record
 from builder_core.sync.places import Content
 from builder_core.sync.sources import Setup
 from builder_core.sync.wants import Drift, Kind, Note, Want
@@ -14,12 +15,12 @@ from builder_core.sync.wants import Drift, Kind, Note, Want
 
 class Projection:
     def __init__(
-        self, root: str, setup: Setup, owned: Collection[str], renews: bool = False
+        self, root: str, setup: Setup, owned: Mapping[str, Record], renews: bool = False
     ) -> None:
         #: Replace a file of an earlier release that would pass the check.
         self.renews = renews
         self.root, self.setup, self.spec = root, setup, setup.spec
-        #: The real names of the files in which builder has something now.
+        #: What builder has in each file now, by its real name.
         self.owned = owned
         self.surfaces = sources.surfaces(setup.spec)
         #: By the real name of each file.
@@ -28,6 +29,8 @@ class Projection:
         self.faults: list[Drift] = []
         #: Paths that git must ignore, whether they exist or not.
         self.ignored: list[str] = []
+        #: The harnesses on which builder's hook holds a permission.
+        self.held_on: set[str] = set()
         #: The files with entries that `init` handed over, by the real name of each.
         self.imported: Mapping[str, Imported] = {}
 

@@ -27,6 +27,16 @@ def _hook(form: Hooks, event: str) -> str:
     return ADVISORY if event in form.events else NOT_POSSIBLE
 
 
+def _permissions(surface: Surface) -> dict[str, str]:
+    """builder's hook holds an entry only on a machine that has builder."""
+    is_whole = bool(surface.permissions and surface.permissions.is_whole)
+    can_hold = is_whole or "pre-tool" in surface.hooks.blocks
+    return {
+        "permissions": ENFORCED if can_hold else NOT_POSSIBLE,
+        "permissions: each one, without builder": ENFORCED if is_whole else NOT_POSSIBLE,
+    }
+
+
 def inventory(surface: Surface) -> dict[str, str]:
     """What a harness enforces, what it takes as advice, and what it cannot do."""
     hooks, mcp, guidance = surface.hooks, surface.mcp, surface.guidance
@@ -38,6 +48,7 @@ def inventory(surface: Surface) -> dict[str, str]:
         "MCP variable: same name in env": can[bool(mcp.reference or mcp.env_names)],
         "MCP variable: a whole header or bearer": can[bool(mcp.reference or mcp.header_names)],
         "MCP variable: any other place": can[bool(mcp.reference)],
+        **_permissions(surface),
         "guidance": ADVISORY,
         "reminder": advises["prompt" in hooks.informs],
         "personal notes": advises[bool(guidance.personal or guidance.override)],

@@ -230,7 +230,11 @@ def run(options: argparse.Namespace) -> int:
         raise BuilderError(f"{known.TITLE} has no project files.", "Name another harness.")
     form, path = found.hooks, os.path.join(root, found.hooks.file)
     is_repeat = known is not wired and _has_own_entry(path, known.NAME, options)
-    if not is_repeat:
+    if options.name == surface.PERMISSIONS_HOOK and not is_repeat:
+        from builder_core.guards import permissions
+
+        verdict = permissions.answer(event, wired.NAME, root)
+    elif not is_repeat:
         habits = registry.scripts(options.written_for or "")
         script = Script(options.name, options.script, options.timeout, habits)
         verdict = _verdict(event, form, root, script, _payloads(event, root, options))

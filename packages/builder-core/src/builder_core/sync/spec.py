@@ -136,6 +136,54 @@ class Hook(Part):
         return self
 
 
+def _one_line(text: str) -> str:
+    if not text.strip().isprintable():
+        raise ValueError("Give the pattern as one line of visible characters")
+    if re.fullmatch(r"[A-Z]\w+\(.*\)", text.strip()):
+        raise ValueError("Give only the pattern, with no tool's name around it")
+    return text.strip()
+
+
+def _command_pattern(text: str) -> str:
+    return re.sub(r" *:\*$", " *", text)
+
+
+def _path_pattern(text: str) -> str:
+    if text.startswith("!") or ".." in text.split("/") or "\\" in text:
+        raise ValueError("Give a path from the repository's root, with no !, no .. and no \\")
+    return text
+
+
+Pattern = Annotated[Text, AfterValidator(_one_line)]
+Paths = list[Annotated[Pattern, AfterValidator(_path_pattern)]]
+
+
+class Limits(Part):
+    commands: list[Annotated[Pattern, AfterValidator(_command_pattern)]] = Field(
+        default=[], description="Such as `git push *`. A star stands for any text."
+    )
+    read: Paths = Field(default=[], description="Paths, as in .gitignore.")
+    edit: Paths = Field(default=[], description="Paths, as in .gitignore.")
+
+
+class Permissions(Part):
+    """What no agent may do here, and what needs the person's yes. It can allow nothing."""
+
+    deny: Limits = Limits()
+    ask: Limits = Limits()
+
+    def rows(self) -> list[tuple[str, str, str]]:
+        """The effect, the kind and the pattern of each entry, once."""
+        rows = ((e, kind, one) for e, limits in self for kind, some in limits for one in some)
+        return list(dict.fromkeys(rows))
+
+    def joined(self, other: Permissions) -> Permissions:
+        fields = self.model_dump()
+        for effect, kind, pattern in other.rows():
+            fields[effect][kind].append(pattern)
+        return Permissions.model_validate(fields)
+
+
 class Team(Part):
     """The git repository of the team's pack."""
 
@@ -204,6 +252,7 @@ class Spec(Part):
     commands: Folders = Field(default=[], description="Folders with a file for each command.")
     mcp: dict[Name, Server] = {}
     hooks: dict[Name, Hook] = {}
+    permissions: Permissions = Permissions()
     team: Optional[Team] = None
     bootstrap: Optional[Bootstrap] = None
     worktree: Worktree = Worktree()

@@ -36,7 +36,8 @@ def wrong(source: str, field: str, fix: str) -> BuilderError:
 def _fix(fault: Mapping[str, Any]) -> str:
     place = fault["loc"]
     if fault["type"] == "extra_forbidden":
-        return config.fix_for(place[-1], ".".join([place[0], "*"][: len(place) - 1]))
+        above = ".".join(map(str, place[:-1]))
+        return config.fix_for(place[-1], above if above in config.KEYS else f"{place[0]}.*")
     if fault["type"] == "string_pattern_mismatch":
         is_name = fault["ctx"]["pattern"] == spec.NAME
         return "Use up to 64 letters, digits, - and _" if is_name else "Give a text, or remove it"

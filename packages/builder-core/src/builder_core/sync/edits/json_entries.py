@@ -36,7 +36,8 @@ class _Document:
         node = self.at(path)
         if node is None or not mark:
             return [node] if node else []
-        return [item for item in node.children if holds(json_text.value(self.text, item), mark)]
+        values = ((item, json_text.value(self.text, item)) for item in node.children)
+        return [i for i, v in values if (v == mark if isinstance(v, str) else holds(v, mark))]
 
     def container(self, path: Path, bracket: str) -> Node:
         if self.at(path) is None:
@@ -99,7 +100,8 @@ def edit(name: str, text: str, record: Record, want: Want) -> tuple[str, list[Dr
             drifts.append(Drift("missing", name, key))
     for path, mark in dict.fromkeys([*reversed(wanted), *recorded]):
         entry, before = wanted.get((path, mark)), recorded.get((path, mark))
-        label = ".".join(path) + (f": {mark.split()[-1]}" if mark.split() else "")
+        shown = [mark] if mark.endswith(")") else mark.split()[-1:]
+        label = ": ".join([".".join(path), *shown])
         while len(nodes := document.copies(path, mark)) > 1:
             first, last = (json_text.value(document.text, node) for node in (nodes[0], nodes[-1]))
             drifts.append(Drift("orphaned" if first == last else "hand-edited", name, label))

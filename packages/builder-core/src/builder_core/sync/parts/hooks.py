@@ -12,7 +12,7 @@ from typing import Any
 
 from builder_core.harness import registry
 from builder_core.harness.events import Event, Verdict
-from builder_core.harness.surface import EVENTS, RUNNER, Hooks, hook_mark
+from builder_core.harness.surface import EVENTS, PERMISSIONS_HOOK, RUNNER, Hooks, hook_mark
 from builder_core.sync import ignoring, places, sources
 from builder_core.sync.parts import hook_calls
 from builder_core.sync.parts.hook_calls import names
@@ -171,6 +171,8 @@ def _can_wire(
 ) -> bool:
     """The hook's `on` is its event on this harness."""
     form, is_own = out.surfaces[harness].hooks, harness == hook.written_for
+    if name == PERMISSIONS_HOOK:
+        return harness in out.held_on
     if hook.on not in form.events and not is_own:
         out.note(harness, f"The hook {name} is left out, because it has no {hook.on} event.")
         return False
@@ -212,6 +214,8 @@ def project(out: Projection) -> None:
     if out.spec.reminder:
         out.file(_REMINDER, out.spec.reminder.strip() + "\n")
         hooks[_REMINDER_HOOK] = Hook(on="prompt", run=f"cat {_REMINDER}")
+    if out.held_on:  # only a builder that knows no permissions runs this command
+        hooks[PERMISSIONS_HOOK] = Hook(on="pre-tool", run="echo Upgrade builder >&2; exit 1")
     runs = {name: _run(out, name, hook) for name, hook in hooks.items()}
     is_wired = False
     for harness, surface in out.surfaces.items():
