@@ -35,7 +35,7 @@ KEYS = {
     "mcp.*": "command args env url headers",
     "hooks.*": "on tool run timeout",
     "worktree": "setup teardown timeout",
-    "team": "url ref",
+    "team": "url ref without",
     "bootstrap": "url ref version",
 }
 _told: set[str] = set()

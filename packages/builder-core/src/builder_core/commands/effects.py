@@ -43,7 +43,7 @@ EFFECTS = {
     **dict.fromkeys(("sessions", "handoff", "replay", "usage"), WORK),
     **dict.fromkeys(("install", "doctor", "verify", "on", "intake", "init", "sync", "gate"), WORK),
     **dict.fromkeys(("ticket list", "ticket mark", "team install", "team status"), WORK),
-    **dict.fromkeys(("team hold", "team release", "team refresh"), WORK),
+    **dict.fromkeys(("team hold", "team release", "team refresh", "team check"), WORK),
     **dict.fromkeys(("dev demo", "dev generate", "dev validate", "dev eval", "dev bench"), WORK),
     **dict.fromkeys(("approve", "off", "uninstall", "hook", "team remove"), PERSONS),
     **dict.fromkeys(("rules add", "rules preset", "rules remove"), PERSONS),

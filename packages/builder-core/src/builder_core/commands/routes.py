@@ -143,6 +143,7 @@ JOBS = {
             "team.install:install", "Adopt the pack; set up the git gates", "team install"
         ),
         "team status": Route("team.status", "Show the pack's lag and log", "team status"),
+        "team check": Route("team.check", "Check a pack, in its own repository", "team check"),
         "team hold": Route("team.pinning:hold", "Freeze the pack on one commit", "team hold"),
         "team release": Route("team.pinning:release", "End the hold", "team release"),
         "team refresh": Route(

@@ -16,7 +16,7 @@ _REPAIR_SECONDS = 20
 
 def keep_pack_current(repo: Repository) -> None:
     """git waits for this call, and for each child that keeps its standard output or error open."""
-    if not Project(repo.root).has_team():
+    if not Project(repo.root).has_team() or upkeep.is_retracted(repo):
         return
     if failure := upkeep.take_failure(repo):
         print(f"builder: {failure}")

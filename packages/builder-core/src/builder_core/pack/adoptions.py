@@ -21,7 +21,7 @@ COMMIT_ID = re.compile("[0-9a-f]{40}")
 
 class Adoption(NamedTuple):
     at: str
-    #: "install", "refresh" or "hold"
+    #: "install", "refresh", "hold" or "lock"
     by: str
     url: str
     ref: str

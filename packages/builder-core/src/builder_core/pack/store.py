@@ -25,6 +25,10 @@ class UnreachableError(BuilderError):
     """The remote did not answer."""
 
 
+class BadRevisionError(BuilderError):
+    """The remote answers, but has nothing there that builder can adopt."""
+
+
 class Store:
     def __init__(self, repo: Repository) -> None:
         self.repo, self.git_folder = repo, upkeep.path(repo, "pack.git")
@@ -72,7 +76,7 @@ class Store:
         listed = {row[1]: row[0] for row in map(str.split, said.splitlines())}
         found = next((listed[name] for name in names if name in listed), None)
         if found is None:
-            raise BuilderError(
+            raise BadRevisionError(
                 f"{masking.mask(url)} has no branch or tag {ref!r}.",
                 'Restore it there, or correct "team.ref" in builder.json.',
             )

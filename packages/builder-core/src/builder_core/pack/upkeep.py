@@ -43,6 +43,22 @@ def set_refreshing(repo: Repository, is_on: bool) -> None:
         files.write(path(repo, _NO_REFRESH), "")
 
 
+def _retracted(repo: Repository) -> str:
+    return os.path.join(repo.git_folder, "builder", "team-retracted")
+
+
+def is_retracted(repo: Repository) -> bool:
+    """After `builder sync --remove`, only the person brings the pack back to that worktree."""
+    return os.path.exists(_retracted(repo))
+
+
+def set_retracted(repo: Repository, is_so: bool) -> None:
+    if not is_so:
+        files.remove(_retracted(repo))
+    elif os.path.exists(path(repo, LOG)):
+        files.write(_retracted(repo), "")
+
+
 def note_check(repo: Repository) -> None:
     files.write(path(repo, _CHECKED), "")
 

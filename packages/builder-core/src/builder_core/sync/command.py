@@ -8,6 +8,7 @@ import os
 from builder_core.commands import output
 from builder_core.errors import BuilderError
 from builder_core.harness import registry
+from builder_core.pack import upkeep
 from builder_core.sync import plan, report, sources, transaction
 from builder_core.sync.consumer import Consumer
 from builder_core.system import locks, repository
@@ -72,6 +73,8 @@ def run(options: argparse.Namespace) -> int:
         if refusal := planned.refusal(options.force):
             raise refusal
         backup = transaction.apply(root, planned)
+        if repo := repository.find(root):
+            upkeep.set_retracted(repo, options.remove)
     lines = [] if report.shown(planned) else ["Nothing to change."]
     output.report(options, report.fields(planned), "\n".join(lines + report.done(planned, backup)))
     return 0

@@ -97,14 +97,16 @@ class Lock(BaseModel):
     taken: dict[str, list[Taken]] = {}
     #: Folders that were there, and empty, before builder wrote in them.
     empty_folders: list[str] = []
-    #: The adopted and the approved revision of the team's pack, when a file here last changed.
+    #: The adopted and the approved revision of the team's pack: those of a locked install.
     pack: list[tuple[Commit, Commit]] = []
 
     def text(self) -> str | None:
         """None for a lock that has nothing to say."""
-        if not self.files and not self.empty_folders and not self.taken:
+        if not (self.files or self.empty_folders or self.taken or self.pack):
             return None
         fields = self.model_dump(mode="json", exclude_defaults=True)
+        if self.pack:  # the commit gate reads this key
+            fields.setdefault("files", {})
         return json.dumps(fields, indent=2, sort_keys=True) + "\n"
 
 

@@ -6,12 +6,13 @@ import json
 import os
 import re
 import shlex
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
 from builder_core.config import PACK
 from builder_core.harness.surface import PAGES
-from builder_core.sync import lock, places, sources, spec_file
+from builder_core.sync import entries, lock, places, sources, spec_file
 from builder_core.sync.pages import Page
 from builder_core.sync.places import Content
 from builder_core.sync.sources import Setup, Skill
@@ -30,11 +31,14 @@ _RUNS = re.compile(r"(?m)^(hooks|allowed-tools)[ \t]*:|(^|\s)!`|^```!")
 
 
 class Pack:
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, without: Collection[str] = ()) -> None:
         self.folder, self._scripts = folder, set[str]()
         if not os.path.isfile(os.path.join(folder, places.real_name(folder, spec_file.NAME))):
             raise spec_file.wrong(spec_file.NAME, "team", "The pack has no builder.json. Add one.")
-        self.setup = sources.of_folder(folder, _SOURCE)
+        whole = sources.of_folder(folder, _SOURCE)
+        #: The name of each entry, with those that the repository leaves out.
+        self.names = list(entries.of(whole))
+        self.setup = entries.without(whole, without)
         spec = self.setup.spec
         for name in _OWN_ONLY:
             if name in spec.model_fields_set:

@@ -112,11 +112,13 @@ def _note_overrides(edit: Edit, plan: Plan) -> None:
         plan.notes.append(Note(None, said))
 
 
-def _note_revisions(plan: Plan, revisions: tuple[str, str], old: Lock, new: Lock) -> None:
-    """A revision that changes only ignored files leaves the committed lock as it is."""
+def _note_revisions(
+    plan: Plan, revisions: tuple[str, str], old: Lock, new: Lock, moves: bool
+) -> None:
+    """Without `moves`, a revision that changes only ignored files leaves the lock as it is."""
     changed, skipped = ({edit.name for edit in some} for some in (plan.changes, plan.skipped))
     new.pack = old.pack
-    if changed & {*old.files, *new.files}:
+    if moves or changed & {*old.files, *new.files}:
         new.pack = sorted({revisions, *(old.pack if skipped & {*old.files} else ())})
     if (changed | skipped) & {*old.files, *new.files}:
         plan.written_from = old.pack
@@ -171,7 +173,7 @@ def make(
         if kept:
             (new_local if is_private or name in ignored else new_shared).taken[name] = kept
     if setup and setup.revisions:
-        _note_revisions(plan, setup.revisions, shared, new_shared)
+        _note_revisions(plan, setup.revisions, shared, new_shared, setup.moves_lock)
     new_local.empty_folders = plan.empty_folders = sorted({*plan.empty_folders})
     plan.owns_nothing = not any(one.files or one.taken for one in (new_shared, new_local))
     if plan.owns_nothing:

@@ -51,8 +51,10 @@ class Setup:
     #: From a team's pack: the files that its commands need, and the names of its servers.
     pack_files: dict[str, Content] = field(default_factory=dict)
     pack_servers: set[str] = field(default_factory=set)
-    #: Its adopted and its approved revision.
+    pack_notes: list[str] = field(default_factory=list)
+    #: Its adopted and its approved revision, and whether the lock must name them in any case.
     revisions: tuple[str, str] | None = None
+    moves_lock: bool = False
 
 
 def all_surfaces() -> dict[str, Surface]:

@@ -189,6 +189,7 @@ class Team(Part):
 
     url: Word
     ref: Word = "main"
+    without: list[Text] = Field(default=[], description="Entries to leave out, as hooks.NAME.")
 
 
 class Bootstrap(Part):

@@ -9,6 +9,8 @@ from typing import Any, Literal, NamedTuple
 Kind = Literal["json", "toml", "block", "file"]
 #: The state of an entry that gives way. A plan reports it as a note, and not as drift.
 OVERRIDDEN = "overridden"
+#: `builder team status` lists each note of the form "Your own X wins over the pack's".
+WINS = "wins over the pack's"
 MERGE_CONFLICT = "it has a merge conflict"
 
 

@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from builder_core.errors import BuilderError
 from builder_core.pack import pin, upkeep
 from builder_core.pack.adoptions import Adoption
-from builder_core.sync import plan, sources, spec_file
+from builder_core.pack.store import BadRevisionError
+from builder_core.sync import lock, pack, places, plan, sources, spec_file
 from builder_core.sync.consumer import Consumer
 from builder_core.system import files, locks
 from builder_core.system.repository import Repository
@@ -80,16 +81,55 @@ def fetch(user: Consumer, held: str | None, accepts_rewrite: bool = False) -> st
     return revision
 
 
-def validate(user: Consumer, revision: str, skip: plan.Skip | None = None) -> plan.Plan:
+def _locked(user: Consumer) -> list[tuple[str, str]]:
+    return lock.parse(lock.SHARED, places.text(user.repo.root, lock.SHARED)).pack
+
+
+def committed(user: Consumer) -> tuple[str, str]:
+    """Fetch the adopted and the approved revision that the repository's files name."""
+    held = pin.read(user.repo)
+    if held and not held.is_committed:
+        raise BuilderError(
+            f"{held.path} holds the pack, and is not committed.",
+            "Commit it, or run `builder team release`.",
+        )
+    pairs = [(held.revision, held.revision)] if held else _locked(user)
+    for revision in {revision for pair in pairs for revision in pair}:
+        user.store.fetch(user.team.url, revision)
+    for pair in pairs:  # a merge can leave more than one
+        if all(user.store.includes(*sides) for other in pairs for sides in zip(pair, other)):
+            return pair
+    raise BuilderError(
+        f"{lock.SHARED} names no {'newest ' * bool(pairs)}revision of the pack.",
+        "Run `builder team install` without --locked, and commit the result.",
+    )
+
+
+def _moves_lock(user: Consumer, revision: str) -> bool:
+    """Whether a locked install would run other commands than this revision does."""
+    pairs = _locked(user)
+    if len(pairs) != 1 or not user.store.includes(revision, pairs[0][1]):
+        return True
+    try:
+        return bool(pack.changed_commands(user.pack(pairs[0][1]), user.pack(revision)))
+    except BuilderError:  # this builder cannot read the earlier revision
+        return True
+
+
+def validate(
+    user: Consumer, revision: str, skip: plan.Skip | None = None, *, locks_it: bool = False
+) -> plan.Plan:
     """Returns the plan that installs the revision."""
     try:
-        planned = plan.make(user.repo.root, user.setup(revision, revision), skip)
+        setup = user.setup(revision, revision)
+        setup.moves_lock = locks_it and _moves_lock(user, revision)
+        planned = plan.make(user.repo.root, setup, skip)
         for drift in planned.drifts:
             if drift.state == "script-gone":
                 raise BuilderError(f"There is no {drift.path} ({drift.detail}).", "Add it.")
     except BuilderError as error:
         cause = f"Revision {revision[:12]} of the pack is not adopted. {error.cause}"
-        raise BuilderError(cause, error.fix) from error
+        raise BadRevisionError(cause, error.fix) from error
     return planned
 
 

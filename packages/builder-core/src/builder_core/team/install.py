@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import argparse
 import os
+from dataclasses import replace
 from typing import Any
 
 from builder_core.commands import output
 from builder_core.errors import BuilderError
 from builder_core.gates import installation
 from builder_core.pack import pin, upkeep
-from builder_core.pack.store import UnreachableError
-from builder_core.sync import lock, pack, plan, report, transaction
+from builder_core.pack.store import BadRevisionError, UnreachableError
+from builder_core.sync import ignoring, lock, pack, plan, report, transaction
 from builder_core.sync.consumer import OUTRUN, Consumer, repository_at
 from builder_core.sync.edits import file
 from builder_core.sync.edits.file import Edit
 from builder_core.sync.lock import Record
 from builder_core.sync.places import Content
 from builder_core.sync.sources import Setup
+from builder_core.sync.spec import Spec
 from builder_core.sync.wants import Want
 from builder_core.system import git
 from builder_core.system.repository import Repository
@@ -56,7 +58,9 @@ class Edits:
 def configure_install(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--force", action="store_true", help="overwrite committed hand edits of its entries")
-    add("--accept-rewrite", action="store_true", help="adopt the tip of a force-pushed branch")
+    either = parser.add_mutually_exclusive_group().add_argument
+    either("--locked", action="store_true", help="take the committed revision; exit 1 on drift")
+    either("--accept-rewrite", action="store_true", help="adopt the tip of a force-pushed branch")
     add("--refresh", choices=["on", "off"], help="the background refresh; the choice is kept")
     output.add_json(parser)
 
@@ -66,6 +70,7 @@ class Installation:
         self.repo, self.force = repo, force
         self.lines: list[str] = []
         self.fields: dict[str, Any] = {"revision": None, "commands": [], "skipped": []}
+        self.has_drift = False
 
     def _accepted(self, planned: plan.Plan) -> plan.Plan:
         if refusal := planned.refusal(self.force):
@@ -84,11 +89,69 @@ class Installation:
                 "`builder team install` again."
             )
 
-    def own_files(self, own: Setup | None) -> None:
+    def _ignored_only(self, setup: Setup) -> plan.Plan:
+        root = self.repo.root
+        tracked = ignoring.tracked(root, plan.records(root))
+
+        def skip(edit: Edit, is_ignored: bool) -> bool:
+            return not is_ignored or edit.name in tracked
+
+        return self._accepted(plan.make(root, setup, skip, keeps_shared_lock=True))
+
+    def _write_and_check(self, planned: plan.Plan, setup: Setup) -> None:
+        self._write(replace(planned, skipped=[]))
+        left = plan.make(self.repo.root, setup)
+        self.fields["drift"], self.has_drift = report.fields(left)["drift"], bool(left.drifts)
+        if left.drifts:
+            refusal = left.refusal()
+            self.lines.append("These files differ from what builder.json gives:")
+            self.lines += [f"  {printable(drift.text())}" for drift in left.drifts]
+            self.lines.append(refusal.fix if refusal else "Run `builder sync`, and commit that.")
+
+    def own_files(self, own: Setup | None, is_locked: bool = False) -> None:
         """With no pack, the repository's own setup is all that there is to sync."""
-        if own and own.spec.harnesses:
-            with transaction.repaired(root := self.repo.root):
+        with transaction.repaired(root := self.repo.root):
+            if is_locked and (own or plan.records(root)):
+                setup = own or Setup(Spec())
+                self._write_and_check(self._ignored_only(setup), setup)
+            elif own and own.spec.harnesses:
                 self._write(self._accepted(plan.make(root, own, Edits(root).are_in)))
+
+    def _adopt(self, user: Consumer, by: str, revision: str, approved: str) -> None:
+        last = adopting.in_force(user)
+        old = user.pack(last.approved) if last and user.store.has(last.approved) else None
+        commands = pack.changed_commands(old, user.pack(approved))
+        verb = "The pack stays at" if last and last.revision == revision else "Adopted"
+        source = {"hold": "held", "lock": "committed"}.get(by, user.team.ref)
+        self.lines.append(one_line(f"{verb} {revision[:12]} of {user.log.url} ({source})."))
+        self.lines += ["These commands of the pack now take effect:"] if commands else []
+        self.lines += [f"  {one_line(line, len(line) + 3)}" for line in commands]
+        self.fields.update(revision=revision, commands=commands)
+        adopting.record(user, by, revision, approved)
+        upkeep.set_retracted(self.repo, False)
+
+    def locked(self, user: Consumer) -> None:
+        """It never asks for the tip, and writes only files that git ignores."""
+        with transaction.repaired(self.repo.root):
+            with adopting.keeping(adopting.in_force(user)):
+                revisions = adopting.committed(user)
+                setup = user.setup(*revisions)
+                planned = self._ignored_only(setup)
+            upkeep.note_check(self.repo)
+            self._adopt(user, "hold" if pin.revision(self.repo) else "lock", *revisions)
+            self._write_and_check(planned, setup)
+
+    def first(self, user: Consumer, accepts_rewrite: bool) -> None:
+        """A bad tip must not leave a new clone with no guard."""
+        try:
+            self.pack(user, None, accepts_rewrite)
+        except BadRevisionError as error:
+            self.lines.append(f"{error.cause}\nbuilder takes the committed revision.")
+            self.fields["fallback"] = error.cause
+            try:
+                self.locked(user)
+            except BuilderError:
+                raise error from None
 
     def pack(self, user: Consumer, held: str | None, accepts_rewrite: bool = False) -> None:
         """`held` can be a revision that the hold file does not name yet."""
@@ -104,29 +167,19 @@ class Installation:
                 self.fields["offline"] = error.cause
         with transaction.repaired(self.repo.root):
             with adopting.keeping(last):
-                skip = Edits(self.repo.root).are_in
-                planned = self._accepted(adopting.validate(user, revision, skip))
+                skip, is_tip = Edits(self.repo.root).are_in, not (held or "offline" in self.fields)
+                planned = self._accepted(adopting.validate(user, revision, skip, locks_it=is_tip))
                 if "offline" in self.fields and user.is_outrun(planned, (revision, revision), held):
                     fix = "Run `builder team install` again when the remote answers."
                     raise BuilderError(f"{self.fields['offline']} {OUTRUN}", fix)
-            has_old = last and user.store.has(last.approved)
-            old = user.pack(last.approved) if last and has_old else None
-            commands = pack.changed_commands(old, user.pack(revision))
-            is_new = last is None or last.revision != revision
-            verb = "Adopted" if is_new else "The pack stays at"
-            source = f"{user.log.url} ({'held' if held else user.team.ref})"
-            self.lines.append(one_line(f"{verb} {revision[:12]} of {source}."))
-            self.lines += ["These commands of the pack now take effect:"] if commands else []
-            self.lines += [f"  {one_line(line, len(line) + 3)}" for line in commands]
-            self.fields.update(revision=revision, commands=commands)
-            adopting.record(user, by, revision, revision)
+            self._adopt(user, by, revision, revision)
             self._write(planned)
 
     def finish(self, options: argparse.Namespace) -> int:
         self.lines += installation.install(self.repo)
         self.fields["gates"] = installation.problem(self.repo)
         output.report(options, self.fields, "\n".join(self.lines) or "Nothing to change.")
-        return 0 if self.fields["gates"] is None else 1
+        return 0 if self.fields["gates"] is None and not self.has_drift else 1
 
 
 def run_install(options: argparse.Namespace) -> int:
@@ -134,7 +187,7 @@ def run_install(options: argparse.Namespace) -> int:
     work = Installation(repo, options.force)
     own = adopting.own_setup(repo)
     if own is None or own.spec.team is None:
-        work.own_files(own)
+        work.own_files(own, options.locked)
         return work.finish(options)
     with adopting.alone(repo):
         if options.refresh:
@@ -142,7 +195,12 @@ def run_install(options: argparse.Namespace) -> int:
         user = adopting.consumer(repo)  # another install can have added to the log by now
         with adopting.keeping(user.log.in_force(None)):
             held = pin.revision(repo)
-        work.pack(user, held, options.accept_rewrite)
+        if options.locked:
+            work.locked(user)
+        elif held or user.log.entries:
+            work.pack(user, held, options.accept_rewrite)
+        else:
+            work.first(user, options.accept_rewrite)
     return work.finish(options)
 
 

@@ -72,6 +72,9 @@ def run(options: argparse.Namespace) -> int:
         with adopting.alone(repo):
             _adopt(adopting.consumer(repo))
     with transaction.repaired(repo.root):
+        if upkeep.is_retracted(repo):
+            print("`builder sync --remove` took the pack's files out. Run `builder team install`.")
+            return 0
         user, held = adopting.consumer(repo), pin.revision(repo)
         now = user.adoption(held)
         if held == now.revision and now.by != "hold":  # a commit brought the hold

@@ -56,6 +56,7 @@ def _pack(user: Consumer, is_offline: bool) -> dict[str, Any]:
         "lag": _lag(user, adoption.revision, is_offline),
         "waiting": user.waiting(adoption),
         "behind": sorted({drift.path for drift in planned.drifts}),
+        "overrides": user.overrides(adoption, planned),
         "refresh": upkeep.is_refreshing(user.repo),
     }
 
@@ -69,6 +70,7 @@ def _lines(pack: dict[str, Any]) -> list[str]:
     count = lag["commits"]
     behind = count and f"{count} commit{'s' * (count != 1)} behind {lag['tip'][:12]}"
     lines.append(f"Lag: {'not known' if count is None else behind or 'none'}. {lag['cause'] or ''}")
+    lines += [f"Override: {row['entry']}: {row['how']}" for row in pack["overrides"]]
     todo = [f"Waiting: {line}" for line in pack["waiting"]]
     todo += [f"Behind: {name}" for name in pack["behind"]]
     todo += ["`builder team install` shows and applies these."] if todo else []

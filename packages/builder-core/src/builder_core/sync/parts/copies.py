@@ -40,5 +40,7 @@ def project_skills(out: Projection) -> None:
 
 
 def project_pack(out: Projection) -> None:
+    for text in out.setup.pack_notes:
+        out.note(None, text)
     if out.setup.pack_files:
         out.folder(PACK, out.setup.pack_files, is_private=True)
