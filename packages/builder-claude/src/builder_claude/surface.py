@@ -55,7 +55,7 @@ SURFACE = Surface(
     guidance=Guidance(file="CLAUDE.md", bridge="@AGENTS.md", personal="CLAUDE.local.md"),
     skills=".claude/skills",
     pages={
-        "rules": Pages(".claude/rules", fields=(), paths="paths"),
+        "scoped_rules": Pages(".claude/rules", fields=(), paths="paths"),
         "subagents": Pages(
             ".claude/agents",
             fields=("name", "description"),

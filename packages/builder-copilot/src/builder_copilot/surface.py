@@ -18,7 +18,7 @@ SURFACE = Surface(
     guidance=Guidance(),
     skills=".github/skills",
     pages={
-        "rules": Pages(
+        "scoped_rules": Pages(
             ".github/instructions",
             ".instructions.md",
             paths="applyTo",

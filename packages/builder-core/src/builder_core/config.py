@@ -24,7 +24,7 @@ DECISION_FILE = ".decision.md"
 #: The keys of each object in the file. A `*` stands for a name that the person chooses.
 KEYS = {
     "": "$schema harnesses experimental generated checks commits markers gates decisions "
-    "guidance reminder skills rules subagents commands mcp hooks team bootstrap worktree "
+    "guidance reminder skills scoped_rules subagents commands mcp hooks team bootstrap worktree "
     "permissions",
     "permissions": "deny ask",
     "permissions.deny": "commands read edit",

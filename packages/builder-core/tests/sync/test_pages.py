@@ -12,7 +12,7 @@ from support.syncing import commit, put, snapshot
 from support.teams import Team
 
 ALL = ["claude", "codex", "copilot", "cursor", "opencode"]
-FOLDERS = {"rules": "ai/rules", "subagents": "ai/agents", "commands": "ai/commands"}
+FOLDERS = {"scoped_rules": "ai/rules", "subagents": "ai/agents", "commands": "ai/commands"}
 AUDIT = '---\ndescription: Use it: say "why"\ntools: Read, Grep\n---\nFind """faults\\.\n'
 SOURCES = {
     "ai/rules/db.md": "---\npaths:\n  - 'db/*.{sql,py}' # both\n  - x/**\n---\nNo drops.\n",
@@ -53,7 +53,7 @@ def test_each_harness_gets_its_form_and_each_loss_is_named(machine, saved):
     assert page(machine, ".opencode/commands/cut/tag.md")[0] == {"description": "Cut one."}
     assert (machine.repo / ".cursor/commands/cut/tag.md").read_text() == "Tag $ARGUMENTS.\n"
     assert not (machine.repo / ".github").exists()  # Copilot reads Claude Code's folders
-    assert "no form for rules" in said and "does not get the tools of: audit" in said
+    assert "no form for scoped_rules" in said and "does not get the tools of: audit" in said
     assert "README" not in said and "Nothing to change" in machine.tooling("sync").stdout
     machine.tooling("sync", "--remove")
     assert snapshot(machine.repo) == before
@@ -105,9 +105,9 @@ def test_git_ignores_each_copy_of_a_page_that_it_ignores(machine):
     assert "audit" not in machine.git("status", "--porcelain", "-uall")
 
 
-@pytest.mark.parametrize(("given", "words"), [("gone", "no folder gone"), (3, '"rules"')])
+@pytest.mark.parametrize(("given", "words"), [("gone", "no folder gone"), (3, '"scoped_rules"')])
 def test_a_wrong_folder_is_named(machine, given, words):
-    set_up(machine, rules=given)
+    set_up(machine, scoped_rules=given)
     assert words in machine.tooling("sync", code=1).stderr
 
 

@@ -23,7 +23,7 @@ SURFACE = Surface(
     guidance=Guidance(),
     skills=".cursor/skills",
     pages={
-        "rules": Pages(
+        "scoped_rules": Pages(
             ".cursor/rules",
             ".mdc",
             fixed=(("alwaysApply", "false"),),

@@ -14,7 +14,7 @@ TOOLS = ("shell", "edit", "read", "mcp")
 #: One MCP tool, as SERVER/TOOL. A star stands for any text.
 NAMED_TOOL = r"[\w*][\w.*-]*/[\w.*-]+"
 #: The kinds of thing of which each is one file, by their keys in builder.json.
-PAGES = ("rules", "subagents", "commands")
+PAGES = ("scoped_rules", "subagents", "commands")
 #: The script that each of those hooks starts with.
 RUNNER = ".builder/hook"
 #: The hook that holds the permissions. No hook in builder.json can have this name.

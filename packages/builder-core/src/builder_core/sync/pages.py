@@ -80,7 +80,7 @@ def _filled(page: Page, text: str, own: Pages | None, known: Sequence[Pages]) ->
     name, description = (front_matter.scalar(fields.get(k, "")) for k in ("name", "description"))
     page = page._replace(body=body, description=description)
     used = {"name", "description", *(key.lower() for key, _ in (own.fixed if own else ()))}
-    if page.kind == "rules":
+    if page.kind == "scoped_rules":
         used |= {*_PATHS, "alwaysapply"}
         is_always = front_matter.scalar(fields.get("alwaysapply", "")).lower() == "true"
         paths = [path for key in _PATHS for path in front_matter.items(fields.get(key, "")) if path]

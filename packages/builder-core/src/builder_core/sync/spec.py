@@ -248,7 +248,7 @@ class Spec(Part):
     guidance: Optional[Text] = Field(default=None, description="A Markdown file for AGENTS.md.")
     reminder: Optional[Text] = Field(default=None, max_length=500, description="For each prompt.")
     skills: Optional[Text] = Field(default=None, description="A folder of skill folders.")
-    rules: Folders = Field(default=[], description="Folders of rules, each for some paths.")
+    scoped_rules: Folders = Field(default=[], description="Folders of guidance for some paths.")
     subagents: Folders = Field(default=[], description="Folders with a file for each subagent.")
     commands: Folders = Field(default=[], description="Folders with a file for each command.")
     mcp: dict[Name, Server] = {}

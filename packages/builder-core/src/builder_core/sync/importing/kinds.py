@@ -24,7 +24,7 @@ class Kind(NamedTuple):
 KINDS = {
     "mcp": Kind("MCP servers", servers.collect),
     "hooks": Kind("hooks", hooks.collect),
-    **{kind: Kind(kind, partial(pages.collect, kind)) for kind in PAGES},
+    **{kind: Kind(kind.replace("_", " "), partial(pages.collect, kind)) for kind in PAGES},
     "permissions": Kind("permissions", permissions.collect),
 }
 
