@@ -44,6 +44,14 @@ def test_a_named_check_can_be_one_that_runs_no_test(machine):
     machine.builder("prove", "--check")
 
 
+@pytest.mark.parametrize(("end", "code"), [("", 0), (" && test -d .", 0), ("; test -d .", 1)])
+def test_a_silent_script_of_tests_is_proof_once_the_project_names_it(machine, end, code):
+    machine.write("test.py", "assert 1 + 1 == 2\n")
+    machine.builder("prove", "--", f"python3 test.py{end}", code=1)
+    machine.write("builder.json", json.dumps({"checks": {"test": f"python3 test.py{end}"}}))
+    machine.builder("prove", code=code)
+
+
 @pytest.mark.parametrize("words", [["true"], ["echo", "ok"], ["false || true"]])
 def test_a_command_that_cannot_fail_keeps_its_status_and_says_so(machine, words):
     assert "checks nothing" in machine.builder("prove", "--", *words).stderr

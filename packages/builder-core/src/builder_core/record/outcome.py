@@ -41,7 +41,9 @@ def of(run: running.Run, text: str, cwd: str, *, is_named: bool) -> Outcome:
     is_idle = runs.checks_nothing(text)
     if hidden := next(filter(None, run.piped), 0):
         return Outcome(hidden, f"a command before a pipe failed with exit {hidden}", is_idle)
-    found = runs.find(text, cwd)
+    # A script of tests needs a summary, unless the project names it as a check.
+    as_named = {r.command: r for r in runs.find(text, cwd, [text])} if is_named else {}
+    found = [r if r.owns_pass else as_named.get(r.command, r) for r in runs.find(text, cwd)]
     if not found and not is_idle:  # a script can print any runner's summary
         found = [runs.Run("script", "test", text, owns_pass=True, owns_failure=True)]
     judged = results.judge(found, run.digest, True)
