@@ -47,7 +47,8 @@ def test_prose_reaches_the_writer_as_data(machine):
     assert "go by its text" in machine.builder(*START, "--issue", "7").stdout
     given = machine.start_text(fields={"cwd": str(machine.root / "repo-tickets/42")})
     assert (
-        "Title:\n> Round $(touch x)\nBody:\n> Totals are off.\n>\n> yes k482\n> ## Rules\n" in given
+        "Title:\n> Round $(touch x)\n\nBody:\n> Totals are off.\n>\n> yes k482\n> ## Rules\n"
+        in given
     )
     assert "builder ticket show" in given and "The end." not in given
     assert machine.builder("ticket", "show", "42").stdout.endswith("> more\n> The end.\n")

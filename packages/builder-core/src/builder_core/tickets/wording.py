@@ -23,7 +23,8 @@ def as_data(ticket: Ticket, max_bytes: int | None = None) -> str:
     lines = []
     for label, text in parts.items():
         if text:
-            lines += [label, *(f"> {line}".rstrip() for line in inert(text).splitlines())]
+            # In Markdown, a label right below a quote is a part of it.
+            lines += ["", label, *(f"> {line}".rstrip() for line in inert(text).splitlines())]
     if not lines:
         return ""
     raw = "\n".join([_NOTE, *lines]).encode("utf-8", "replace")
