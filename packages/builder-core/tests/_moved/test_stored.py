@@ -3,6 +3,7 @@
 import json
 
 from support import gates, syncing, tickets
+from support.teams import Team
 
 
 def test_its_ledger(machine, released):
@@ -45,6 +46,17 @@ def test_sync_renews_a_hooks_file_that_passes_the_check(machine, released):
     assert "opencode 2 does not load it" in machine.tooling("sync", "--check", "--json").stdout
     assert "builder-team.js" in machine.tooling("sync").stdout
     assert "does not load it" not in machine.tooling("sync", "--check", "--json").stdout
+
+
+def test_its_pack_and_bootstrap_pass_a_locked_install(machine, released):
+    team = Team(machine)
+    team.publish({}, bootstrap={"url": "https://git.example.com/builder.git", "ref": "v1.2.3"})
+    team.consumer(machine.repo)
+    released("team", "install")
+    syncing.commit(machine)
+    machine.git("clone", "-q", str(machine.repo), str(clone := machine.root / "clone"))
+    assert "too old to install the pack" in team.run("install", "--locked", cwd=clone)
+    assert "updated .builder/bootstrap.py" in machine.tooling("sync", cwd=clone).stdout
 
 
 def test_its_gates(machine, released):

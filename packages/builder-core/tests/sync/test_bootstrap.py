@@ -5,9 +5,13 @@ A stand-in for one harness keeps these quick. tests/real/test_bootstrap.py has t
 
 import json
 import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+
+from support.syncing import commit
+from support.teams import Team
 
 URL = "https://git.example.invalid/acme/builder.git"
 STAND_IN = """#!/usr/bin/env -S python3 -I -S
@@ -238,3 +242,23 @@ def test_it_leaves_other_harnesses_and_running_work_alone(machine):
     assert "claude is not on PATH" in mate.start()
     (machine.home / ".claude/plugins/cache/builder/builder/2.0.0").mkdir(parents=True)
     assert mate.blocked() == ""
+
+
+def test_a_new_clone_gets_the_committed_pack_once(machine):
+    mate, team = Teammate(machine), Team(machine)
+    team.consumer(machine.repo, harnesses=["claude"], bootstrap={"url": URL, "ref": "v2.0.0"})
+    team.run("install")
+    commit(machine)
+    team.publish({"docs/agents.md": "Later."})
+    machine.git("clone", "-q", str(machine.repo), str(machine.root / "clone"))
+    machine.repo = machine.root / "clone"
+    assert "Install builder's package" in mate.start() and not mate.blocked()
+    machine.program("builder", f'exec {sys.executable} -m builder_core "$@"')
+    assert mate.start(BUILDER_BOOTSTRAP="off") == ""
+    team.remote.rename(machine.root / "away")
+    assert "cannot be fetched" in mate.start() and not mate.blocked()
+    (machine.root / "away").rename(team.remote)
+    assert "git gates are installed" in mate.start()
+    assert team.revision() == team.first and machine.git("status", "--porcelain") == ""
+    team.run("remove")
+    assert mate.start() == "" and team.status("--offline")["gates"]

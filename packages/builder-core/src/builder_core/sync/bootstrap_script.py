@@ -1,4 +1,4 @@
-"""Installs the builder plugin at the version that this repository pins.
+"""Installs the builder plugin and the team's pack, as this repository pins them.
 
 `builder sync` writes this file: edit "bootstrap" in builder.json. A harness runs it at two events.
 You can run it too, with the harness's name alone. It needs only Python 3.9 and git.
@@ -112,6 +112,13 @@ class Bootstrap:
             time.sleep(0.05)
         raise FailureError("Another session is installing it. Wait for that.")
 
+    def git_folder(self) -> Path:
+        common = run(("git", "rev-parse", "--git-common-dir"), ROOT, self.deadline)
+        return (ROOT / common.rstrip("\n")).resolve()
+
+    def is_disabled(self) -> bool:
+        return any(re.search(self.harness["disabled"], read(file)) for file in self.files)
+
     def is_off(self) -> bool:
         """Whether the person ran `builder off`, here or everywhere."""
         state = folder("BUILDER_HOME", str(folder("XDG_CONFIG_HOME", "~/.config") / "builder"))
@@ -119,8 +126,7 @@ class Bootstrap:
         here = ROOT
         with suppress(FailureError):
             if scopes:
-                common = run(("git", "rev-parse", "--git-common-dir"), ROOT, self.deadline)
-                here = (ROOT / common.rstrip("\n")).resolve()
+                here = self.git_folder()
         return bool(scopes & {"everywhere", str(here).removesuffix("/.git")})
 
     def rows(self, listing: str) -> list[dict[str, Any]]:
@@ -154,7 +160,7 @@ class Bootstrap:
     def check(self) -> str | None:
         """With no network: what to tell the person, or None if an install is due."""
         url, _, version = SETTINGS["pin"]
-        is_switched_off = any(re.search(self.harness["disabled"], read(f)) for f in self.files)
+        is_switched_off = self.is_disabled()
         if self.is_off():
             return ""
         # An editor or a desktop app can run the harness from a place that is not on PATH.
@@ -230,6 +236,22 @@ class Bootstrap:
         self.failed.unlink(missing_ok=True)
         return said
 
+    def pack(self) -> str:
+        """Give a new clone the committed revision of the team's pack. No failure stops a prompt."""
+        if not re.search(r'"pack"\s*:', read(ROOT / ".builder" / "sync.json")):
+            return ""
+        command = ("builder", "team", "install", "--locked")
+        try:
+            has_one = (self.git_folder() / "builder" / "team" / "adoptions.jsonl").exists()
+            if has_one or self.is_off() or self.is_disabled():
+                return ""
+            if not shutil.which(command[0]):
+                raise FailureError(f"Install builder's package, then run `{shlex.join(command)}`.")
+            run(command, ROOT, self.deadline)
+        except (FailureError, OSError) as error:
+            return f"The team's pack is not ready in this clone. {error}"
+        return "The team's pack and the git gates are installed. A new session has all of the pack."
+
     def answer(self, event: str) -> tuple[str, bool]:
         """The text for the person, and whether all is well."""
         if event == "prompt" and not self.failed.exists():
@@ -270,7 +292,10 @@ def main(name: str = "", event: str = "", *_: str) -> int:
         return 2
     if event and not is_due(harness):
         return 0
-    text, is_well = Bootstrap(name, event).answer(event)
+    bootstrap = Bootstrap(name, event)
+    text, is_well = bootstrap.answer(event)
+    if is_well and event != "prompt":
+        text = f"{text}\n{bootstrap.pack()}".strip()
     if not event:
         print(text or "Nothing to do.", file=sys.stdout if is_well else sys.stderr)
         return 0 if is_well else 1

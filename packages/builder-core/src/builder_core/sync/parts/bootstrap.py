@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
+import re
 from typing import Any
 
 from builder_core.harness import registry
 from builder_core.harness.events import Event, Verdict
 from builder_core.harness.surface import PluginCommands
-from builder_core.sync import bootstrap_script
+from builder_core.sync import bootstrap_script, places
 from builder_core.sync.bootstrap_script import SECONDS, SLOT
 from builder_core.sync.parts import hooks
 from builder_core.sync.projection import Projection
@@ -20,6 +22,10 @@ _SPARE_SECONDS = 10
 #: A team's own formatter or linter would make a hand edit of the file.
 _HEADER = "# fmt: off\n# ruff: noqa\n# flake8: noqa\n# isort: skip_file\n"
 _EMPTY = 'r"""{}"""'
+#: The digest of an earlier release's script, with no header and no settings.
+_EARLIER = "8b96d83f05d68493455e547919130721bbec5c73881f28dd88f3ac919977e03f"
+#: The words of the step that is left. They differ between releases.
+_ADVICE = re.compile(r'(?m)^ +"left": "([^"\\\n]|\\.)*",\n')
 
 
 def _harness(name: str, commands: PluginCommands, pin: Bootstrap) -> dict[str, Any]:
@@ -50,7 +56,13 @@ def _lines(value: Any, depth: int, indent: str = "") -> str:
     return "{\n" + ",\n".join(rows) + f"\n{indent}}}"
 
 
-def _script(pin: Bootstrap, harnesses: dict[str, PluginCommands]) -> str:
+def _is_earlier(text: str, literal: str) -> bool:
+    head, found, tail = _ADVICE.sub("", text).partition(_ADVICE.sub("", literal))
+    bare = (head.removeprefix(_HEADER) + _EMPTY + tail).encode(errors="replace")
+    return bool(found) and hashlib.sha256(bare).hexdigest() == _EARLIER
+
+
+def _script(out: Projection, pin: Bootstrap, harnesses: dict[str, PluginCommands]) -> str:
     settings = {
         "pin": [pin.url, pin.ref, pin.pinned_version],
         "harnesses": {name: _harness(name, found, pin) for name, found in harnesses.items()},
@@ -58,6 +70,11 @@ def _script(pin: Bootstrap, harnesses: dict[str, PluginCommands]) -> str:
     }
     # JSON escapes each quote inside a text, so no text can end this string.
     literal = f'r"""\n{_lines(settings, 3)}\n"""'
+    now = (places.text(out.root, SCRIPT) or "").replace("\r\n", "\n")
+    if not out.renews and _is_earlier(now, literal):
+        if out.spec.team:  # an upgrade of builder makes no drift
+            out.note(None, f"{SCRIPT} is too old to install the pack. Run `builder sync`.")
+        return now
     return _HEADER + files.read(bootstrap_script.__file__).replace(_EMPTY, literal)
 
 
@@ -81,4 +98,4 @@ def project(out: Projection) -> None:
             handler = {"command": command, "timeout": seconds + _SPARE_SECONDS}
             hooks.add(out, surface.hooks, event, handler, f'{SCRIPT}" {name} {event}')
     if harnesses:
-        out.file(SCRIPT, _script(pin, harnesses))
+        out.file(SCRIPT, _script(out, pin, harnesses))
