@@ -17,7 +17,13 @@ PAGES = {
     "subagents/audit.md": "---\ndescription: Audits.\n---\nAudit it.\n",
     "commands/ship.md": "Ship it.\n",
 }
-KINDS = {kind: kind for kind in ("rules", "subagents", "commands")} | {"gates": {"proof": True}}
+KINDS = {
+    "scoped_rules": "rules",
+    "subagents": "subagents",
+    "commands": "commands",
+    "gates": {"proof": True},
+    "permissions": {"deny": {"commands": ["make nuke *", "make wipe"], "read": [".env"]}},
+}
 
 
 @pytest.fixture
@@ -129,12 +135,14 @@ def test_a_repository_can_leave_out_each_entry_of_the_pack(machine, team):
     team.publish(PAGES, **KINDS, checks={"a.b": "false"}, commits="conventional")
     names = json.loads(team.run("check", "--json", cwd=team.pack))["entries"]
     assert {"hooks.no-prod", "skills.shipit", "guidance", "gates.proof", "checks.a.b"} < {*names}
-    assert {"rules.sql", "subagents.audit", "commands.ship"} < {*names}
-    source = {"url": team.url, "without": ["mcp.db", "hooks.no-prd"]}
+    some = ["mcp.db", "permissions.deny.commands.make nuke *"]
+    assert {"scoped_rules.sql", "subagents.audit", "commands.ship", *some} < {*names}
+    source = {"url": team.url, "without": [*some, "hooks.no-prd"]}
     team.consumer(machine.repo, team=source)
     assert "hooks.no-prod" in team.run("install").partition("no entry of the pack")[2]
     assert list(json.loads((machine.repo / ".mcp.json").read_text())["mcpServers"]) == ["wiki"]
-    assert list(overrides(team)) == ["mcp.db"]
+    settings = (machine.repo / ".claude/settings.json").read_text()
+    assert "make wipe" in settings and "nuke" not in settings and list(overrides(team)) == some
 
     names.remove("harnesses.claude")
     team.consumer(machine.repo, team={**source, "without": names})
