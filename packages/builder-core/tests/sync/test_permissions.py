@@ -1,10 +1,12 @@
 """The permissions of builder.json: each harness's own form, builder's hook, and the import."""
 
 import json
+import random
 import re
 
 import pytest
 
+from builder_core.guards import targets
 from support.machine import facts, filled
 from support.syncing import put, snapshot
 from support.teams import Team
@@ -161,6 +163,27 @@ def test_a_yes_waits_for_the_yes_that_the_send_guard_needs(machine, fire):
     assert said == ""
 
 
+def test_where_no_yes_can_come_an_ask_denies(machine, fire):
+    spec = {"harnesses": ["antigravity"], "experimental": True, "permissions": LIMITS}
+    machine.write("builder.json", json.dumps(spec))
+    assert "each ask entry denies" in machine.tooling("sync").stdout
+    (entry,) = stored(machine, ".agents/hooks.json")["builder"]["PreToolUse"]
+    call = {"toolCall": {"name": "run_command", "args": {"CommandLine": "make reset"}}}
+    result = machine.run("sh", "-c", entry["hooks"][0]["command"], stdin=json.dumps(call))
+    assert "leave the call to the person" in json.loads(result.stdout)["reason"]
+
+
+def test_a_path_pattern_has_the_files_that_git_would_ignore(machine):
+    draw, root = random.Random(1), str(machine.repo)
+    names = {"/".join(draw.choices(["a", "b", "a.k"], k=draw.randint(1, 4))) for _ in range(60)}
+    for _ in range(40):
+        folders = draw.choices(["a", "b", "*", "**"], k=draw.randint(0, 2))
+        pattern = draw.choice(["", "/"]) + "/".join([*folders, draw.choice(["a", "*.k", "[ab]"])])
+        machine.write(".gitignore", pattern)
+        ignored = machine.run("git", "check-ignore", *names).stdout.split()
+        assert {n for n in names if targets.has_path(pattern, [f"{root}/{n}"], root)} == {*ignored}
+
+
 def test_a_damaged_list_stops_the_call_and_names_the_fix(machine, fire):
     sync(machine)
     path = machine.repo / ".builder/permissions.txt"
@@ -230,7 +253,8 @@ def test_init_takes_deny_and_ask_and_names_each_other_entry(machine):
 
 def test_a_repository_adds_to_the_permissions_of_its_pack(machine):
     team = Team(machine)
-    team.publish({}, permissions={"deny": {"commands": ["sudo *"]}})
-    team.consumer(machine.repo, permissions={"deny": {"commands": ["dd *"]}})
+    team.publish({}, permissions={"deny": {"commands": ["sudo *", "npm *"]}})
+    pack = {"url": team.url, "without": ["permissions.deny.commands.npm *"]}
+    team.consumer(machine.repo, team=pack, permissions={"deny": {"commands": ["dd *"]}})
     team.run("install")
     assert stored(machine, SETTINGS)["permissions"] == {"deny": ["Bash(sudo *)", "Bash(dd *)"]}

@@ -81,6 +81,9 @@ def _ask(event: Event, call: Reading, reasons: list[str]) -> Verdict:
     from builder_core.guards import hold_text, inspection, judgement
     from builder_core.ledger import rules, store
 
+    if not registry.has_plugin(event.harness):  # its answer has no form for a hold
+        why = hold_text.refused(reasons)
+        return Verdict(deny=f"{why}\nThis harness cannot ask, so leave the call to the person.")
     asks = registry.adapter(event.harness).ASKS
     if asks and event.attended:
         return Verdict(hold=hold_text.held(reasons, hold_text.at_the_prompt(None)))

@@ -62,7 +62,7 @@ def _item(form: Permissions, effect: str, index: int, text: str) -> Native:
 def _lists(form: Permissions, top: Any) -> Iterator[Native]:
     for key, items in top.items():
         if key in (*EFFECTS, "allow") and isinstance(items, list):
-            yield from (_item(form, key, index, text) for index, text in enumerate(items))
+            yield from (_item(form, key, index, str(text)) for index, text in enumerate(items))
         else:
             yield Native(Limit("", "", ""), key)
 
@@ -71,7 +71,7 @@ def _table(form: Permissions, top: Any) -> Iterator[Native]:
     """In the file's order. An entry for each tool counts as one for each command."""
     for tool, rules in ({"*": top} if isinstance(top, str) else top).items():
         kind = "commands" if tool == "*" else dict(form.tools).get(tool, "")
-        for pattern, effect in ({"*": rules} if isinstance(rules, str) else rules).items():
+        for pattern, effect in (rules if isinstance(rules, dict) else {"*": rules}).items():
             place = (form.key, tool, pattern) if isinstance(rules, dict) else ()
             yield Native(Limit(str(effect), kind, pattern), f"{tool} {pattern}", place)
 

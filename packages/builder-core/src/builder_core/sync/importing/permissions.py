@@ -15,8 +15,10 @@ from builder_core.sync.importing.found import Proposal, left
 def _why_not(form: Permissions, limit: Limit, later: list[forms.Native]) -> str:
     if limit.effect not in EFFECTS:
         return "it is no deny or ask entry"
+    if not limit.kind and form.shape != "lists":
+        return "from this file, builder takes only a plain pattern for a command"
     if not limit.kind:
-        return "builder.json takes only a pattern for a command, a read or an edit, in its own form"
+        return "it is no pattern for a command, a read or an edit"
     if limit.pattern == "*":
         return "it is a default for a whole tool"
     weaker = (one.limit for one in later if one.limit.effect not in ("deny", limit.effect))
@@ -42,7 +44,7 @@ def _of_file(root: str, form: Permissions, file: str) -> Iterator[forms.Native |
         if one.limit.effect != "allow":
             why = _why_not(form, one.limit, found[index + 1 :])
             yield left(f"the permission {one.text}", file, why) if why else one
-            if one.is_idle and not why:
+            if not why and all(same.is_idle for same in found if same.limit == one.limit):
                 yield f"{one.text} in {file} had no effect. It now holds for each edit."
 
 

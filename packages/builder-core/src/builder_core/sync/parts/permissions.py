@@ -7,6 +7,7 @@ import re
 
 from builder_core.guards import permissions
 from builder_core.guards.permissions import Limit
+from builder_core.harness import registry
 from builder_core.harness.surface import Permissions
 from builder_core.sync import permission_forms as forms
 from builder_core.sync import places
@@ -105,6 +106,8 @@ def project(out: Projection) -> None:
         if "pre-tool" not in surface.hooks.blocks:
             out.note(harness, "The permissions are left out, because no hook can stop a call.")
             continue
+        if not registry.has_plugin(harness) and any(one.effect == "ask" for one in limits):
+            out.note(harness, "It cannot ask, so each ask entry denies the call.")
         out.held_on.add(harness)
         for limit in limits:
             is_shared = limit.effect == "ask" and limit in native
