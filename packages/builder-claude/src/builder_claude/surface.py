@@ -50,6 +50,7 @@ SURFACE = Surface(
         trust="Start it at the repository's root. Trust the folder, and approve its MCP servers.",
         grouped=EVENTS,
         folder_variable="CLAUDE_PROJECT_DIR",
+        off_switch="disableAllHooks",
     ),
     mcp=Mcp((".mcp.json",), ("mcpServers",), "${NAME}", http=(("type", "http"),)),
     guidance=Guidance(file="CLAUDE.md", bridge="@AGENTS.md", personal="CLAUDE.local.md"),

@@ -43,6 +43,7 @@ SURFACE = Surface(
         matchers={"shell": "Bash", "edit": "apply_patch", "mcp": "mcp__.*"},
         trust="Trust the project, then review its hooks with /hooks.",
         grouped=EVENTS,
+        other_files=(".codex/config.toml",),
     ),
     mcp=Mcp(
         (".codex/config.toml",),

@@ -12,6 +12,9 @@ SURFACE = Surface(
         # VS Code ignores a matcher, and has other names for its tools.
         matchers={},
         trust="Trust the folder. With `copilot -p`, add --trust-folder.",
+        other_files=(".github/hooks/*.json",),
+        borrowed=(".claude/settings.json",),
+        aliases=(("bash", "command"), ("timeoutSec", "timeout")),
     ),
     # The CLI reads .github/mcp.json only while there is no .mcp.json.
     mcp=Mcp((".mcp.json",), ("mcpServers",), "${NAME}", http=(("type", "http"),)),
@@ -36,4 +39,9 @@ SURFACE = Surface(
         # Copilot CLI 1.0.102 offers these as skills. Only VS Code reads .github/prompts.
         "commands": Pages(".claude/commands", keeps_rest=True, others=(".github/prompts",)),
     },
+    other_skills=(".agents/skills", ".claude/skills"),
+    other_mcp=(
+        Mcp((".github/mcp.json",), ("mcpServers",), "${NAME}"),
+        Mcp((".vscode/mcp.json",), ("servers",), "${env:NAME}", root="${workspaceFolder}"),
+    ),
 )

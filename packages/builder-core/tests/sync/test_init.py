@@ -6,6 +6,8 @@ import pty
 import subprocess
 import sys
 
+import pytest
+
 from support.syncing import BY_HAND, put, snapshot
 
 
@@ -13,20 +15,21 @@ def spec(machine):
     return json.loads((machine.repo / "builder.json").read_text("utf-8"))
 
 
-def test_it_proposes_what_it_finds_and_sync_then_only_adds(machine):
+def test_it_proposes_what_it_finds_and_sync_then_spreads_it(machine):
     put(machine, {**BY_HAND, "Makefile": "test:\n\ttrue\n"})
     before = snapshot(machine.repo)
     said = machine.tooling("init").stdout
+    tidy = {"on": "post-tool", "run": "scripts/tidy.sh", "matcher": "Edit|Write"}
     assert spec(machine) == {
         "harnesses": ["claude", "codex", "cursor", "opencode"],
         "checks": {"test": "make test"},
         "mcp": {"stock": {"command": "stock-mcp", "args": ["-r"]}},
-        "hooks": {"tidy": {"on": "post-tool", "tool": "edit", "run": "scripts/tidy.sh"}},
+        "hooks": {"tidy": {**tidy, "written_for": "claude"}},
     }
     assert "not taken: old in opencode.jsonc, because it is turned off" in said
     machine.tooling("sync")
     after = snapshot(machine.repo)
-    assert all(after[name] == before[name] for name in (".claude/settings.json", ".mcp.json"))
+    assert after[".mcp.json"] == before[".mcp.json"]
     assert b"scripts/tidy.sh" in after[".codex/hooks.json"][0]
 
 
@@ -79,3 +82,87 @@ def test_in_a_terminal_it_asks(machine):
     subprocess.run(command, stdin=terminal, cwd=machine.repo, env=machine.env, check=True)
     os.close(person), os.close(terminal)
     assert spec(machine)["harnesses"] == ["codex"] and list(spec(machine)) == ["harnesses", "hooks"]
+
+
+@pytest.mark.parametrize(
+    ("texts", "command"),
+    [
+        ({"bun.lock": ""}, "bun run test"),
+        ({"package.json": '{"packageManager": "pnpm@9", "scripts": {"test": "x"}}'}, "pnpm test"),
+        ({"package.json": '{"scripts": {"a": "echo \\"}\\"", "test": "x"}}'}, "npm test"),
+        ({"Makefile": "test := 1\n", "yarn.lock": ""}, "yarn test"),
+        (
+            {
+                "package.json": '{"scripts": {}, "b": {"test": "x"}}',
+                "pytest.ini": "",
+                "pdm.lock": "",
+            },
+            "pdm run pytest -q",
+        ),
+    ],
+)
+def test_a_check_uses_the_projects_package_manager_and_is_shown(machine, texts, command):
+    put(machine, {"package.json": '{"scripts": {"test": "x"}}', **texts})
+    assert f"test ({command})" in machine.tooling("init", "--harness", "codex").stdout
+    assert spec(machine)["checks"] == {"test": command}
+
+
+def test_with_nothing_to_sync_only_builder_json_is_written(machine):
+    machine.tooling("init", "--harness", "claude,codex,cursor,opencode,copilot")
+    machine.tooling("sync")
+    assert list(snapshot(machine.repo)) == ["builder.json"]
+
+
+def test_it_takes_the_servers_of_vs_code_and_names_each_that_it_leaves(machine):
+    servers = {
+        "acme/docs": {"command": "node", "args": ["${workspaceFolder}/d.js", "${env:LANG}"]},
+        "hub": {"url": "https://a.example", "headers": {"Authorization": "Bearer ${input:my-key}"}},
+        "old": {"type": "sse", "url": "https://b.example"},
+        "odd": {"command": "${config:python.path}"},
+        "db": {"command": "two"},
+    }
+    machine.write(".vscode/mcp.json", "\ufeff// ours\r\n" + json.dumps({"servers": servers}))
+    machine.write(".mcp.json", '{"mcpServers": {"db": {"command": "one"}}, "servers": {"a": {}}}')
+    said = machine.tooling("init").stdout
+    assert spec(machine)["harnesses"] == ["copilot"]
+    assert spec(machine)["mcp"] == {
+        "db": {"command": "one"},
+        "docs": {"command": "node", "args": ["./d.js", "${LANG}"]},
+        "hub": {"url": "https://a.example", "headers": {"Authorization": "Bearer ${MY_KEY}"}},
+    }
+    for words in ("set MY_KEY", "is now docs", "uses SSE", "${config:", "has another", '"servers"'):
+        assert words in said
+    machine.tooling("sync")
+    assert "differs" not in machine.tooling("init").stdout
+
+
+def test_skills_stay_where_they_are_and_each_harness_gets_each_once(machine):
+    pages = {".claude/skills/a": "1", ".claude/skills/b": "2", ".claude/skills/both": "3"}
+    pages.update({".agents/skills/c": "4", ".agents/skills/both": "5", ".claude/skills/mine": "6"})
+    put(machine, {f"{folder}/SKILL.md": text for folder, text in pages.items()})
+    put(machine, {".claude/skills/low/skill.md": "7", ".gitignore": "mine/\n"})
+    before = snapshot(machine.repo)
+    said = machine.tooling("init", "--harness", "claude,codex,opencode").stdout
+    assert "low in .claude/skills, because it has no SKILL.md" in said
+    assert "mine in .claude/skills, because git ignores it" in said
+    machine.tooling("sync")
+    new = {name for name in snapshot(machine.repo).keys() - before if name.endswith("SKILL.md")}
+    copies = (".agents/skills/a", ".agents/skills/b", ".claude/skills/c")
+    assert new == {f"{folder}/SKILL.md" for folder in copies}
+    machine.tooling("sync", "--check")
+    machine.write(".agents/skills/c/SKILL.md", "8")
+    machine.tooling("sync")
+    assert (machine.repo / ".claude/skills/c/SKILL.md").read_text("utf-8") == "8"
+    machine.write(".agents/skills/c/SKILL.md", "4")
+    machine.tooling("sync", "--remove")
+    (machine.repo / "builder.json").unlink()
+    assert snapshot(machine.repo) == before
+
+
+def test_it_names_a_teams_pack_and_leaves_the_harnesses_to_it(machine):
+    url = "https://me:hunter2@git.example/pack.git"
+    assert "hunter2" not in machine.tooling("init", "--team", url, code=2).stderr
+    assert "--team" in machine.tooling("init", "--ref", "v1", code=1).stderr
+    said = machine.tooling("init", "--team", "git@git.example:pack.git", "--ref", "v1").stdout
+    assert spec(machine) == {"team": {"url": "git@git.example:pack.git", "ref": "v1"}}
+    assert "Next: `builder team install`" in said

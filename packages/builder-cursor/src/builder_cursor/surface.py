@@ -18,8 +18,9 @@ SURFACE = Surface(
         trust="Trust the workspace, and start a new session.",
         handler=(),
         header=(("version", 1),),
+        borrowed=(".claude/settings.json",),
     ),
-    mcp=Mcp((".cursor/mcp.json",), ("mcpServers",), "${env:NAME}"),
+    mcp=Mcp((".cursor/mcp.json",), ("mcpServers",), "${env:NAME}", root="${workspaceFolder}"),
     guidance=Guidance(),
     skills=".cursor/skills",
     pages={
@@ -45,4 +46,5 @@ SURFACE = Surface(
         is_written=False,
         names_programs=True,
     ),
+    other_skills=(".agents/skills", ".claude/skills"),
 )

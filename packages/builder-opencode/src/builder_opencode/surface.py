@@ -22,6 +22,7 @@ SURFACE = Surface(
                 "opencode 2 does not load it",
             ),
         ),
+        other_files=(".opencode/plugin*/*.[jt]s",),
     ),
     mcp=Mcp(
         ("opencode.json", "opencode.jsonc"),
@@ -49,4 +50,5 @@ SURFACE = Surface(
     permissions=Permissions(
         ("opencode.json", "opencode.jsonc"), "table", "permission", tools=(("bash", "commands"),)
     ),
+    other_skills=(".agents/skills", ".claude/skills"),
 )

@@ -53,6 +53,13 @@ class Hooks(NamedTuple):
     denies_on_failure: bool = False
     #: The SHA-256 of each template of an earlier release, and what a file from it lacks.
     earlier_templates: tuple[tuple[str, str], ...] = ()
+    #: For `builder init`: globs of its other files with hooks, and other harnesses' that it runs.
+    other_files: tuple[str, ...] = ()
+    borrowed: tuple[str, ...] = ()
+    #: Its second name for a key of a handler, with the usual one.
+    aliases: tuple[tuple[str, str], ...] = ()
+    #: The member of the file's top level that turns each hook off.
+    off_switch: str = ""
 
 
 class Mcp(NamedTuple):
@@ -76,6 +83,8 @@ class Mcp(NamedTuple):
     bearer_name: str = ""
     #: Fixed members of the file's top level.
     header: tuple[tuple[str, object], ...] = ()
+    #: How a text names the repository's root.
+    root: str = ""
 
 
 class Guidance(NamedTuple):
@@ -181,3 +190,7 @@ class Surface(NamedTuple):
     #: For each of `PAGES` that it has.
     pages: Mapping[str, Pages] = {}
     permissions: Permissions | None = None
+    #: Other folders whose skills it loads.
+    other_skills: tuple[str, ...] = ()
+    #: Other files with servers. `builder init` reads them, and sync never writes them.
+    other_mcp: tuple[Mcp, ...] = ()

@@ -31,6 +31,8 @@ class Handed(NamedTuple):
     source: tuple[str, ...]
     #: The harnesses that get it from there. While builder.json names none, it stays the person's.
     readers: Sequence[str]
+    #: Other harnesses that run it, with their own payload. With one of them, sync cuts it at once.
+    guests: Sequence[str] = ()
 
 
 def fields(spec: Spec) -> dict[str, Any]:
@@ -73,6 +75,7 @@ def leave(root: str, spec: Spec, handed: Iterable[Handed]) -> None:
             source=one.source,
             source_hash=source,
             readers=sorted(one.readers),
+            guests=sorted(one.guests),
         )
         same = [old for old in note.taken.get(name, []) if old.key() == taken.key()]
         taken.readers = sorted({*taken.readers, *(r for old in same for r in old.readers)})

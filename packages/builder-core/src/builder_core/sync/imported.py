@@ -61,7 +61,8 @@ class Imported:
 
     def _is_outdated(self, taken: Taken) -> bool:
         now = handover.source_hash(self.fields, taken.source)
-        return self._is_read(taken) and now != taken.source_hash
+        has_guest = not self.harnesses.isdisjoint(taken.guests)
+        return self._is_read(taken) and (now != taken.source_hash or has_guest)
 
     def standing(self) -> list[Taken]:
         return [taken for taken in self.taken if not taken.cut and not self._is_outdated(taken)]

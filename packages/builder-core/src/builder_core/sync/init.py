@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import re
 import sys
 from collections import Counter
 from typing import Any
@@ -12,56 +11,32 @@ from typing import Any
 from builder_core.commands import output
 from builder_core.errors import BuilderError
 from builder_core.harness import registry
+from builder_core.harness.surface import Surface
 from builder_core.sync import places, sources, spec_file, transaction
 from builder_core.sync.edits import json_text
-from builder_core.sync.importing import kinds
+from builder_core.sync.importing import kinds, unread
+from builder_core.sync.importing.checks import checks
 from builder_core.sync.importing.found import Proposal
-from builder_core.system import files, process, repository
-from builder_core.text import jsonc
+from builder_core.sync.importing.hook_entries import files_of
+from builder_core.system import process, repository
+from builder_core.text import jsonc, masking
+from builder_core.text.quoting import inert, one_line
 
-#: For each check: a file, a pattern in it, and the command. The first match wins.
-_SIGNS = {
-    "test": (
-        ("Makefile", r"^test\s*:", "make test"),
-        ("justfile", r"^test\b.*:", "just test"),
-        ("package.json", r'"test"\s*:\s*"(?!echo \\"Error)', "{node} test"),
-        ("pyproject.toml", r"pytest", "{python}pytest -q"),
-        ("pytest.ini", r"", "{python}pytest -q"),
-        ("Cargo.toml", r"", "cargo test"),
-        ("go.mod", r"", "go test ./..."),
-    ),
-    "lint": (
-        ("Makefile", r"^lint\s*:", "make lint"),
-        ("justfile", r"^lint\b.*:", "just lint"),
-        ("package.json", r'"lint"\s*:', "{node} run lint"),
-        ("pyproject.toml", r"^\[tool\.ruff", "{python}ruff check ."),
-    ),
-}
-_NODE = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn"}
-_PYTHON = {"uv.lock": "uv run ", "poetry.lock": "poetry run "}
 _QUESTIONS = {
     "checks": "Use these checks",
     **{key: f"Import these {kind.title}" for key, kind in kinds.KINDS.items()},
 }
 
 
-def checks(root: str) -> dict[str, str]:
-    present = [name for name in files.names(root) if os.path.isfile(os.path.join(root, name))]
-    node = next((tool for name, tool in _NODE.items() if name in present), "npm")
-    python = next((tool for name, tool in _PYTHON.items() if name in present), "")
-    found: dict[str, str] = {}
-    for check, signs in _SIGNS.items():
-        for file, pattern, command in signs:
-            paths = (os.path.join(root, name) for name in present if name.lower() == file.lower())
-            if any(re.search(pattern, files.read(path), re.M) for path in paths):
-                found.setdefault(check, command.format(node=node, python=python))
-    return found
+def _paths(root: str, surface: Surface) -> set[str]:
+    servers = (file for form in (surface.mcp, *surface.other_mcp) for file in form.files)
+    return {*files_of(root, surface.hooks), surface.guidance.file, surface.skills, *servers}
 
 
 def harnesses(root: str) -> list[str]:
     """Those on PATH, and those with a file here that no other harness reads."""
     surfaces = {n: s for n, s in sources.all_surfaces().items() if not s.experimental}
-    own = {n: {s.hooks.file, *s.mcp.files, s.guidance.file, s.skills} for n, s in surfaces.items()}
+    own = {name: _paths(root, surface) for name, surface in surfaces.items()}
     readers = Counter(path for paths in own.values() for path in paths)
     return [
         name
@@ -78,14 +53,22 @@ def _check(text: str) -> tuple[str, str]:
     return name, command
 
 
+def _url(text: str) -> str:
+    if not text.strip() or masking.mask(text) != text:
+        raise argparse.ArgumentTypeError("give a git URL with no password: builder.json is shared")
+    return text.strip()
+
+
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--harness", action="append", metavar="NAME", help="repeat it, or use commas")
     add("--check", action="append", type=_check, metavar="NAME=COMMAND", help="you can repeat it")
     add("--no-checks", action="store_true", help="propose no checks")
-    add("--no-import", action="store_true", help="import no MCP server and no hook")
+    add("--no-import", action="store_true", help="import nothing from the harnesses' files")
     add("--guidance", metavar="FILE", help="the Markdown file for AGENTS.md")
     add("--skills", metavar="FOLDER", help="the folder of the team's skills")
+    add("--team", type=_url, metavar="URL", help="the git repository of the team's pack")
+    add("--ref", help="its branch or tag; default: main")
     add("--commits", choices=["conventional"], help="the commit convention")
     add("--generated", choices=["committed", "ignored"], help="default: committed")
     add("--experimental", action="store_true", help="allow an experimental harness")
@@ -103,19 +86,34 @@ def _names(texts: list[str]) -> list[str]:
 
 
 def _shown(value: object) -> str:
-    return ", ".join(value) if isinstance(value, (list, dict)) else str(value)
+    """A table gives its names, and each text or list beside its name."""
+    if isinstance(value, dict):
+        value = [k if isinstance(v, dict) else f"{k} ({_shown(v)})" for k, v in value.items()]
+    return inert(", ".join(map(str, value)) if isinstance(value, list) else str(value))
+
+
+def _lacked(key: str, found: object, present: object) -> list[str]:
+    if isinstance(found, dict) and isinstance(present, dict):
+        found = {name: value for name, value in found.items() if name not in present}
+    if not found or found == present:
+        return []
+    return [f'not taken: {_shown(found)}, because builder.json has "{key}" already.']
 
 
 def _fields(
-    root: str, options: argparse.Namespace, has: set[str], offers: dict[str, Proposal]
+    root: str, options: argparse.Namespace, has: dict[str, Any], offers: dict[str, Proposal]
 ) -> tuple[dict[str, Any], list[str]]:
     given = {key: getattr(options, key) for key in ("experimental", "generated", "commits")}
     given.update(guidance=options.guidance, skills=options.skills, checks=dict(options.check or []))
     given = {"harnesses": _names(options.harness or []), **given}
+    if options.team:
+        given["team"] = {"url": options.team, **({"ref": options.ref} if options.ref else {})}
+    elif options.ref:
+        raise BuilderError("--ref names a branch of the team's pack.", "Give --team URL too.")
     proposed, notes = kinds.collect(root, offers)
     proposed = {"checks": {} if options.no_checks else checks(root), **proposed}
     asks = sys.stdin.isatty() and not options.yes
-    if not given["harnesses"] and "harnesses" not in has:
+    if not given["harnesses"] and "harnesses" not in has and "team" not in {*has, *given}:
         found = harnesses(root)
         answer = _ask(f"Which harnesses get files? [{', '.join(found)}]") if asks else ""
         is_yes = answer.lower() in ("", "y", "yes")
@@ -124,9 +122,11 @@ def _fields(
             choices = ", ".join(sources.all_surfaces())
             raise BuilderError("No harness was found.", f"Give --harness with any of: {choices}.")
     for key, found in proposed.items():
-        if found and not given.get(key) and key not in has:
-            shown = ", ".join(found.values()) if key == "checks" else _shown(found)
-            if not asks or not _ask(f"{_QUESTIONS[key]}: {shown}? [Y/n]").lower().startswith("n"):
+        if key in has or given.get(key):
+            notes += _lacked(key, found, has.get(key, given.get(key))) if key != "checks" else []
+        elif found:
+            question = f"{_QUESTIONS[key]}: {_shown(found)}? [Y/n]"
+            if not asks or not _ask(question).lower().startswith("n"):
                 given[key] = found
     notes += [
         f'kept: builder.json has "{key}" already.' for key in given if given[key] and key in has
@@ -143,7 +143,9 @@ def run(options: argparse.Namespace) -> int:
         spec_file.read(root)
     text = old or ""
     offers = {} if options.no_import else kinds.proposals(root)
-    fields, notes = _fields(root, options, {key.lower() for key in jsonc.loads(text)}, offers)
+    has = {key.lower(): value for key, value in jsonc.loads(text).items()}
+    fields, notes = _fields(root, options, has, offers)
+    notes += map(one_line, unread.notes(root) if offers else [])
     for key, value in fields.items():
         text = text if json_text.parse(text) else json_text.add_top(text)
         top = json_text.parse(text)
@@ -152,13 +154,11 @@ def run(options: argparse.Namespace) -> int:
     if fields:
         transaction.put(root, name, places.Content(text))
     kinds.hand_over(root, offers, jsonc.loads(text))
-    if "hooks" in fields:
-        notes.append(
-            "Check each imported script. On another harness, it reads builder's payload, and it "
-            "blocks only with exit 2."
-        )
     shown = (f"  {key}: {_shown(value)}" for key, value in fields.items())
     lines = ["Wrote builder.json." if fields else "builder.json needs no change.", *shown, *notes]
-    lines.append("Next: `builder sync --diff` shows the files, and `builder sync` writes them.")
+    if "team" in {*has, *fields}:
+        lines.append("Next: `builder team install` fetches the pack, and writes the files.")
+    else:
+        lines.append("Next: `builder sync --diff` shows the files, and `builder sync` writes them.")
     output.report(options, {"path": name, "added": fields, "notes": notes}, "\n".join(lines))
     return 0

@@ -80,6 +80,7 @@ class Taken(BaseModel):
     source: tuple[str, ...]
     source_hash: str
     readers: list[str]
+    guests: list[str] = []
     #: None while its own bytes are in the file.
     cut: Optional[Cut] = None
 

@@ -92,15 +92,15 @@ class Pack:
             found[f"MCP server {name}"] = shlex.join(words)
         rest = spec.model_dump(exclude_defaults=True, exclude={*_BY_NAME, *_CONTENT})
         found.update({f"setting {name}": json.dumps(value) for name, value in rest.items()})
-        skills = os.path.normpath(spec.skills or os.sep) + os.sep
+        skills = tuple(os.path.normpath(top) + os.sep for top in spec.skills)
         for name, content in self.files.items():
             is_prose = name == spec_file.NAME or name.startswith(skills) or name.endswith(".md")
             if name in self._scripts or not is_prose:
                 found[f"file {name}"] = lock.of_text(content.text)
-        for name, skill in self.setup.skills.items():
-            programs = _programs(skill).items()
-            found.update({f"file {skills}{name}/{file}": text for file, text in programs})
         found.update({f"file {p.file}": _powers(p) for p in self.setup.pages if _powers(p)})
+        for skill in self.setup.skills.values():
+            place = os.path.relpath(skill.folder, os.path.realpath(self.folder))
+            found.update({f"file {place}/{file}": text for file, text in _programs(skill).items()})
         return found
 
 

@@ -6,13 +6,14 @@ import itertools
 import os
 import re
 import shlex
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from builder_core.errors import BuilderError
 from builder_core.harness import registry
 from builder_core.harness.surface import PAGES, Surface
-from builder_core.sync import pages, places, spec_file
+from builder_core.sync import lock, pages, places, spec_file
 from builder_core.sync.pages import Page
 from builder_core.sync.places import Content
 from builder_core.sync.spec import Spec
@@ -25,7 +26,7 @@ _LITTER = (".DS_Store", "__pycache__", ".git", "node_modules")
 SCRIPT_END = r"\.(sh|py|[cm]?js|ts|rb)"
 _PATH = re.compile(rf"(?![/~@-])[\w. /@+-]*(/[\w. @+-]+|{SCRIPT_END})")
 #: A word that can stand before a script: an interpreter, an option or a variable.
-_LAUNCHER = re.compile(
+LAUNCHER = re.compile(
     r"(\S*/)?((ba|da|z)?sh|python[\d.]*|node|ruby|perl|env)"
     r"|uv|poetry|deno|bun|npx|tsx|run|-(?![cemp]$)\S+|\w+=\S*"
 )
@@ -38,6 +39,8 @@ class Skill(NamedTuple):
     files: dict[str, Content]
     #: It is the pack's, so its copies are never committed.
     is_private: bool = False
+    #: Later folders of the setup with a skill of this name. A harness that reads one keeps it.
+    namesakes: tuple[str, ...] = ()
 
 
 @dataclass
@@ -87,7 +90,7 @@ def script(root: str, run: str) -> str | None:
         words = shlex.split(run)
     except ValueError:
         return None
-    rest = list(itertools.dropwhile(_LAUNCHER.fullmatch, words))
+    rest = list(itertools.dropwhile(LAUNCHER.fullmatch, words))
     if rest and _PATH.fullmatch(rest[0]) and not _INSTALLED.match(rest[0]):
         return rest[0]
     # After another program, such a word can be a package's name or plain text.
@@ -114,21 +117,41 @@ def bundle(root: str, folder: str) -> Skill:
     return Skill(os.path.realpath(os.path.join(root, folder)), found)
 
 
+def owned(root: str) -> dict[str, lock.Record]:
+    """What the locks list, by the name of each file."""
+    locks = (lock.parse(name, places.text(root, name)) for name in (lock.LOCAL, lock.SHARED))
+    return {name: record for one in locks for name, record in one.files.items()}
+
+
+def _skill_places(root: str, spec: Spec, source: str) -> Iterator[str]:
+    for given in spec.skills:
+        top = places.real_name(root, given)
+        if not os.path.isdir(os.path.join(root, top)):
+            raise spec_file.wrong(source, "skills", f"There is no folder {given}. Add it.")
+        names = files.names(os.path.join(root, top))
+        if "SKILL.md" in names:
+            yield os.path.normpath(given)
+            continue
+        for name in names:
+            inside = files.names(os.path.join(root, top, name))
+            if "SKILL.md" in inside:
+                yield os.path.join(top, name)
+            elif "skill.md" in map(str.lower, [name, *inside]):
+                fix = f"Give each skill a folder in {given}, with SKILL.md in that letter case."
+                raise spec_file.wrong(source, "skills", fix)
+
+
 def _skills(root: str, spec: Spec, source: str) -> dict[str, Skill]:
-    if spec.skills is None:
-        return {}
-    top = places.real_name(root, spec.skills)
-    if not os.path.isdir(os.path.join(root, top)):
-        raise spec_file.wrong(source, "skills", f"There is no folder {spec.skills}. Add it.")
-    found = {}
-    for name in files.names(os.path.join(root, top)):
-        inside = files.names(os.path.join(root, top, name))
-        if "SKILL.md" in inside:
-            found[name] = bundle(root, places.real_name(root, os.path.join(top, name)))
-        elif "skill.md" in map(str.lower, [name, *inside]):
-            fix = f"Give each skill a folder in {spec.skills}, with SKILL.md in that letter case."
-            raise spec_file.wrong(source, "skills", fix)
-    return found
+    """The first of each name. A source can be a harness's folder, which also holds copies."""
+    copies = owned(root) if spec.skills and source == spec_file.NAME else {}
+    by_name: dict[str, list[str]] = {}
+    for place in _skill_places(root, spec, source):
+        if f"{(folder := places.real_name(root, place))}/SKILL.md" not in copies:
+            by_name.setdefault(os.path.basename(place), []).append(folder)
+    return {
+        name: bundle(root, first)._replace(namesakes=tuple(others))
+        for name, (first, *others) in by_name.items()
+    }
 
 
 def page_folders(spec: Spec) -> list[tuple[str, str]]:

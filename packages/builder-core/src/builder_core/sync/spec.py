@@ -50,13 +50,16 @@ Value = Annotated[str, AfterValidator(_plain), AfterValidator(_with_variables)]
 Filled = Annotated[Text, AfterValidator(_with_variables)]
 #: It goes to git as one argument.
 Word = Annotated[Text, AfterValidator(_no_option)]
+MAX_SECONDS = 3600
 NAME = r"^[A-Za-z0-9_][A-Za-z0-9_-]{0,63}$"
 Name = Annotated[str, Field(pattern=NAME)]
 #: One folder, or a list.
 Folders = Annotated[
     list[Text],
-    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
-    WithJsonSchema({"type": ["string", "array"], "items": {"type": "string"}}),
+    BeforeValidator(
+        lambda value: [value] if isinstance(value, str) else [] if value is None else value
+    ),
+    WithJsonSchema({"type": ["string", "array", "null"], "items": {"type": "string"}}),
 ]
 
 
@@ -114,7 +117,7 @@ class Hook(Part):
         default=None, examples=[*TOOLS, "SERVER/TOOL"]
     )
     run: Text = Field(description="A shell command. It starts at the repository's root.")
-    timeout: int = Field(default=30, ge=1, le=3600, description="Seconds.")
+    timeout: int = Field(default=30, ge=1, le=MAX_SECONDS, description="Seconds.")
     written_for: Annotated[Optional[Name], Folded] = Field(
         default=None, description="The harness whose payload the script reads, and whose answer."
     )
@@ -247,7 +250,7 @@ class Spec(Part):
     decisions: Optional[Text] = Field(default=None, description="A folder for decision files.")
     guidance: Optional[Text] = Field(default=None, description="A Markdown file for AGENTS.md.")
     reminder: Optional[Text] = Field(default=None, max_length=500, description="For each prompt.")
-    skills: Optional[Text] = Field(default=None, description="A folder of skill folders.")
+    skills: Folders = Field(default=[], description="Folders of skills, or single skills.")
     scoped_rules: Folders = Field(default=[], description="Folders of guidance for some paths.")
     subagents: Folders = Field(default=[], description="Folders with a file for each subagent.")
     commands: Folders = Field(default=[], description="Folders with a file for each command.")

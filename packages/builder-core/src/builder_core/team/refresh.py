@@ -63,7 +63,7 @@ def _watched(user: Consumer) -> list[str]:
         names += [skill.folder, *(os.path.join(skill.folder, name) for name in skill.files)]
     names += [page.file for page in own.pages]
     names += [folder for _, folder in sources.page_folders(own.spec)]
-    return [*names, *filter(None, [own.spec.guidance, own.spec.skills])]
+    return [*names, *filter(None, [own.spec.guidance, *own.spec.skills])]
 
 
 def run(options: argparse.Namespace) -> int:

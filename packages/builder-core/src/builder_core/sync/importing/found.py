@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -28,6 +29,11 @@ class Proposal(NamedTuple):
     notes: Sequence[str] = ()
     #: The entries and files that become builder's, if builder.json takes the value.
     handed: Sequence[Handed] = ()
+
+
+def as_name(text: str) -> str:
+    """The nearest name that builder.json takes."""
+    return re.sub(r"[^\w-]+", "-", text, flags=re.A).lstrip("-")[:64] or "unnamed"
 
 
 def left(name: str, file: str, why: str) -> str:

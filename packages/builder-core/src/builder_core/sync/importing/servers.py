@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -9,10 +10,10 @@ from typing import Any
 from builder_core.harness.surface import Mcp
 from builder_core.sync import places, sources, spec
 from builder_core.sync.edits import toml_block
-from builder_core.sync.importing.found import Found, Proposal, agreed
+from builder_core.sync.importing.found import Found, Proposal, agreed, as_name, left
 from builder_core.sync.parts import servers
 from builder_core.sync.spec import VARIABLE, Server
-from builder_core.text import jsonc, masking
+from builder_core.text import blocks, jsonc, masking
 
 
 def _holds_secret(server: Server) -> bool:
@@ -25,33 +26,85 @@ def _holds_secret(server: Server) -> bool:
     return masking.mask_prose(rest) != rest or any(masking.mask(text) != text for text in plain)
 
 
+def _obstacle(form: Mcp, fields: Any) -> str:
+    """Why `portable` gives nothing."""
+    plain = re.sub(re.escape(form.reference).replace("NAME", r"\w+"), "", json.dumps(fields))
+    if not isinstance(fields, dict) or not (fields.get("command") or fields.get(form.url)):
+        return f"it has no command and no {form.url}"
+    if fields.get("type") == "sse":
+        return "it uses SSE, which not each harness has"
+    if odd := re.search(r"\$\{(?!\w+\})\w*\W?", plain):
+        return f"not each harness can expand {odd[0]}...}}"
+    return "one of its values is not a text"
+
+
 def _server(form: Mcp, name: str, fields: Any) -> Server | str:
-    server = servers.portable(form, fields)
-    if server is None or not re.fullmatch(spec.NAME, name):
-        return "builder.json has no form for it"
-    if fields.get("enabled") is False or fields.get("disabled") is True:
+    if isinstance(fields, dict) and (fields.get("enabled") is False or fields.get("disabled")):
         return "it is turned off"
+    server = servers.portable(form, fields)
+    if server is None:
+        return _obstacle(form, fields)
+    if not re.fullmatch(spec.NAME, name):
+        return "some harnesses take only letters, digits, - and _ in a name. Rename it"
     if _holds_secret(server):
         return "it seems to hold a secret. Put a variable in the place of the value"
     return server
 
 
-def _servers(root: str, form: Mcp) -> Iterator[Found]:
+def _found(form: Mcp, file: str, name: str, fields: Any) -> Found:
+    server = _server(form, name, fields)
+    rest = () if isinstance(server, str) else servers.other_settings(form, fields)
+    readers = [harness for harness, one in sources.all_surfaces().items() if file in one.mcp.files]
+    return Found(name, file, server, rest, (*form.key, name), readers)
+
+
+def _entries(root: str, form: Mcp, notes: list[str]) -> Iterator[tuple[str, str, Any]]:
     for file in form.files:
-        readers = [name for name, one in sources.all_surfaces().items() if file in one.mcp.files]
+        record = sources.owned(root).get(places.real_name(root, file))
+        ours = {entry.path[-1] for entry in record.entries} if record else set()
         try:
             text = places.text(root, file) or ""
-            listed = toml_block.loads(text) if file.endswith(".toml") else jsonc.loads(text)
+            is_toml = file.endswith(".toml")
+            listed = toml_block.loads(blocks.without(text, False)) if is_toml else jsonc.loads(text)
+            for stray in sorted(listed.keys() & {"mcpServers", "servers"} - {*form.key}):
+                why = f'its harness reads only "{".".join(form.key)}"'
+                notes.append(left(f'"{stray}"', file, why))
             for key in form.key:
                 listed = listed.get(key, {})
-            for name, fields in listed.items():
-                server = _server(form, name, fields)
-                rest = () if isinstance(server, str) else servers.other_settings(form, fields)
-                yield Found(name, file, server, rest, (*form.key, name), readers)
+            yield from ((file, name, fields) for name, fields in listed.items() if name not in ours)
         except (ValueError, AttributeError, RecursionError):
-            yield Found("each server", file, "the file does not parse")
+            notes.append(left("each server", file, "the file does not parse"))
+
+
+def _adapted(form: Mcp, file: str, name: str, fields: Any) -> tuple[Found, list[str]]:
+    """From a file that sync never writes, so the name can change. A question becomes a variable."""
+    text, changes = json.dumps(fields), []
+    for asked in dict.fromkeys(re.findall(r"\$\{input:([\w.-]+)\}", text)):
+        variable = re.sub(r"\W|^(?=\d)", "_", asked).upper()
+        text = text.replace(f"${{input:{asked}}}", f"${{{variable}}}")
+        changes.append(f"set {variable} for the MCP server {name}: only {file} can ask for it.")
+    if (short := as_name(name.removesuffix("/mcp").rpartition("/")[2])) != name:
+        changes.append(f"the MCP server {name} of {file} is now {short}.")
+    return _found(form, file, short, json.loads(text)), changes
 
 
 def collect(root: str) -> Proposal:
-    forms = dict.fromkeys(surface.mcp for surface in sources.all_surfaces().values())
-    return agreed("MCP server", (one for form in forms for one in _servers(root, form)), "mcp")
+    surfaces, notes = sources.all_surfaces().values(), list[str]()
+    found = [
+        _found(form, *entry)
+        for form in dict.fromkeys(surface.mcp for surface in surfaces)
+        for entry in _entries(root, form, notes)
+    ]
+    for form in (form for surface in surfaces for form in surface.other_mcp):
+        for file, name, fields in _entries(root, form, notes):
+            one, changes = _adapted(form, file, name, fields)
+            rivals = [old.file for old in found if old.name == one.name and old.entry != one.entry]
+            if isinstance(one.entry, str):
+                notes.append(left(name, file, one.entry))
+            elif rivals:
+                notes.append(left(name, file, f"{rivals[0]} has another server of that name"))
+            else:
+                found.append(one)
+                notes += changes
+    taken = agreed("MCP server", found, "mcp")
+    return taken._replace(notes=[*taken.notes, *notes])

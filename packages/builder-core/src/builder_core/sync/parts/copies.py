@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
 from builder_core.config import PACK
 from builder_core.sync import ignoring, places
 from builder_core.sync.projection import Projection
+from builder_core.sync.sources import Skill
 
 
 def _exposed(out: Projection) -> set[str]:
@@ -23,13 +25,22 @@ def _exposed(out: Projection) -> set[str]:
     return {copy for copy, file, page in copies if ignored & {copy, file, page} == {file}}
 
 
+def _loads(out: Projection, folders: Sequence[str], name: str, skill: Skill) -> bool:
+    """Whether one of these folders holds the skill's source."""
+    sources = (skill.folder, *skill.namesakes)
+    return any(places.are_one(out.root, f"{top}/{name}", one) for top in folders for one in sources)
+
+
 def project_skills(out: Projection) -> None:
     for surface in out.surfaces.values():
         for name, skill in out.setup.skills.items():
             folder = f"{surface.skills}/{name}"
-            if places.are_one(out.root, folder, skill.folder):
+            if _loads(out, [surface.skills], name, skill):
                 continue
             page = places.real_name(out.root, f"{folder}/SKILL.md")
+            # A copy from an earlier release stays, so an upgrade of builder makes no drift.
+            if page not in out.owned and _loads(out, surface.other_skills, name, skill):
+                continue
             if skill.is_private and page not in out.owned and places.read(out.root, page):
                 out.note(None, f"Your own {folder} wins over the pack's skill.")
                 continue

@@ -54,21 +54,17 @@ def add(out: Projection, form: Hooks, on: str, handler: dict[str, Any], mark: st
 def handlers(
     root: str, form: Hooks, text: str | None = None
 ) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The person's own handlers, each with its event's native name and its group's matcher.
-
-    Its "place" holds the keys and indexes down to it.
-    """
+    """The person's own handlers, each with its event's native name and its group's matcher."""
     try:
         text = places.text(root, form.file) if text is None else text
         events = jsonc.loads("" if form.template else text or "")
         for key in form.key:
             events = events.get(key, {})
         for event, entries in events.items():
-            for index, entry in enumerate(entries):
-                for inner, handler in enumerate(entry.get("hooks", [entry])):
-                    place = (*form.key, event, index, *(("hooks", inner) * ("hooks" in entry)))
+            for entry in entries:
+                for handler in entry.get("hooks", [entry]):
                     if ".builder/" not in handler.get("command", ".builder/"):
-                        yield event, {"matcher": entry.get("matcher"), **handler, "place": place}
+                        yield event, {"matcher": entry.get("matcher"), **handler}
     except (ValueError, TypeError, AttributeError, RecursionError):
         return  # the edit of that file names the fault
 

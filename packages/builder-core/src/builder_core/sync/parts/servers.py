@@ -60,6 +60,7 @@ def portable(form: Mcp, fields: Any) -> Server | None:
     pattern = re.escape(form.reference).replace("NAME", r"(\w+)")
 
     def back(text: str) -> str:
+        text = text.replace(form.root, ".") if form.root else text
         return re.sub(pattern, r"${\1}", text) if pattern else text
 
     def table(key: str) -> dict[str, str]:
