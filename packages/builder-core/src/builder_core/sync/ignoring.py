@@ -80,5 +80,5 @@ def project(out: Projection, records: Mapping[str, Record]) -> None:
         elif out.spec.generated == "ignored" and not want.is_private:
             want.is_private = can_hide(name) and os.path.dirname(name) != needed
             names += [name] if want.is_private else []
-    if names:
+    if names and (out.wants or listed):  # with nothing to sync, it writes nothing
         out.want(NAME, "block").body = "\n".join(sorted({*map(pattern, names)}))
