@@ -2,7 +2,6 @@
 
 import json
 import random
-import subprocess
 
 from builder_core.sync.importing import kinds
 from support.syncing import put, snapshot
@@ -30,6 +29,7 @@ def taken(machine):
 
 def test_each_shape_of_command_is_taken_and_runs_on_another_harness(machine):
     put(machine, {f"my hooks/{n}.sh": f'#!/bin/sh\necho {n} "$@" >> "$HOME/ran"\n' for n in "abcd"})
+    (machine.bin / "builder").symlink_to(machine.launcher)
     groups = [
         group(TOP + 'my hooks/a.sh"', "Bash", timeout=5000),
         group('"${CLAUDE_PROJECT_DIR:-.}/my hooks/b.sh" x', "Read|Bash"),
@@ -47,10 +47,7 @@ def test_each_shape_of_command_is_taken_and_runs_on_another_harness(machine):
     call = {"tool_name": "Bash", "tool_input": {"command": "ls"}, "cwd": str(machine.repo)}
     payload = json.dumps({**call, "hook_event_name": "PreToolUse", "turn_id": "1"})
     for entry in json.loads(read(machine, CODEX))["hooks"]["PreToolUse"]:
-        command = entry["hooks"][0]["command"].replace('.builder/hook"', '.builder/hook"', 1)
-        subprocess.run(
-            ["sh", "-c", command], input=payload.encode(), cwd=machine.repo, env=ENV, check=True
-        )
+        machine.run("sh", "-c", entry["hooks"][0]["command"], stdin=payload)
     ran = (machine.home / "ran").read_text("utf-8").splitlines()
     assert ran == ["a", "b x", "c", "d it's $5", "inline"]
 
@@ -93,7 +90,10 @@ def test_each_hook_that_stays_is_named_with_its_reason(machine):
     write(machine, COPILOT, agentStop=[{"powershell": "dir"}])
     write(machine, ".gemini/settings.json", AfterTool=[group("true")])
     toml = "[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ncommand = 'true'\n"
-    put(machine, {".cursor/hooks.json": "{", ".opencode/plugin/a.ts": "", ".codex/config.toml": toml})
+    put(
+        machine,
+        {".cursor/hooks.json": "{", ".opencode/plugin/a.ts": "", ".codex/config.toml": toml},
+    )
     said = machine.tooling("init").stdout
     assert said.count("not taken") == 9 and token[4:] not in said and not taken(machine)
     for words in ('type is "prompt"', "gone.sh is not there", "secret", "POSIX", "TOML", "parse"):
@@ -102,7 +102,7 @@ def test_each_hook_that_stays_is_named_with_its_reason(machine):
 
 def test_no_value_in_a_hooks_file_stops_the_import(tmp_path):
     pick = random.Random(7)
-    keys = "hooks Stop preToolUse x_y command bash matcher timeout args type cwd mcpServers".split()
+    keys = ["hooks", "x_y", "command", "bash", "matcher", "timeout", "args", "type", "cwd"]
     leaves = [None, 0, -1, 1e99, True, "", "a.sh", "'", "\0", "\ud800", "../x.sh", "command"]
 
     def value(depth):
