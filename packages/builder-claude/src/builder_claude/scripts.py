@@ -9,7 +9,7 @@ from builder_core.harness.events import Event
 
 MORE_EVENTS: dict[str, str] = {}
 ROOT_VARIABLES: tuple[str, ...] = ("CLAUDE_PROJECT_DIR",)
-IDLE_OPTIONS: tuple[str, ...] = ("statusMessage", "description")
+IDLE_OPTIONS: tuple[str, ...] = ("statusMessage", "description", "shell")
 PLAIN_TEXT: tuple[str, ...] = ("session-start", "prompt")
 SECONDS = 600
 FAILURE_DENIES = False

@@ -1,12 +1,16 @@
 """A script that was written for one harness, run through the entries that sync wrote for others."""
 
 import json
+import random
+import shutil
 
 import pytest
 
+from builder_core.sync import answers
 from support.machine import context
 from support.real import need
 from support.syncing import put, set_up, snapshot
+from support.teams import Team
 
 FILES = {
     "claude": ".claude/settings.json",
@@ -229,3 +233,45 @@ def test_an_unknown_harness_is_named(machine):
     set_up(machine, hooks={"a": {"on": "stop", "run": "true", "written_for": "clod"}})
     said = machine.tooling("sync", code=1).stderr
     assert "hooks.a.written_for" in said and "claude" in said
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '\ufeff\r\n{\r\n\t"permissionDecision": "DENY"\r\n}\r\n',
+        '{"decision": "block", "reason": "half \\ud800 a character"}',
+        json.dumps({"reason": "long " * 40_000, "decision": "block"}),
+    ],
+    ids=["windows", "surrogate", "long"],
+)
+def test_an_odd_denial_still_denies(machine, wired, text):
+    machine.write("answer", text)
+    assert decision(wired(run="cat answer")("codex", "PreToolUse", **call())) == "deny"
+
+
+def test_no_json_breaks_the_reader_and_only_its_words_block():
+    pick = random.Random(21).choice
+    keys = ("decision", "permission", "reason", "hookSpecificOutput", "systemMessage", "other")
+    for _ in range(500):
+        values = (None, 1, [], {}, {"decision": 2}, "", "allow", "deny", ["deny"])
+        fields = {pick(keys): pick(values) for _ in range(3)}
+        answer = answers.read(json.dumps(fields), "pre-tool")
+        denies = "deny" in (fields.get("decision"), fields.get("permission"))
+        is_hidden = fields.get("hookSpecificOutput") == {"decision": 2}
+        assert is_hidden or bool(answer and answer.block) == denies
+
+
+def test_a_packs_hook_shows_its_options_and_blocks_nothing_in_a_fresh_clone(machine):
+    team = Team(machine)
+    hook = {"on": "pre-tool", "written_for": "claude", "run": "python3 g.py", "matcher": "Bash"}
+    team.publish({"g.py": "exit(2)"}, hooks={"guard": hook})
+    team.consumer(machine.repo)
+    assert '"matcher": "Bash"' in team.run("install")
+    command = entries(machine, "claude")["PreToolUse"][0]["hooks"][0]["command"]
+    stdin = json.dumps({**SIGNS["claude"], **call()})
+    assert machine.run("sh", "-c", command, stdin=stdin).returncode == 2
+    shutil.rmtree(machine.repo / ".builder/pack")
+    without = machine.run("sh", "-c", command, stdin=stdin)
+    assert without.returncode == 0 and "team install" in without.stderr
+    (machine.bin / "builder").symlink_to(machine.launcher)
+    assert "team install" in machine.run("sh", "-c", command, stdin=stdin).stdout

@@ -17,7 +17,7 @@ MORE_EVENTS = {
     "afterFileEdit": "post-tool",
 }
 ROOT_VARIABLES: tuple[str, ...] = ("CURSOR_PROJECT_DIR", "CLAUDE_PROJECT_DIR")
-IDLE_OPTIONS: tuple[str, ...] = ("description", "loop_limit")
+IDLE_OPTIONS: tuple[str, ...] = ("description", "loop_limit", "failClosed")
 PLAIN_TEXT: tuple[str, ...] = ()
 SECONDS = 60
 FAILURE_DENIES = False

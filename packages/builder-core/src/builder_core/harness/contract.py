@@ -153,7 +153,7 @@ class Scripts(Protocol):
     MORE_EVENTS: dict[str, str]
     #: The variables in which a script finds the repository's root.
     ROOT_VARIABLES: tuple[str, ...]
-    #: The keys of an entry that change nothing for the script. Any other keeps it on this harness.
+    #: The keys of an entry that another harness can do without. Any other keeps the hook here.
     IDLE_OPTIONS: tuple[str, ...]
     #: The events at which output that is not JSON goes to the agent.
     PLAIN_TEXT: tuple[str, ...]

@@ -51,7 +51,7 @@ def fits(matcher: str, *names: str) -> bool:
         matcher = "^(" + "|".join(re.findall(r"[\w-]+", matcher)) + ")$"
     # One harness gives each hyphen in the name of an MCP server as an underscore.
     pattern = re.sub(r"(\[[^\]]*\])|\\?-", lambda found: found[1] or "[-_]", matcher)
-    return any(re.search(pattern, name, re.I) for name in names)
+    return any(re.search(pattern, name) for name in names)
 
 
 def common_fields(event: Event, name: str) -> dict[str, Any]:

@@ -30,7 +30,7 @@ class Answer(NamedTuple):
 def read(out: str, event: str) -> Answer | None:
     """None for plain text, and for JSON that is no answer. An allow counts as no opinion."""
     try:
-        top = payload.decode(out.encode("utf-8", "replace"))
+        top = payload.of_harness(out.encode("utf-8", "replace"))
     except ValueError:
         return None
     fields = {**top, **payload.table(top, "hookSpecificOutput")}

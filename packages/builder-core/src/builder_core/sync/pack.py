@@ -85,7 +85,9 @@ class Pack:
         found = {f"check {name}": run for name, run in spec.checks.items()}
         for name, hook in spec.hooks.items():
             tool = f" {hook.tool}" if hook.tool else ""
-            found[f"hook {name}"] = f"{hook.run} (at {hook.on}{tool}, {hook.timeout} s)"
+            own = hook.model_dump(exclude_defaults=True, exclude={"on", "tool", "run", "timeout"})
+            more = f", {json.dumps(own)}" if own else ""
+            found[f"hook {name}"] = f"{hook.run} (at {hook.on}{tool}, {hook.timeout} s{more})"
         for name, server in spec.mcp.items():
             pairs = [f"{key}={text}" for key, text in {**server.env, **server.headers}.items()]
             words = [*pairs, server.command or server.url or "", *server.args]

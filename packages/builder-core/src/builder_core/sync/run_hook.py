@@ -34,6 +34,8 @@ _RUN_IT_YOURSELF = 3
 _NOT_FOUND = 127
 #: Harnesses cut or drop a longer text.
 _MAX_BYTES = 9000
+#: A JSON answer that is cut does not parse.
+_MAX_READ = 4 * 1024 * 1024
 
 
 class Script(NamedTuple):
@@ -90,7 +92,7 @@ def _start(script: Script, root: str, stdin: str) -> process.Result:
         child = process.Child([shell, "-c", script.command], streams, env=env, cwd=root)
         if (code := child.wait(script.seconds)) is None:
             child.end()
-        said = [os.pread(file.fileno(), 10 * _MAX_BYTES, 0) for file in (out, err)]
+        said = [os.pread(file.fileno(), _MAX_READ, 0) for file in (out, err)]
     return process.Result(code, *(raw.decode("utf-8", "replace") for raw in said))
 
 
@@ -99,6 +101,10 @@ def _lacks_its_script(command: str, root: str, said: str) -> bool:
     names = re.findall(r"[\w./-]+\.(?:sh|py)\b", command)
     is_gone = (name in said and not os.path.exists(os.path.join(root, name)) for name in names)
     return bool(re.search("(can't|cannot) open|Failed to spawn", said)) and any(is_gone)
+
+
+def _lacks_pack(command: str, root: str) -> bool:
+    return f"{PACK}/" in command and not os.path.isdir(os.path.join(root, PACK))
 
 
 def _answer(event: Event, script: Script, root: str, fields: dict[str, Any]) -> Answer:
@@ -131,7 +137,7 @@ def _verdict(
     event: Event, form: Hooks, root: str, script: Script, payloads: list[dict[str, Any]]
 ) -> Verdict:
     name, given = script.name, []
-    if payloads and f"{PACK}/" in script.command and not os.path.isdir(os.path.join(root, PACK)):
+    if payloads and _lacks_pack(script.command, root):
         return Verdict(notice=f"The hook {name} needs the team's pack. Run `builder team install`.")
     for fields in payloads:
         given.append(_answer(event, script, root, fields))
@@ -220,9 +226,9 @@ def run(options: argparse.Namespace) -> int:
             f"The hook {options.name} got no payload: {error}.", "Give the harness's JSON on stdin."
         ) from error
     adapter = registry.sender(wired, fields) or wired
-    if adapter.NAME == wired.NAME == options.written_for:
-        return _RUN_IT_YOURSELF
     root, verdict = os.path.realpath(options.root), Verdict()
+    if adapter.NAME == wired.NAME == options.written_for and not _lacks_pack(options.script, root):
+        return _RUN_IT_YOURSELF
     event = adapter.parse(options.event, fields)
     event.harness, event.cwd = adapter.NAME, event.cwd or os.getcwd()
     known = adapter if registry.has_part(adapter.NAME, "surface") else wired

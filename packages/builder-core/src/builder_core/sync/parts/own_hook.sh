@@ -10,6 +10,8 @@ if [ "$4" = --own ] || [ "$4" = "--written-for=$1" ]; then
   done
   for last; do :; done
   cd "${0%/*}/.." || exit 1
+  # For a missing script, an interpreter exits 2, and that would block each call.
+  case $last in *.builder/pack/*) [ -d .builder/pack ] || { echo "A hook needs the team's pack. Run: builder team install" >&2; exit 0; } ;; esac
   printf '%s\n' "$payload" | "$(command -v bash || echo sh)" -c "${last#--run=}"
   exit
 fi
