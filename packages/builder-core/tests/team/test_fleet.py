@@ -172,7 +172,9 @@ def test_the_check_of_a_pack_sees_what_a_commit_would_hold(machine):
         return team.run("check", cwd=team.pack, code=code)
 
     put(machine, {"a.sh": "#!/bin/sh\n", "b.sh": "#!/bin/sh\n"}, team.pack)
-    team.publish({}, checks={"a": "./a.sh -q", "b": "sh b.sh"}, mcp={"c": {"command": "./a.sh"}})
+    team.publish(
+        {}, checks={"a": "CI=1 ./a.sh -q", "b": "sh b.sh"}, mcp={"c": {"command": "./a.sh"}}
+    )
     (team.pack / "b.sh").chmod(0o644)
     assert "valid" in check(0)
     for name in ("a.sh", "scripts/guard.sh"):

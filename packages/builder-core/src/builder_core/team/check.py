@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 import shlex
 import shutil
 import tempfile
@@ -11,7 +12,7 @@ import tempfile
 from builder_core.commands import output
 from builder_core.config import PACK
 from builder_core.errors import BuilderError
-from builder_core.sync import entries, plan, report, sources
+from builder_core.sync import entries, plan, report, sources, spec_file
 from builder_core.sync.consumer import Consumer, repository_at
 from builder_core.sync.sources import Setup
 from builder_core.sync.spec import Spec, Team
@@ -20,6 +21,8 @@ from builder_core.system.repository import Repository
 from builder_core.text.quoting import inert
 
 _IDENTITY = ("-c", "user.name=builder", "-c", "user.email=builder@example.invalid")
+#: What can stand before a program, and is no interpreter.
+_BEFORE = re.compile(r"""^\s*((env|exec|\w+=\S*)\s+)*['"]?""")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +44,7 @@ def _scripts(setup: Setup) -> list[str]:
     found = []
     for name, entry in entries.of(setup).items():
         command = getattr(entry, "run", None) or getattr(entry, "command", None) or entry
-        start = command.lstrip("'\" ") if isinstance(command, str) else ""
+        start = _BEFORE.sub("", command) if isinstance(command, str) else ""
         named = [file for file in setup.pack_files if start.startswith(f"{PACK}/{file}")]
         if not named:
             continue
@@ -74,6 +77,8 @@ def _try(repo: Repository, scratch: str) -> tuple[list[str], list[str], list[str
 
 def run(options: argparse.Namespace) -> int:
     repo = repository_at(os.getcwd())
+    if not os.path.lexists(os.path.join(repo.root, spec_file.NAME)):
+        raise BuilderError(f"There is no builder.json in {repo.root}.", "Run this in the pack.")
     with tempfile.TemporaryDirectory() as scratch:
         try:
             problems, names, notes = _try(repo, scratch)

@@ -103,10 +103,9 @@ class Installation:
         left = plan.make(self.repo.root, setup)
         self.fields["drift"], self.has_drift = report.fields(left)["drift"], bool(left.drifts)
         if left.drifts:
-            refusal = left.refusal()
             self.lines.append("These files differ from what builder.json gives:")
             self.lines += [f"  {printable(drift.text())}" for drift in left.drifts]
-            self.lines.append(refusal.fix if refusal else "Run `builder sync`, and commit that.")
+            self.lines.append("Run `builder sync`, and commit the result.")
 
     def own_files(self, own: Setup | None, is_locked: bool = False) -> None:
         """With no pack, the repository's own setup is all that there is to sync."""
