@@ -29,8 +29,6 @@ def members(protocol):
 
 @each_adapter
 def test_mypy_sees_each_module_that_has_a_protocol(harness):
-    settings = tomli.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["mypy"]
-    assert f"builder_{harness}" in settings["packages"]
     checked = registry.part(harness, "typecheck")
     named = re.findall(r"`builder_<name>/(\w+)\.py`", Path(contract.__file__).read_text("utf-8"))
     parts = {part for part in named if registry.has_part(harness, part)}
@@ -62,12 +60,17 @@ def test_a_wrong_signature_fails_mypy(tmp_path):
 @pytest.mark.parametrize(
     "package", [*map(registry.file, ADAPTERS), toy.HERE], ids=[*ADAPTERS, "toy"]
 )
-def test_a_port_imports_only_the_harness_package_from_core(package):
+def test_a_port_imports_only_itself_and_the_harness_package(package):
     for path in Path(package).rglob("*.py"):
-        imported = re.findall(
-            r"^ *(?:from|import) (builder_core\S*)", path.read_text("utf-8"), re.M
-        )
-        assert [n for n in imported if n.split(".")[:2] != ["builder_core", "harness"]] == [], path
+        imported = re.findall(r"^ *(?:from|import) (builder_\S*)", path.read_text("utf-8"), re.M)
+        own = rf"(builder_core\.harness|{Path(package).name}|builder_toy)\b"
+        assert [name for name in imported if not re.match(own, name)] == [], path
+
+
+def test_import_linter_sees_each_package():
+    settings = tomli.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["importlinter"]
+    present = {path.parent.name for path in ROOT.glob("packages/*/src/*/__init__.py")}
+    assert set(settings["root_packages"]) == present
 
 
 def test_each_offered_name_loads():

@@ -36,7 +36,7 @@ def test_the_plugin_outlives_the_environment_that_installed_it(machine, source, 
     wanted = [f"git+file://{source}"]
     if route == "wheels":
         uv("build", "--all-packages", cwd=source)  # each wheel comes from its sdist
-        wanted = sorted(source.glob("dist/*.whl"))
+        wanted = [p for p in source.glob("dist/*.whl") if not p.name.startswith("builder_all-")]
         assert len(wanted) == len(ADAPTERS) + 1
     uv("venv", "--python", sys.executable, environment, cwd=machine.root)
     uv("pip", "install", "--python", environment, *wanted, cwd=machine.root)

@@ -65,3 +65,9 @@ def test_generate_check_names_each_kind_of_drift_and_generate_repairs_it(machine
     ]
     machine.tooling("dev", "generate")
     assert machine.tooling("dev", "generate", "--check").stdout == ""
+
+
+def test_generate_drops_no_file_of_an_adapter_that_is_not_installed(machine):
+    (machine.repo / "packages/builder-core").mkdir(parents=True)
+    machine.write("packages/builder-new/src/builder_new/adapter.py", "")
+    assert "uv sync" in machine.tooling("dev", "generate", code=1).stderr

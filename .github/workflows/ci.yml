@@ -34,13 +34,24 @@ jobs:
       - if: github.event_name != 'pull_request'
         run: uv run builder dev validate
 
+  packages:
+    runs-on: ubuntu-latest
+    outputs:
+      names: ${{ steps.list.outputs.names }}
+    steps:
+      - uses: actions/checkout@v5
+      - id: list
+        working-directory: packages
+        run: echo "names=$(jq -cn '$ARGS.positional' --args builder-*)" >> "$GITHUB_OUTPUT"
+
   package:
+    needs: packages
     strategy:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest]
         python: ["3.9", "3.13"]
-        package: [builder-core, builder-antigravity, builder-claude, builder-codex, builder-copilot, builder-cursor, builder-opencode]
+        package: ${{ fromJSON(needs.packages.outputs.names) }}
     runs-on: ${{ matrix.os }}
     env:
       PACKAGE: ${{ matrix.package }}

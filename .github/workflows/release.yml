@@ -20,14 +20,26 @@ jobs:
       - id: release
         uses: googleapis/release-please-action@v4
 
+  packages:
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+    outputs:
+      names: ${{ steps.list.outputs.names }}
+    steps:
+      - uses: actions/checkout@v5
+      - id: list
+        working-directory: packages
+        run: echo "names=$(jq -cn '$ARGS.positional' --args builder-*)" >> "$GITHUB_OUTPUT"
+
   publish:
-    needs: release-please
+    needs: [release-please, packages]
     # Set this repository variable only when the project owns all of the package names.
     if: needs.release-please.outputs.released == 'true' && vars.PUBLISH_PACKAGES == 'true'
     strategy:
       fail-fast: false
       matrix:
-        package: [builder-core, builder-antigravity, builder-claude, builder-codex, builder-copilot, builder-cursor, builder-opencode]
+        package: ${{ fromJSON(needs.packages.outputs.names) }}
     runs-on: ubuntu-latest
     environment: publish-${{ matrix.package }}
     permissions:

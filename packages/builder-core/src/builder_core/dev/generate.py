@@ -9,6 +9,7 @@ from pathlib import Path
 
 from builder_core.dev import checkout, reference
 from builder_core.dev.evals import support
+from builder_core.errors import BuilderError
 from builder_core.harness import registry
 from builder_core.plugin.generate import LAUNCHER, generated, put
 from builder_core.sync import spec
@@ -49,6 +50,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     root = checkout.root()
+    for path in root.glob("packages/*/src/builder_*/adapter.py"):
+        if path.parent.name.removeprefix("builder_") not in registry.names():
+            raise BuilderError(f"{path.parent.name} is not in this environment.", "Run `uv sync`.")
     for name in registry.names():  # an adapter that is skipped would lose its files
         registry.adapter(name)
         registry.manifest(name)
