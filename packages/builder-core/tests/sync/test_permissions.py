@@ -232,6 +232,7 @@ def test_init_takes_deny_and_ask_and_names_each_other_entry(machine):
     }
     for words in ("2 allow entries", "defaultMode", "WebFetch", "Bash(*)", "read *.pem"):
         assert words in said
+    assert "deny (commands (sudo *, dd *), read (./.env), edit (dist/**))" in said
     assert "rm * in opencode.json, because a later entry makes an exception" in said
     before = snapshot(machine.repo)
     machine.tooling("sync")

@@ -85,10 +85,15 @@ def _names(texts: list[str]) -> list[str]:
     return list(dict.fromkeys(" ".join(texts).replace(",", " ").lower().split()))
 
 
+def _is_entry(value: object) -> bool:
+    """A table of lists, such as the deny entries, is only a group."""
+    return isinstance(value, dict) and not all(isinstance(one, list) for one in value.values())
+
+
 def _shown(value: object) -> str:
     """A table gives its names, and each text or list beside its name."""
     if isinstance(value, dict):
-        value = [k if isinstance(v, dict) else f"{k} ({_shown(v)})" for k, v in value.items()]
+        value = [k if _is_entry(v) else f"{k} ({_shown(v)})" for k, v in value.items()]
     return inert(", ".join(map(str, value)) if isinstance(value, list) else str(value))
 
 
