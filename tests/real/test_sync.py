@@ -20,7 +20,10 @@ def test_one_sync_serves_a_real_harness_from_a_subfolder(real, name):
     start = f"printenv DB_TOKEN > {rig.root}/token; exec python3 {chat_server.__file__} /dev/null"
     server = {"command": "sh", "args": ["-c", start], "env": {"DB_TOKEN": "${DB_TOKEN}"}}
     spec = {**SPEC, "harnesses": RUNNABLE, "mcp": {"db": server}, "reminder": "Mind the gap."}
-    for path, text in {**SOURCES, "builder.json": json.dumps(spec)}.items():
+    # A harness that reads this source gets no copy.
+    spec["skills"] = [spec["skills"], ".claude/skills"]
+    kept = {".claude/skills/tidyup/SKILL.md": "---\nname: tidyup\ndescription: Sweep.\n---\nGo.\n"}
+    for path, text in {**SOURCES, **kept, "builder.json": json.dumps(spec)}.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_text(text)
     (root / "scripts/guard.sh").chmod(0o755)
@@ -29,7 +32,7 @@ def test_one_sync_serves_a_real_harness_from_a_subfolder(real, name):
     rig.env["DB_TOKEN"] = "from-the-shell"
     calls = [Shell("cd docs"), *(Shell(f"touch {root}/{file}") for file in ("deploy-prod", "ok"))]
     told = harness.ask("Go.", calls)[-1].text
-    for words in ("Production is off limits", "whole cents", "Mind the gap.", "shipit"):
+    for words in ("Production is off limits", "whole cents", "Mind the gap.", "shipit", "tidyup"):
         assert words in told
     assert (root / "ok").exists() and not (root / "deploy-prod").exists()
     assert len((rig.home / "payloads").read_text().splitlines()) == len(calls)

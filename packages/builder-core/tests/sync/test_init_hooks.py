@@ -96,8 +96,24 @@ def test_each_hook_that_stays_is_named_with_its_reason(machine):
     )
     said = machine.tooling("init").stdout
     assert said.count("not taken") == 9 and token[4:] not in said and not taken(machine)
-    for words in ('type is "prompt"', "gone.sh is not there", "secret", "POSIX", "TOML", "parse"):
+    for words in (
+        'type is "prompt"',
+        "gone.sh is not there",
+        "secret",
+        "POSIX",
+        "TOML",
+        "not JSON",
+    ):
         assert words in said
+
+
+def test_nothing_is_taken_from_a_file_that_sync_could_not_edit(machine):
+    write(machine, machine.home / "mine.json", Stop=[group("make mine")])
+    machine.write(CODEX, '{"hooks": {"Stop": [], "Stop": [{"hooks": [{"command": "make"}]}]}}')
+    (machine.repo / ".claude").mkdir()
+    (machine.repo / CLAUDE).symlink_to(machine.home / "mine.json")
+    said = machine.tooling("init").stdout
+    assert "leads out" in said and '"Stop" is there twice' in said and not taken(machine)
 
 
 def test_no_value_in_a_hooks_file_stops_the_import(tmp_path):

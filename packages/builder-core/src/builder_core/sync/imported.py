@@ -72,7 +72,8 @@ class Imported:
         text = self.bare
         for taken in self.taken:
             if taken.path and not taken.cut and self._is_outdated(taken):
-                text = cuts.without(self.name, text, taken)
+                with suppress(ValueError):  # the edit of that file names the fault
+                    text = cuts.without(self.name, text, taken)
         return text
 
     def _whole(self, taken: Taken, want: Want) -> tuple[Edit, list[Taken]]:

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from builder_core.harness.surface import Hooks
-from builder_core.sync import ignoring, places, sources
-from builder_core.sync.edits import toml_text
+from builder_core.sync import ignoring, sources
+from builder_core.sync.importing import documents
 from builder_core.sync.spec import MAX_SECONDS, VARIABLE, Hook
-from builder_core.text import jsonc, masking
+from builder_core.text import masking
 from builder_core.text.quoting import shell_word
 
 #: The repository's root at the start of a path, in each way that a command names it.
@@ -97,10 +97,7 @@ def _handlers(events: dict[str, Any]) -> Iterator[tuple[Place, Any]]:
 
 
 def _of_file(root: str, harness: str, form: Hooks, file: str) -> Iterator[Kept]:
-    text = places.text(root, file) or ""
-    events = top = toml_text.loads(text) if file.endswith(".toml") else jsonc.loads(text)
-    for key in form.key:
-        events = events.get(key, {})
+    top, events = documents.read(root, file, form.key)
     why = f'"{form.off_switch}" turns it off' if top.get(form.off_switch) else ""
     if file.endswith(".toml"):
         why = f"builder edits no hook in TOML. Move it to {form.file}"
@@ -109,7 +106,7 @@ def _of_file(root: str, harness: str, form: Hooks, file: str) -> Iterator[Kept]:
         if not isinstance(given, dict):
             yield Kept(harness, file, place, event, "", "it does not have the form of a hook")
             continue
-        handler = {dict(form.aliases).get(key, key): value for key, value in given.items()}
+        handler = {dict(form.aliases).get(key, str(key)): value for key, value in given.items()}
         run = handler["command"] if isinstance(handler.get("command"), str) else ""
         if run and isinstance(handler.get("args"), list):
             run = _with_arguments(run, handler["args"])
@@ -129,7 +126,7 @@ def read(root: str, harness: str, form: Hooks) -> Iterator[Kept]:
         if not form.template:
             try:
                 yield from _of_file(root, harness, form, file)
-            except (ValueError, AttributeError, RecursionError):
-                yield Kept(harness, file, (), "", "", "the file does not parse as a hooks file")
+            except ValueError as error:
+                yield Kept(harness, file, (), "", "", str(error))
         elif file != form.file:
             yield Kept(harness, file, (), "", "", "it is code that runs inside one harness")

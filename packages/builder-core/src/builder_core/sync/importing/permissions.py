@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from builder_core.errors import BuilderError
 from builder_core.guards.permissions import EFFECTS, Limit
 from builder_core.harness.surface import Permissions
 from builder_core.sync import permission_forms as forms
@@ -33,8 +34,8 @@ def _why_not(form: Permissions, limit: Limit, later: list[forms.Native]) -> str:
 
 def _of_file(root: str, form: Permissions, file: str) -> Iterator[forms.Native | str]:
     try:
-        found = forms.read(form, places.text(root, file) or "")
-    except forms.UNREADABLE:
+        found = forms.read(form, places.text(root, places.real_name(root, file)) or "")
+    except (BuilderError, *forms.UNREADABLE):
         yield left("each permission", file, "builder cannot read them")
         return
     if count := sum(one.limit.effect == "allow" for one in found):

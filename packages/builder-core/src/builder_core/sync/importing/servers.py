@@ -9,11 +9,11 @@ from typing import Any
 
 from builder_core.harness.surface import Mcp
 from builder_core.sync import places, sources, spec
-from builder_core.sync.edits import toml_block
+from builder_core.sync.importing import documents
 from builder_core.sync.importing.found import Found, Proposal, agreed, as_name, left
 from builder_core.sync.parts import servers
 from builder_core.sync.spec import VARIABLE, Server
-from builder_core.text import blocks, jsonc, masking
+from builder_core.text import masking
 
 
 def _holds_secret(server: Server) -> bool:
@@ -28,7 +28,9 @@ def _holds_secret(server: Server) -> bool:
 
 def _obstacle(form: Mcp, fields: Any) -> str:
     """Why `portable` gives nothing."""
-    plain = re.sub(re.escape(form.reference).replace("NAME", r"\w+"), "", json.dumps(fields))
+    plain = re.sub(
+        re.escape(form.reference).replace("NAME", r"\w+"), "", json.dumps(fields, default=str)
+    )
     if not isinstance(fields, dict) or not (fields.get("command") or fields.get(form.url)):
         return f"it has no command and no {form.url}"
     if fields.get("type") == "sse":
@@ -60,20 +62,16 @@ def _found(form: Mcp, file: str, name: str, fields: Any) -> Found:
 
 def _entries(root: str, form: Mcp, notes: list[str]) -> Iterator[tuple[str, str, Any]]:
     for file in form.files:
+        try:
+            top, listed = documents.read(root, file, form.key)
+        except ValueError as error:
+            notes.append(left("each server", file, str(error)))
+            continue
+        for stray in sorted(top.keys() & {"mcpServers", "servers"} - {*form.key}):
+            notes.append(left(f'"{stray}"', file, f'its harness reads only "{".".join(form.key)}"'))
         record = sources.owned(root).get(places.real_name(root, file))
         ours = {entry.path[-1] for entry in record.entries} if record else set()
-        try:
-            text = places.text(root, file) or ""
-            is_toml = file.endswith(".toml")
-            listed = toml_block.loads(blocks.without(text, False)) if is_toml else jsonc.loads(text)
-            for stray in sorted(listed.keys() & {"mcpServers", "servers"} - {*form.key}):
-                why = f'its harness reads only "{".".join(form.key)}"'
-                notes.append(left(f'"{stray}"', file, why))
-            for key in form.key:
-                listed = listed.get(key, {})
-            yield from ((file, name, fields) for name, fields in listed.items() if name not in ours)
-        except (ValueError, AttributeError, RecursionError):
-            notes.append(left("each server", file, "the file does not parse"))
+        yield from ((file, name, fields) for name, fields in listed.items() if name not in ours)
 
 
 def _adapted(form: Mcp, file: str, name: str, fields: Any) -> tuple[Found, list[str]]:
