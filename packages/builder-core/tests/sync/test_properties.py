@@ -9,7 +9,9 @@ import pytest
 import tomli
 
 from builder_core.commands import routes
-from builder_core.sync.edits import json_text
+from builder_core.sync.edits import cuts, json_entries, json_text
+from builder_core.sync.lock import Record, Taken, of_value
+from builder_core.sync.wants import Entry, Want
 from builder_core.text import blocks, jsonc
 from support.machine import ROOT
 from support.syncing import BY_HAND, SPEC, put, set_up, snapshot
@@ -23,6 +25,13 @@ PROSE = [
 ]
 TOML = ["# note", "", "k{n} = 1_000  # why", "s{n} = '''\n[x]\n'''", "[t{n}]", "\t[[list]]"]
 TOML += ["[mcp_servers.own{n}]\ncommand = 'x'", "f{n} = nan", "i{n} = {{ a = 1 }}"]
+INLINE = ["{}", "{ }", "{a.command = 'x'}", '{ "a}" = { args = [ # ]\n "=,", ] } , b = {} }']
+SERVERS = [
+    "[s.db]  # ours\ncommand = 'x'\n\n[s.other]\n[ s . 'db'.env ]\nA = '''\n[s.db]'''",
+    "[s]\ndb = { args = [\n'x',\n] }\nother = 1979-05-27 07:32:00Z",
+    "s.db.command = 'x'\ns.other = [[1], { a = 2 }]\n  s.db.args = []",
+    "s = { db.a = 1, other = {}, db.b = 2 }",
+]
 
 
 def container(chance, brackets, entries):
@@ -30,6 +39,9 @@ def container(chance, brackets, entries):
         return chance.choice(GAPS)
 
     chance.shuffle(entries)
+    if chance.random() < 0.3:  # as Prettier has it
+        space = " " * (brackets == "{}" and bool(entries))
+        return brackets[0] + space + ", ".join(entries) + space + brackets[1]
     body = ",".join(gap() + entry + chance.choice(["", "", gap()]) for entry in entries)
     last = "," if entries and chance.random() < 0.3 else ""
     return brackets[0] + body + last + gap() + brackets[1]
@@ -51,7 +63,7 @@ def a_value(chance, depth):
 
 def saved(chance, text):
     text = text.replace("\n", chance.choice(["\n", "\r\n"]))
-    return chance.choice(["", "", "\ufeff"]) + text
+    return chance.choice(["", "", "\ufeff", "\ufeff\ufeff"]) + text
 
 
 def lines(chance, pool):
@@ -67,12 +79,18 @@ def a_document(chance, key, event=None):
     return chance.choice(GAPS) + an_object(chance, **members) + chance.choice(GAPS)
 
 
+def a_config(chance):
+    if chance.random() < 0.6:
+        return lines(chance, TOML)
+    return f"mcp_servers = {chance.choice(INLINE)}  # }}\n" + lines(chance, TOML[:6])
+
+
 def generated(chance):
     texts = {
         "AGENTS.md": lines(chance, PROSE),
         "CLAUDE.md": lines(chance, PROSE),
         ".gitignore": lines(chance, ["*.log", "", "# note"]),
-        ".codex/config.toml": lines(chance, TOML),
+        ".codex/config.toml": a_config(chance),
         ".mcp.json": a_document(chance, "mcpServers"),
         "opencode.jsonc": a_document(chance, "mcp"),
         ".claude/settings.json": a_document(chance, "hooks", "PreToolUse"),
@@ -106,7 +124,9 @@ def test_on_generated_files_sync_is_stable_and_remove_is_exact(machine, sync):
         assert sync("--check") == 0, seed
         db = jsonc.loads((machine.repo / ".mcp.json").read_text("utf-8-sig"))["mcpServers"]["db"]
         assert db == SPEC["mcp"]["db"], seed
-        codex = tomli.loads((machine.repo / ".codex/config.toml").read_text("utf-8-sig"))
+        codex = tomli.loads(
+            (machine.repo / ".codex/config.toml").read_text("utf-8").lstrip("\ufeff")
+        )
         assert codex["mcp_servers"]["db"]["env_vars"] == ["DB_TOKEN"], seed
         if seed % 2:  # entries change, go and come before the removal
             servers = {"new": {"command": "n"}, "wiki": {"url": "https://example.com/*a*/"}}
@@ -118,6 +138,43 @@ def test_on_generated_files_sync_is_stable_and_remove_is_exact(machine, sync):
         assert snapshot(machine.repo) == before, seed
         for name in texts:
             (machine.repo / name).unlink()
+
+
+def test_builders_texts_leave_a_list_as_it_was():
+    for seed in range(500):
+        chance = random.Random(seed)
+        listed = container(
+            chance, "[]", [f'"{"x" * chance.randrange(40)}"' for _ in range(seed % 4)]
+        )
+        text = original = saved(chance, an_object(chance, rules=an_object(chance, 2, deny=listed)))
+        record = Record(kind="json")
+        for count in (3, 1, 0):
+            marks = [f"{n}" * 20 for n in range(count)]
+            entries = [Entry(("rules", key), m, m) for m in marks for key in ("deny", "ask")]
+            text, _ = json_entries.edit("a.json", text, record, Want("json", entries))
+            assert set(marks) <= set(jsonc.loads(text)["rules"]["deny"]), seed
+        assert text == original, seed
+
+
+def test_an_entry_that_is_cut_out_comes_back_with_its_bytes():
+    for seed in range(500):
+        chance = random.Random(seed)
+        server = chance.choice(SERVERS)
+        config = lines(chance, TOML[:4]) + f"\n{server}\n" + lines(chance, TOML[4:6]).rstrip()
+        hooks = container(chance, "[]", ['{"command": "a"}', '{"command": "b"}'][: seed % 2 + 1])
+        groups = container(chance, "[]", [an_object(chance, 3, hooks=hooks)] * (seed % 3 + 1))
+        for name, text, place in (
+            ("a.toml", saved(chance, config), ("s", "db")),
+            ("a.json", saved(chance, an_object(chance, db=a_value(chance, 1))), ("db",)),
+            ("a.json", saved(chance, an_object(chance, Stop=groups)), ("Stop", 0, "hooks", 0)),
+        ):
+            value = cuts.value_at(name, text, place)
+            path = [None if step == 0 else step for step in place]
+            taken = Taken(path=path, hash=of_value(value), source=(), source_hash="", readers=[])
+            rest, was = cuts.cut(name, text, taken, value)
+            assert cuts.find(name, rest, taken) is None, seed
+            assert rest.count("other") == text.count("other"), seed
+            assert cuts.put_back(name, rest, taken, was) == text, seed
 
 
 def test_json_entries_leave_in_any_order():

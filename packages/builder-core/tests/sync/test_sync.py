@@ -170,7 +170,7 @@ def test_a_hand_edit_is_overwritten_only_with_force_and_has_a_backup(shop):
         ("opencode.jsonc", '{"mcp": {', "malformed: opencode.jsonc (line 1"),
         (".mcp.json", '{"mcpServers": []}', '"mcpServers" is not an object'),
         (".mcp.json", '{"mcpServers": {"db": {"command": "x"}}}', "conflict: .mcp.json (mcpS"),
-        (".codex/config.toml", "mcp_servers = { a = { command = 'x' } }", "inline table"),
+        (".codex/config.toml", "mcp_servers = { db = { command = 'x' } }", "conflict: .codex/"),
         (".codex/config.toml", "[mcp_servers.db]\ncommand = 'x'", "conflict: .codex/config.toml"),
         (".cursor/skills/shipit/SKILL.md", "mine", "conflict: .cursor/skills/shipit/SKILL.md"),
         ("AGENTS.md", "notes".encode("utf-16"), "UTF-8"),

@@ -2,10 +2,13 @@
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 
+// prettier-ignore
 const hooks = [/* hooks */];
+// prettier-ignore
 const runner = fileURLToPath(new URL("../../.builder/hook", import.meta.url));
 
 // It waits for each script, because `opencode run` exits as soon as its loop ends.
+// prettier-ignore
 function run(event, fields, warn) {
   const payload = JSON.stringify(fields);
   const answers = hooks.filter((words) => words[1] === event).map((words) => {
@@ -19,6 +22,7 @@ function run(event, fields, warn) {
 }
 
 // opencode 1 calls this.
+// prettier-ignore
 async function server({ client, directory }) {
   const startTexts = new Map();
   const turns = new Map();
@@ -72,6 +76,7 @@ async function server({ client, directory }) {
 }
 
 // opencode 2 calls this. opencode 1 does too, but gives it no hooks.
+// prettier-ignore
 async function setup(opencode) {
   if (!opencode.tool?.hook) return;
   const { directory } = opencode.location;

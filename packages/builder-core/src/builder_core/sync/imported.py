@@ -87,7 +87,9 @@ class Imported:
             state = "hand-edited" if is_edited else "orphaned"
             drifts = [Drift(state, self.name)] if new != old else []
             return Edit(self.name, old, new, None, drifts), []
-        record = record or Record(kind="file", hash=taken.hash)
+        if record is None and old:
+            is_same = lock.of_text(old.text) == taken.hash
+            record = file.of_whole(self.name, old.text) if is_same else Record(kind="file")
         edit = file.edit(self.name, old, record, want)
         if old and edit.new != old and not taken.cut:
             was = Cut.of(old.text, is_executable=old.is_executable)

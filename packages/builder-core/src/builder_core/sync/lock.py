@@ -13,6 +13,7 @@ from typing import Annotated, Any, Literal, Optional
 from pydantic import BaseModel, Field
 
 from builder_core.errors import BuilderError
+from builder_core.sync.edits.json_layout import Layout
 from builder_core.sync.wants import Kind
 from builder_core.text import jsonc
 from builder_core.text.synced import LOCAL as LOCAL
@@ -36,12 +37,16 @@ class Record(BaseModel):
     #: builder made the file, so it deletes the file when nothing else is in it.
     created: bool = False
     hash: Optional[str] = None
+    #: The hash that a formatter's rewrite leaves the same.
+    shape: Optional[str] = None
     #: The hash on the other side of a merge.
     their_hash: Optional[str] = Field(default=None, exclude=True)
     entries: list[Owned] = []
     #: The objects and lists that builder added to hold its entries, and the header's members.
     containers: list[tuple[str, ...]] = []
     header: list[str] = []
+    #: The lists of texts, and the objects on one line, that had Prettier's layout before.
+    laid_out: list[tuple[str, ...]] = []
 
 
 class Cut(BaseModel):
@@ -108,11 +113,11 @@ class Lock(BaseModel):
         fields = self.model_dump(mode="json", exclude_defaults=True)
         if self.pack:  # the commit gate reads this key
             fields.setdefault("files", {})
-        return json.dumps(fields, indent=2, sort_keys=True) + "\n"
+        return Layout(is_ascii=True).written(json.loads(json.dumps(fields, sort_keys=True))) + "\n"
 
 
 def of_value(value: object) -> str:
-    return of_text(json.dumps(value, sort_keys=True))
+    return of_text(json.dumps(value, sort_keys=True, default=str))
 
 
 def _joined(first: Lock, second: Lock) -> Lock:

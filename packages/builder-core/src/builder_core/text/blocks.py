@@ -1,7 +1,7 @@
 """The managed block in a text file: builder's lines, between two marker comments.
 
-The first marker has a hash of the body, so the file alone shows a hand edit. `put` and `without`
-are exact inverses, and they keep each byte outside the block.
+The first marker has a hash of the body and one of its shape, so the file alone tells a hand edit
+from a formatter's. `put` and `without` are exact inverses, and keep each byte outside the block.
 """
 
 from __future__ import annotations
@@ -10,8 +10,10 @@ import hashlib
 import re
 from typing import NamedTuple
 
+from builder_core.text import shapes
+
 _HINT = "(written by `builder sync`: edit builder.json or its sources)"
-_MARKER = re.compile(r"(?:<!--|#)[ \t]*builder:(begin|end)\b[ \t]*([0-9a-f]*).*", re.I)
+_MARKER = re.compile(r"(?:<!--|#)[ \t]*builder:(begin|end)\b[ \t]*([0-9a-f]*) ?([0-9a-f]*).*", re.I)
 _FENCE = re.compile(r"[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
 
@@ -27,6 +29,8 @@ class Block(NamedTuple):
     #: With plain line ends.
     body: str
     is_edited: bool
+    #: The digest of the body that builder wrote.
+    written: str = ""
 
 
 def digest(text: str) -> str:
@@ -45,7 +49,7 @@ def _markers(text: str, is_markdown: bool) -> tuple[list[re.Match[str]], bool]:
     """The markers outside code, and whether the text ends inside a code fence."""
     found: list[re.Match[str]] = []
     fence = ""
-    for line in _LINE.finditer(text, 1 if text.startswith("\ufeff") else 0):
+    for line in _LINE.finditer(text, len(text) - len(text.lstrip("\ufeff"))):
         edge = _FENCE.match(line[1]) if is_markdown else None
         if edge and not fence:
             fence = edge[1]
@@ -68,17 +72,20 @@ def find(text: str, is_markdown: bool) -> Block | None:
         )
     first, last = markers
     body = "\n".join(_LINE.findall(text[first.end() : last.start()])).strip("\n")
-    return Block(first.start(), last.end(), body, digest(body) != first[2].lower())
+    written, shape = first[2].lower(), first[3].lower()
+    is_edited = digest(body) != written and shapes.of_text(body, is_markdown) != shape
+    return Block(first.start(), last.end(), body, is_edited, written)
 
 
 def put(text: str, body: str, is_markdown: bool) -> str:
     """Replace the block, or add it at the end."""
     if any(_markers(body, is_markdown)):
         raise MalformedError("the text for it has a marker line, or a code fence with no end")
-    marks = [f"builder:begin {digest(body)} {_HINT}", "builder:end"]
+    shape = shapes.of_text(body, is_markdown)
+    marks = [f"builder:begin {digest(body)} {shape} {_HINT}", "builder:end"]
     first, last = (f"<!-- {mark} -->" if is_markdown else f"# {mark}" for mark in marks)
-    end = line_end(text)
-    block = end.join([first, *_LINE.findall(body.strip("\r\n"))[:-1], last])
+    end, gap = line_end(text), [""] if is_markdown else []  # Prettier would add that line
+    block = end.join([first, *gap, *_LINE.findall(body.strip("\r\n"))[:-1], *gap, last])
     if old := find(text, is_markdown):
         return text[: old.start] + block + text[old.end :]
     if _markers(text, is_markdown)[1]:

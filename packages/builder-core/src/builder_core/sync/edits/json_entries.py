@@ -23,6 +23,8 @@ def holds(value: Any, mark: str) -> bool:
 class _Document:
     def __init__(self, text: str, record: Record) -> None:
         self.record = record
+        paths = [owned.path for owned in record.entries]
+        self.added_to = {path[:depth] for path in paths for depth in range(len(path) + 1)}
         self.set(text)
 
     def set(self, text: str) -> None:
@@ -53,7 +55,20 @@ class _Document:
             raise ValueError(f'"{".".join(path)}" is not {what}')
         return node
 
+    def make_room(self, path: Path) -> None:
+        """A container that has Prettier's layout keeps it. Each other one keeps its own."""
+        node = self.at(path)
+        if node and path not in self.added_to and json_text.laid_out(self.text, node) == self.text:
+            self.record.laid_out = sorted({*self.record.laid_out, path})
+            self.set(json_text.laid_out(self.text, node, is_open=True) or self.text)
+        self.added_to.add(path)
+
     def add(self, entry: Entry) -> None:
+        for depth in range(len(entry.path)):
+            self.make_room(entry.path[:depth])
+        if entry.mark and isinstance(entry.value, str):
+            self.container(entry.path, "[")
+            self.make_room(entry.path)
         if entry.mark:
             parent, key = self.container(entry.path, "["), None
         else:
@@ -66,6 +81,15 @@ class _Document:
     def _is_bare(self, node: Node) -> bool:
         """It holds nothing, not even a comment."""
         return bool(node.bracket) and not self.text[node.start + 1 : node.end - 1].strip()
+
+    def lay_out(self) -> None:
+        """An object closes again when builder's last entry has left it."""
+        record = self.record
+        for path in sorted(record.laid_out, key=len, reverse=True):
+            is_in_use = any(owned.path[: len(path)] == path for owned in record.entries)
+            if (node := self.at(path)) and (node.bracket == "[" or not is_in_use):
+                self.set(json_text.laid_out(self.text, node) or self.text)
+            record.laid_out = [one for one in record.laid_out if one != path or is_in_use]
 
     def prune(self) -> None:
         record = self.record
@@ -123,4 +147,6 @@ def edit(name: str, text: str, record: Record, want: Want) -> tuple[str, list[Dr
         if after:
             record.entries.append(Owned(path=path, mark=mark, hash=after))
     document.prune()
+    if drifts:
+        document.lay_out()
     return document.text, drifts

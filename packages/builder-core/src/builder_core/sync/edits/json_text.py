@@ -11,6 +11,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from builder_core.sync.edits.json_layout import Layout
 from builder_core.text import jsonc
 from builder_core.text.blocks import line_end
 
@@ -120,12 +121,38 @@ def _unit(text: str) -> str:
     return found[1] if found else "  "
 
 
-def _written(text: str, new: object, indent: str | None) -> str:
+def _layout(text: str) -> Layout:
+    return Layout(_unit(text), "," if re.search(r",\s*}\s*\Z", text) else "")
+
+
+def _written(text: str, new: object, indent: str | None, beside: str) -> str:
     """In the text's own style. With no indent, on one line."""
     if indent is None:
         return json.dumps(new, ensure_ascii=False)
-    lines = json.dumps(new, ensure_ascii=False, indent=_unit(text))
-    return lines.replace("\n", line_end(text) + indent)
+    return _layout(text).written(new, indent, beside).replace("\n", line_end(text))
+
+
+def _beside(text: str, node: Node) -> str:
+    return _line_before(text, node.start) + ("" if node.comma is None else ",")
+
+
+def laid_out(text: str, node: Node, is_open: bool = False) -> str | None:
+    """The text with a list of texts, or an object, in Prettier's layout. None if it has none.
+
+    An object takes one line, or with `is_open` one for each member.
+    """
+    items = [text[child.first : child.end] for child in node.children]
+    words = [token[0] for token in jsonc.TOKEN.finditer(text, node.start + 1, node.end - 1)]
+    layout, indent = _layout(text), _indent(text, node.start)
+    if node.bracket == "[" and all(word[0] in '",' for word in words):
+        new = layout.listed(items, indent, _beside(text, node))
+    elif node.bracket == "{" and items and not any(word[0] == "/" for word in words):
+        if re.search("[\r\n]", "".join(items)):
+            return None
+        new = layout.lines("{}", items, indent) if is_open else f"{{ {', '.join(items)} }}"
+    else:
+        return None
+    return text[: node.start] + new.replace("\n", line_end(text)) + text[node.end :]
 
 
 def _own_indent(text: str, node: Node) -> str | None:
@@ -140,17 +167,19 @@ def add(text: str, parent: Node, key: str | None, new: object) -> str:
         indent = outer + _unit(text)
     name = "" if key is None else json.dumps(key, ensure_ascii=False) + ": "
     entry = (" " if indent is None else line_end(text) + indent) + name
-    entry += _written(text, new, indent)
+    comma = _layout(text).last_comma if last is None else "" if last.comma is None else ","
+    entry += _written(text, new, indent, f"{indent}{name}{comma}") + comma
     head, tail = text[: parent.tail], text[parent.tail :]
     if last is None:
         return head + entry + line_end(text) + outer + tail
     if last.comma is not None:
-        return head + entry + "," + tail
+        return head + entry + tail
     return head[: last.end] + "," + head[last.end :] + entry + tail
 
 
 def replace(text: str, node: Node, new: object) -> str:
-    return text[: node.start] + _written(text, new, _own_indent(text, node)) + text[node.end :]
+    written = _written(text, new, _own_indent(text, node), _beside(text, node))
+    return text[: node.start] + written + text[node.end :]
 
 
 def remove(text: str, parent: Node, node: Node) -> str:
@@ -160,7 +189,7 @@ def remove(text: str, parent: Node, node: Node) -> str:
     elif len(parent.children) > 1:
         comma = parent.children[-2].comma or 0
         head = head[:comma] + head[comma + 1 :]
-    else:
+    if len(parent.children) == 1:
         tail = tail.removeprefix(line_end(text) + _indent(text, parent.start))
     if node.follows_comment and not tail.startswith(("\r", "\n")):
         head += line_end(text)

@@ -65,6 +65,5 @@ def body(name: str, text: str, want: Want) -> tuple[str | None, list[Drift]]:
     try:
         loads(blocks.put(text, tables, False))
     except ValueError as error:
-        key = next(iter(ours))
-        raise ValueError(f'"{key}" is an inline table: write it as [{key}.NAME] tables') from error
+        raise ValueError(f"a table of yours has the name of one of builder's: {error}") from error
     return tables, drifts

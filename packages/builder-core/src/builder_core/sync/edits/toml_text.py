@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import tomli
@@ -73,6 +74,7 @@ def _members(text: str, tokens: Iterator[re.Match[str]], table: Path) -> tuple[l
     return found, len(text)
 
 
+@lru_cache(maxsize=2)
 def _top(text: str) -> list[Member]:
     loads(text)
     return _members(text, (one for one in _TOKEN.finditer(text) if one[0][0] != "#"), ())[0]
