@@ -208,8 +208,8 @@ def test_a_start_matcher_and_the_text_of_an_answer(wired):
 @pytest.mark.parametrize(
     ("hook", "reason"),
     [
-        ({"on": "Notification"}, "only Claude Code gives it Notification"),
-        ({"options": {"async": True}}, 'obeys its option "async"'),
+        ({"on": "Notification"}, "does not translate the event Notification"),
+        ({"options": {"async": True}}, 'does not translate the option "async"'),
         ({"matcher": "(?<n>Bash)"}, "cannot read its matcher"),
     ],
 )
@@ -218,7 +218,7 @@ def test_what_only_its_harness_can_do_stays_there(machine, wired, hook, reason):
     assert payloads(machine)[0]["message"] == "hi"
     assert not (machine.repo / FILES["codex"]).exists()
     before = snapshot(machine.repo)
-    assert reason in machine.tooling("sync").stdout
+    assert machine.tooling("sync").stdout.count(reason) == 1
     assert snapshot(machine.repo) == before
 
 

@@ -23,6 +23,12 @@ class Call(NamedTuple):
     keys: dict[str, Any]
 
 
+class LeftOut(NamedTuple):
+    why: str
+    #: The same holds on each harness but the hook's own.
+    is_general: bool = True
+
+
 def names(matcher: str) -> set[str]:
     return set(matcher.strip("^$()").split("|"))
 
@@ -34,10 +40,10 @@ def _matcher(form: Hooks, kinds: list[str]) -> dict[str, str]:
     return {"matcher": "|".join(form.matchers[kind] for kind in dict.fromkeys(kinds))}
 
 
-def _plain(form: Hooks, hook: Hook, run: str) -> Call | str:
+def _plain(form: Hooks, hook: Hook, run: str) -> Call | LeftOut:
     kind = "mcp" if "/" in (hook.tool or "") else hook.tool
     if kind and form.matchers and kind not in form.matchers:
-        return f"it has no {kind} tool that a hook can see"
+        return LeftOut(f"it has no {kind} tool that a hook can see", is_general=False)
     tool = ["--tool", hook.tool] if hook.tool else []
     keys = {"timeout": hook.timeout + _SPARE_SECONDS, **_matcher(form, [kind] if kind else [])}
     return Call(hook.on, [*tool, "--timeout", str(hook.timeout), f"--run={run}"], keys)
@@ -49,29 +55,29 @@ def _kinds(own: Hooks, matcher: str) -> list[str]:
     return [known.get(re.sub(r"^mcp__[\w.*-]+$", "mcp__.*", name), "") for name in names(matcher)]
 
 
-def _translated(form: Hooks, own: Hooks, hook: Hook, run: str) -> Call | str:
+def _translated(form: Hooks, own: Hooks, hook: Hook, run: str) -> Call | LeftOut:
     source = hook.written_for or ""
-    habits, title = registry.scripts(source), registry.adapter(source).TITLE
+    habits = registry.scripts(source)
     if habits is None:
-        return f"builder cannot give the payload of {title}"
+        return LeftOut("builder cannot give its payload")
     events = {**{name: kind for kind, name in own.events.items()}, **habits.MORE_EVENTS}
     on = hook.on if hook.on in EVENTS else events.get(hook.on)
     if on is None:
-        return f"only {title} gives it {hook.on}"
+        return LeftOut(f"builder does not translate the event {hook.on}")
     idle = ("cwd", *habits.IDLE_OPTIONS)
     if active := [key for key, value in hook.options.items() if value and key not in idle]:
-        return f'only {title} obeys its option "{active[0]}"'
+        return LeftOut(f'builder does not translate the option "{active[0]}"')
     matcher = "" if hook.matcher in (None, "*") else hook.matcher or ""
     try:
         re.compile(matcher)
     except re.error:
-        return "builder cannot read its matcher"
+        return LeftOut("builder cannot read its matcher")
     is_by_tool = on.endswith("-tool") and hook.on not in habits.MORE_EVENTS
     kinds = sorted(_kinds(own, matcher)) if is_by_tool else []
     if form.matchers and kinds and all(kinds):
         kinds = [kind for kind in kinds if kind in form.matchers]
         if not kinds:
-            return "it has no such tool that a hook can see"
+            return LeftOut("it has no such tool that a hook can see", is_general=False)
     seconds = hook.timeout if "timeout" in hook.model_fields_set else habits.SECONDS
     words = [f"--written-for={source}", *([f"--on={hook.on}"] if hook.on != on else [])]
     words += [f"--matcher={matcher}"] if matcher else []
@@ -79,8 +85,7 @@ def _translated(form: Hooks, own: Hooks, hook: Hook, run: str) -> Call | str:
     return Call(on, [*words, "--timeout", str(seconds), f"--run={run}"], keys)
 
 
-def call(harness: str, form: Hooks, name: str, hook: Hook, run: str) -> Call | str:
-    """A text says why the harness cannot have the hook."""
+def call(harness: str, form: Hooks, name: str, hook: Hook, run: str) -> Call | LeftOut:
     if not hook.written_for:
         return _plain(form, hook, run)
     own = registry.surface(hook.written_for)

@@ -18,7 +18,7 @@ from builder_core.sync.parts import hook_calls
 from builder_core.sync.parts.hook_calls import names
 from builder_core.sync.projection import Projection
 from builder_core.sync.spec import Hook
-from builder_core.sync.wants import Drift, Entry, Want
+from builder_core.sync.wants import Drift, Entry, Note, Want
 from builder_core.system import files
 from builder_core.text import jsonc
 from builder_core.text.quoting import shell_word
@@ -193,6 +193,17 @@ def _can_wire(
     return True
 
 
+def _note_loss(
+    out: Projection, harness: str, name: str, hook: Hook, loss: hook_calls.LeftOut
+) -> None:
+    note = Note(harness, f"The hook {name} is left out, because {loss.why}.")
+    if loss.is_general and hook.written_for:
+        title = registry.adapter(hook.written_for).TITLE
+        note = Note(None, f"The hook {name} is for {title} alone, because {loss.why}.")
+    if note not in out.notes:
+        out.note(*note)
+
+
 def _from_template(out: Projection, harness: str, form: Hooks, listed: list[list[str]]) -> str:
     """What an earlier release wrote for these hooks is no drift. Only `builder sync` renews it."""
     rows = "[\n" + "".join(f"  {json.dumps(words)},\n" for words in listed) + "]"
@@ -221,8 +232,8 @@ def project(out: Projection) -> None:
             if out.stands(harness, "hooks", name):
                 continue
             call = hook_calls.call(harness, form, name, hook, runs[name])
-            if isinstance(call, str):
-                out.note(harness, f"The hook {name} is left out, because {call}.")
+            if isinstance(call, hook_calls.LeftOut):
+                _note_loss(out, harness, name, hook, call)
                 continue
             if not _can_wire(out, harness, name, hook.model_copy(update={"on": call.on}), theirs):
                 continue
