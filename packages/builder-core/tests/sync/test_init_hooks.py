@@ -56,7 +56,10 @@ def test_one_job_in_three_files_is_one_hook_and_an_edit_replaces_each(machine):
     put(machine, dict.fromkeys([".claude/guard.sh", ".codex/guard.sh", "new.sh"], "#!/bin/sh\n"))
     write(machine, CLAUDE, PreToolUse=[group(".claude/guard.sh claude", "Edit|Write")])
     write(machine, CODEX, PreToolUse=[group(f'bash {TOP}.codex/guard.sh" codex', "apply_patch")])
-    own = [{"bash": "./.claude/guard.sh", "timeoutSec": 9}, {"bash": "make docs", "timeoutSec": 7}]
+    own = [
+        {"bash": "./.claude/guard.sh", "timeoutSec": 9},
+        {"bash": "make docs", "timeoutSec": "7"},
+    ]
     write(machine, COPILOT, preToolUse=own[:1], agentStop=own[1:])
     before = snapshot(machine.repo)
     assert f"{CODEX} keeps its own form of guard" in machine.tooling("init").stdout

@@ -69,8 +69,10 @@ def _hook(harness: str, form: Hooks, event: str, handler: dict[str, Any], run: s
     """The command stays as it is: the hook gets the variables of the harness that it is from."""
     on = next((kind for kind, own in form.events.items() if own == event), event)
     given: dict[str, Any] = {"on": on, "run": run, "written_for": harness}
-    if isinstance(seconds := handler.get("timeout"), (int, float)) and seconds > 0:
-        given["timeout"] = math.ceil(min(seconds, MAX_SECONDS))
+    if seconds := handler.get("timeout"):
+        is_number = re.fullmatch(r"\d+(\.\d+)?", str(seconds).strip())
+        # Many people give milliseconds, and the harness then waits that many seconds.
+        given["timeout"] = math.ceil(min(float(seconds), MAX_SECONDS)) if is_number else seconds
     if handler.get("matcher") not in (None, "", "*", ".*"):
         given["matcher"] = handler["matcher"]
     known = ("type", "command", "args", "matcher", "timeout")
