@@ -150,7 +150,7 @@ def test_a_push_needs_fresh_proof_of_the_commit_that_goes_out(machine):
 
 
 def test_the_documented_lines_for_ci_run_the_same_checks(machine):
-    page = (ROOT / "docs" / "gates.md").read_text("utf-8")
+    page = (ROOT / "docs/reference/gates.md").read_text("utf-8")
     (line,) = re.findall(r"^builder .* gate range .*$", page, re.M)
     machine.program("builder", f'exec "{sys.executable}" -m builder_core "$@"')
     team = Team(machine)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from builder_core.commands import routes
 
-PAGE = "docs/commands.md"
+PAGE = "docs/reference/commands.md"
 _HEAD = """# Commands
 
 <!-- `builder dev generate` writes this page from the parsers. -->

@@ -46,7 +46,8 @@ def find(adapter: Adapter) -> Headless:
         raise BuilderError(
             f"builder cannot run evals on {adapter.TITLE}: its adapter needs evals.py and "
             "transcript.py.",
-            f"Add what is missing, as docs/evals.md says. The harnesses that have both: {others}.",
+            "Add what is missing, as docs/develop/evals.md says. "
+            f"The harnesses that have both: {others}.",
             wrong_call=True,
         )
     return found
