@@ -124,3 +124,26 @@ def test_it_comes_back_into_a_file_that_has_changed_since(shop):
     assert text(shop, ".codex/config.toml") == "model = 'x'\n" + BY_HAND[".codex/config.toml"]
     original = jsonc.loads(BY_HAND[".claude/settings.json"])
     assert jsonc.loads(text(shop, ".claude/settings.json")) == {**original, "first": 1, "last": 2}
+
+
+def test_a_copy_of_a_skill_that_was_kept_by_hand_follows_its_source(machine):
+    source, copy = ".agents/skills/ship", ".claude/skills/ship"
+    for folder in (source, copy):
+        put(machine, {"SKILL.md": "Tag it.\r\n", "tag.sh": b"#!/bin/sh\n# caf\xe9\n"}, folder)
+    put(machine, {".agents/skills/more/SKILL.md": "More.\n"})
+    before = files(machine.repo)
+    machine.tooling("init", "--harness", "claude,codex")
+    settle(machine)
+    edit(machine, skills=".claude/skills/ship")
+    changes = json.loads(machine.tooling("sync", "--diff", "--json").stdout)["changes"]
+    assert not any(change["path"].startswith(copy) for change in changes)
+    edit(machine, skills=".agents/skills")
+    machine.write(f"{source}/SKILL.md", "Sign it.\n")
+    (machine.repo / source / "tag.sh").unlink()
+    settle(machine)
+    assert {name: facts[0] for name, facts in snapshot(machine.repo / copy).items()} == {
+        "SKILL.md": b"Sign it.\n"
+    }
+    machine.tooling("sync", "--remove")
+    after = files(machine.repo)
+    assert all(after[name] == facts for name, facts in before.items() if name.startswith(copy))

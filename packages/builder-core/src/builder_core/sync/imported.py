@@ -78,16 +78,17 @@ class Imported:
 
     def _whole(self, taken: Taken, want: Want) -> tuple[Edit, list[Taken]]:
         old, record = self.old, self.record
-        if want.body is None and (record is None or not self._is_read(taken)):
+        # With another source in builder.json, this file can be that source.
+        is_ours = self._is_read(taken) and not self._is_outdated(taken)
+        if want.body is None and not is_ours and taken.cut:
             edit = file.edit(self.name, old, record, want)
-            is_edited = any(drift.state == "hand-edited" for drift in edit.drifts)
-            new = Content(taken.cut.removed(), taken.cut.is_executable) if taken.cut else old
-            if taken.cut and self._is_read(taken):  # its source is gone
-                return Edit(self.name, old, old, None, []), [taken]
-            state = "hand-edited" if is_edited else "orphaned"
-            drifts = [Drift(state, self.name)] if new != old else []
-            return Edit(self.name, old, new, None, drifts), []
-        if record is None and old:
+            new = Content(taken.cut.removed(), taken.cut.is_executable)
+            if new != old and (record or old is None):
+                drifts = edit.drifts or [Drift("orphaned", self.name)]
+                return Edit(self.name, old, new, None, drifts), []
+        if want.body is None and (record is None or not is_ours):
+            return Edit(self.name, old, old, None, []), [taken] if taken.cut and is_ours else []
+        if record is None and old and not taken.cut:
             is_same = lock.of_text(old.text) == taken.hash
             record = file.of_whole(self.name, old.text) if is_same else Record(kind="file")
         edit = file.edit(self.name, old, record, want)

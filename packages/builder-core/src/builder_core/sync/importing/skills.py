@@ -7,6 +7,7 @@ import os
 
 from builder_core.errors import BuilderError
 from builder_core.sync import ignoring, places, sources
+from builder_core.sync.handover import Handed
 from builder_core.sync.importing.found import Proposal, left
 from builder_core.sync.places import Content
 from builder_core.system import files
@@ -55,6 +56,13 @@ def _read(root: str, top: str, notes: list[str]) -> tuple[_Skills, bool]:
     return found, is_whole
 
 
+def _copy(root: str, top: str, name: str, inside: dict[str, Content]) -> list[Handed]:
+    """A copy that was kept by hand becomes sync's, so that an edit of the source reaches it."""
+    readers = [harness for harness, one in sources.all_surfaces().items() if one.skills == top]
+    names = (f"{top}/{name}/{file}" for file in inside if readers)
+    return [Handed(n, (), ("skills",), readers) for n in names if places.real_name(root, n) == n]
+
+
 def collect(root: str) -> Proposal:
     notes: list[str] = []
     tops: dict[str, str] = {}
@@ -68,11 +76,14 @@ def collect(root: str) -> Proposal:
 
     listed: list[str] = []
     first: dict[str, str] = {}
+    handed: list[Handed] = []
     for top in sorted(read, key=real_skills, reverse=True):
         skills, is_whole = read[top]
         new = [n for n in skills if n not in first or skills[n] != read[first[n]][0][n]]
         listed += [top] if new and is_whole else [f"{top}/{name}" for name in new]
         if rivals := ", ".join(f"{first[name]}/{name}" for name in new if name in first):
             notes.append(f"{top} keeps its own text. The other harnesses get that of {rivals}.")
+        for name in () if new and is_whole else sorted(skills.keys() - {*new}):
+            handed += _copy(root, top, name, skills[name])
         first.update({name: top for name in new if name not in first})
-    return Proposal(listed[0] if len(listed) == 1 and listed[0] in read else listed, notes)
+    return Proposal(listed[0] if len(listed) == 1 and listed[0] in read else listed, notes, handed)
