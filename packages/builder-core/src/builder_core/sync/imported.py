@@ -30,7 +30,6 @@ class Imported:
         content = own.new if own else self.old
         #: The file with none of builder's own entries.
         self.bare = content.text if content else ""
-        self.hand_edits = [d for d in own.drifts if d.state == "hand-edited"] if own else []
 
     def _hash(self, taken: Taken) -> str | None:
         if not taken.path:
@@ -122,11 +121,13 @@ class Imported:
                     after.append(taken.model_copy(update={"cut": was}))
         originals = {taken.path: taken.cut.value() for taken in after if taken.cut}
         want.entries = [entry.after(originals.get(entry.path)) for entry in want.entries]
+        own = file.edit(self.name, self.old, self.record, want)
         if not drifts:
-            return file.edit(self.name, self.old, self.record, want), after
+            return own, after
+        drifts += [d for d in own.drifts if d.state in ("stale", "orphaned", "hand-edited")]
         is_executable = bool(self.old and self.old.is_executable)
         edit = file.edit(self.name, Content(text, is_executable), None, want)
-        drifts += [*self.hand_edits, *(d for d in edit.drifts if d.state != "missing")]
+        drifts += [drift for drift in edit.drifts if drift.state != "missing"]
         return Edit(self.name, self.old, edit.new, edit.record, drifts), after
 
     def edit(self, want: Want) -> tuple[Edit, list[Taken]]:

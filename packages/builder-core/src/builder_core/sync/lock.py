@@ -45,7 +45,7 @@ class Record(BaseModel):
     #: The objects and lists that builder added to hold its entries, and the header's members.
     containers: list[tuple[str, ...]] = []
     header: list[str] = []
-    #: The lists of texts, and the objects on one line, that had Prettier's layout before.
+    #: The lists of texts, and the containers on one line, that had Prettier's layout before.
     laid_out: list[tuple[str, ...]] = []
 
 

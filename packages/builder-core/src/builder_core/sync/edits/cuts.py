@@ -61,17 +61,27 @@ def find(name: str, text: str, taken: Taken) -> Place | None:
     return None
 
 
-def _without(name: str, text: str, place: Place) -> str:
-    if name.endswith(".toml"):
-        return toml_text.without(text, tuple(map(str, place)))
+def _nodes(text: str, place: Place) -> list[json_text.Node]:
     nodes = [json_text.top(text)]
     for step in place:
         found = json_text.find(nodes[-1], (step,)) if isinstance(step, str) else None
         nodes.append(found or nodes[-1].children[int(step)])
+    return nodes
+
+
+def _without(name: str, text: str, place: Place) -> str:
+    if name.endswith(".toml"):
+        return toml_text.without(text, tuple(map(str, place)))
+    nodes = _nodes(text, place)
     lists = [depth for depth, step in enumerate(place) if isinstance(step, int)]
     is_last_of_group = len(lists) > 1 and len(nodes[lists[-1]].children) == 1
     depth = lists[-2] if is_last_of_group else len(place) - 1
-    return json_text.remove(text, nodes[depth], nodes[depth + 1])
+    rest = json_text.remove(text, nodes[depth], nodes[depth + 1])
+    parent = _nodes(rest, place[:depth])[-1]
+    if not rest[parent.start + 1 : parent.end - 1].strip():
+        return rest[: parent.start + 1] + rest[parent.end - 1 :]
+    was_laid_out = json_text.laid_out(text, nodes[depth]) == text
+    return (was_laid_out and json_text.laid_out(rest, parent)) or rest
 
 
 def without(name: str, text: str, taken: Taken) -> str:

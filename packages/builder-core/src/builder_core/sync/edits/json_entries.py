@@ -66,8 +66,7 @@ class _Document:
     def add(self, entry: Entry) -> None:
         for depth in range(len(entry.path)):
             self.make_room(entry.path[:depth])
-        if entry.mark and isinstance(entry.value, str):
-            self.container(entry.path, "[")
+        if entry.mark and (self.container(entry.path, "[").children or entry.value == entry.mark):
             self.make_room(entry.path)
         if entry.mark:
             parent, key = self.container(entry.path, "["), None
@@ -83,7 +82,7 @@ class _Document:
         return bool(node.bracket) and not self.text[node.start + 1 : node.end - 1].strip()
 
     def lay_out(self) -> None:
-        """An object closes again when builder's last entry has left it."""
+        """A container closes again when builder's last entry has left it."""
         record = self.record
         for path in sorted(record.laid_out, key=len, reverse=True):
             is_in_use = any(owned.path[: len(path)] == path for owned in record.entries)

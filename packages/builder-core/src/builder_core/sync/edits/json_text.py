@@ -137,21 +137,21 @@ def _beside(text: str, node: Node) -> str:
 
 
 def laid_out(text: str, node: Node, is_open: bool = False) -> str | None:
-    """The text with a list of texts, or an object, in Prettier's layout. None if it has none.
+    """The text with that container in Prettier's layout. None if it has none.
 
-    An object takes one line, or with `is_open` one for each member.
+    A list of texts takes one line if it fits. Another takes one line, or with `is_open` several.
     """
     items = [text[child.first : child.end] for child in node.children]
     words = [token[0] for token in jsonc.TOKEN.finditer(text, node.start + 1, node.end - 1)]
     layout, indent = _layout(text), _indent(text, node.start)
     if node.bracket == "[" and all(word[0] in '",' for word in words):
         new = layout.listed(items, indent, _beside(text, node))
-    elif node.bracket == "{" and items and not any(word[0] == "/" for word in words):
-        if re.search("[\r\n]", "".join(items)):
-            return None
-        new = layout.lines("{}", items, indent) if is_open else f"{{ {', '.join(items)} }}"
-    else:
+    elif not items or any(word[0] == "/" for word in words) or re.search("[\r\n]", "".join(items)):
         return None
+    elif is_open:
+        new = layout.lines(node.bracket + text[node.end - 1], items, indent)
+    else:
+        new = ("{ %s }" if node.bracket == "{" else "[%s]") % ", ".join(items)
     return text[: node.start] + new.replace("\n", line_end(text)) + text[node.end :]
 
 

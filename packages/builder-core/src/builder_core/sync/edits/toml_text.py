@@ -107,7 +107,7 @@ def add(text: str, path: Path, value: object) -> str:
     if table := inline_table(text, path):
         entry = ".".join(map(_key, path[len(table.path) :])) + f" = {_inline(value)}"
         place = table.children[-1].end if table.children else table.start + 1
-        return text[:place] + (", " if table.children else "") + entry + text[place:]
+        return text[:place] + (f", {entry}" if table.children else f" {entry} ") + text[place:]
     tables: Any = value
     for key in reversed(path):
         tables = {key: tables}
@@ -129,7 +129,9 @@ def _span(text: str, path: Path) -> tuple[int, int] | None:
         return len(text[:start].rstrip(" \t")), rest.end() if rest else end
     if first:
         return members[first - 1].end, end
-    return start, members[after].first if members[after:] else end
+    if members[after:]:
+        return start, members[after].first
+    return start - (text[start - 1] == " "), end + (text[end] == " ")
 
 
 def without(text: str, path: Path) -> str:
