@@ -199,7 +199,7 @@ def test_commands_with_subcommands(checkout):
     bad = ["nope", "add|nope", "add nope --why TEXT", "add yes", "add --nope", "try ls -l"]
     spans = ([f"`builder sample {case}`" for case in cases] for cases in (good, bad))
     expected = write_cases(checkout, "docs/x.md", *spans)
-    expected += write_cases(checkout, "docs/how-to/y.md", [], ["`builder unwritten`"])
+    expected += write_cases(checkout, "docs/y/z.md", [], ["`builder unwritten`"])
     result = checkout.run(sys.executable, "-c", WITH_SUBCOMMANDS, "dev", "validate", "--json")
     assert [f["place"] for f in json.loads(result.stdout)["findings"]] == expected
 
