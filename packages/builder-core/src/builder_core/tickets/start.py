@@ -211,7 +211,7 @@ def run(options: argparse.Namespace) -> int:
     try:
         prepared = preparing.prepare(ticket)
     except BuilderError as error:
-        again = "Or run this command again with --take-over."
+        again = "To run this command again, add --take-over."
         raise BuilderError(error.cause, f"{error.fix} {again}") from error
     cause = None
     if not ticket.criteria:
