@@ -218,3 +218,37 @@ def test_a_launch_keeps_each_text_a_text(machine, place):
     assert request.startswith('Take ticket "42"') and request.endswith("long end;")
     assert "\n> /clear\n> $(touch x) `touch x` 'q' \\@.env me@example.com\n" in request
     assert [*machine.root.rglob("x"), *machine.home.glob("builder-launch-*")] == []
+
+
+def test_a_clean_closes_only_the_window_of_an_agent_that_is_done(machine):
+    events = machine.home / "events"
+    os.mkfifo(events)
+    said = """printf '{"session_id": "s1", "cwd": "%s"}' "$PWD" """
+    hook = f'"{machine.launcher}" hook --harness claude $kind'
+    machine.program(
+        "claude",
+        f'exec 3<>"{events}"\nwhile read kind <&3; do {said}| {hook}; : > ~/$kind; done',
+    )
+
+    def fire(kind):
+        events.write_text(f"{kind}\n")
+        soon((machine.home / kind).exists)
+
+    tmux = (need("tmux"), "-S", machine.root / "tmux", "-f", "/dev/null")
+    machine.run(*tmux, "new-session", "-d", "cat")
+    try:
+        machine.builder(*START, "--launch", "claude", env={"TMUX": f"{tmux[2]},1,0"})
+        tree = machine.root / "repo-tickets/42"
+        fire("session-start")
+        machine.builder("ticket", "clean", "42", code=1)  # it has not handed back
+        claims.find(str(tree)).save(state=claims.HANDED_BACK)
+        fire("prompt")
+        machine.builder("ticket", "clean", "42", code=1)  # it works
+        fire("stop")
+        unsaved = machine.write(tree / "notes.md", "mine")
+        machine.builder("ticket", "clean", "42", code=1)
+        unsaved.unlink()
+        assert "closed the tmux window" in machine.builder("ticket", "clean", "42").stdout
+        assert len(machine.run(*tmux, "list-windows").stdout.splitlines()) == 1
+    finally:
+        machine.run(*tmux, "kill-server")

@@ -14,7 +14,7 @@ from builder_core.errors import BuilderError
 from builder_core.harness import registry
 from builder_core.system import files, git, process
 from builder_core.text.quoting import quoted
-from builder_core.tickets import names, scripts, wording
+from builder_core.tickets import names, scripts, window, wording
 from builder_core.tickets.claims import Ticket
 
 #: Linux takes 128 KiB in one argument.
@@ -82,7 +82,7 @@ def _in_new_window(ticket: Ticket, command: list[str], env: dict[str, str]) -> N
     with open(descriptor, "wb") as file:
         file.write(os.fsencode("\n".join(lines)))
     try:
-        process.output(["tmux", "new-window", "-n", names.key(ticket.id), "/bin/sh", path])
+        window.open_for(ticket, "/bin/sh", path)
     except BuilderError as error:
         files.remove(path)
         fix = "The ticket is open. Run this command again with --take-over."

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from builder_core.ledger import records, store
 from builder_core.system import files, process_table
 from builder_core.text import payload
 from builder_core.text.quoting import one_line, shell_word
-from builder_core.tickets import claims, names, owners, remote_claim, scripts, worktree
+from builder_core.tickets import claims, names, owners, remote_claim, scripts, window, worktree
 from builder_core.tickets.claims import Ticket
 from builder_core.tickets.clean import history, merged
 from builder_core.tickets.clean.copies import Copies
@@ -24,6 +25,7 @@ from builder_core.tickets.clean.history import Checkout, Loss
 
 #: The state from the last check until the claim is gone.
 CLEANING = "cleaning"
+_CLOSE_SECONDS = 15
 _KEEP_FILES = "Commit and merge each file that you need, or move it out. Delete the others."
 _FIXES = {
     **dict.fromkeys(("staged", "modified", "untracked", "ignored"), _KEEP_FILES),
@@ -35,7 +37,7 @@ _FIXES = {
     "moved, run `builder ticket start` with `--take-over`.",
     "locked": "If the lock has done its job, run `git worktree unlock` on the worktree.",
     "unregistered": "git does not know this folder. Run `git worktree repair` in it, or move it.",
-    "process": "End each process, or `cd` out of the worktree. builder ends none.",
+    "process": "End each process, or `cd` out of the worktree. builder ends none of these.",
 }
 
 
@@ -47,7 +49,7 @@ class Outcome(NamedTuple):
     onto: list[str]
     #: With any of these, nothing was removed.
     losses: list[Loss]
-    #: Why no teardown command ran.
+    #: That a window was closed, or why no teardown command ran.
     note: str | None = None
 
 
@@ -122,6 +124,16 @@ def _is_left(ticket: Ticket, lost: list[Loss]) -> bool:
     return kinds <= {"process", "ignored"} and not has_agent
 
 
+def _close_window(ticket: Ticket, lost: list[Loss]) -> bool:
+    """An agent takes a moment to end, and starts its last hooks in the worktree."""
+    ending = window.close(ticket) if {loss.kind for loss in lost} == {"process"} else []
+    others = {loss for loss in lost if loss.what.partition(" ")[0] not in map(str, ending)}
+    deadline = time.monotonic() + _CLOSE_SECONDS
+    while ending and set(_workers(ticket.worktree)) - others and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return bool(ending)
+
+
 def clean(id: str, cwd: str, *, said_yes: bool) -> Outcome:
     repo = claims.repository_at(cwd)
     claims.need_git_write(repo, "ticket clean")
@@ -129,14 +141,19 @@ def clean(id: str, cwd: str, *, said_yes: bool) -> Outcome:
         ticket = names.claimed(repo, id) or claims.find(cwd, names.checked(id))
         os.chdir(repo.id)  # this command can itself run in the worktree
         tip, onto = worktree.tip(ticket), merged.targets(ticket)
-        lost, note = _losses(ticket, tip, onto), None
+        lost, notes = _losses(ticket, tip, onto), []
+        if _close_window(ticket, lost):
+            notes.append(
+                "Its agent was idle, so builder closed the tmux window that it had opened."
+            )
+            lost = _losses(ticket, tip, onto)
         if _is_left(ticket, lost):
-            note = scripts.tear_down(ticket)
+            notes += filter(None, [scripts.tear_down(ticket)])
             lost = _losses(ticket, tip, onto)
         if not lost:
             permit.require(remote_claim.sends_of_release(ticket), ticket.repo.id, said_yes=said_yes)
             _remove(ticket.save(state=CLEANING), tip)
-    return Outcome(ticket, tip, onto, lost, note)
+    return Outcome(ticket, tip, onto, lost, "\n".join(notes) or None)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
