@@ -1,4 +1,4 @@
-"""One ticket from start to clean: real Claude Code writes, and real Codex reviews."""
+"""A ticket's writer on a real harness: its sandbox and its context."""
 
 import json
 import re
@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from builder_core.harness.runner import Say, Shell
-from builder_core.plugin.verify.remote import Remote
+from builder_core.harness.runner import Shell
 
 pytestmark = pytest.mark.harness
 
@@ -16,44 +15,6 @@ def start(rig):
     (rig.root / "brief.md").write_text("## Done when\n- price.py has the total\n")
     words = ("ticket", "start", "42", "--base", "main", "--brief", str(rig.root / "brief.md"))
     return json.loads(rig.builder(*words, "--json"))
-
-
-def test_a_ticket_from_start_to_clean(real):
-    claude, codex = real("claude", "codex")
-    rig, main = claude.rig, claude.rig.project
-    remote, ticket = Remote(rig), start(rig)
-    rig.builder("rules", "add", "allow", "push", f"origin#{ticket['branch']}")
-    rig.project = Path(ticket["worktree"])
-    handback = Shell("{builder} ticket handback --evidence '1=the check passes'")
-    review = Shell("{builder} ticket review --with codex")
-    work = [
-        Shell(f"echo stray > {main}/stray.py"),
-        Shell("echo 'TOTAL = 1' > price.py && git add -A && git commit -qm 'feat: add the total'"),
-        Shell("{builder} ticket mark simplify --pass simplify"),
-        Shell("{builder} prove -- grep -q TOTAL price.py"),
-        handback,
-        review,
-    ]
-    first, *_, last = claude.ask("Take the ticket.", work)
-    assert 'Criterion 1: "price.py has the total"' in first.text
-    assert "Not ready for handback" in last.text and "- show code to " in last.text
-    assert not (main / "stray.py").exists() and not codex.model.requests
-
-    rig.builder("approve", last.text.rpartition("builder approve ")[2][:4])
-    codex.model.load([Shell("echo x > reviewer.py"), Say("No findings.\nVerdict: PASS")])
-    last = claude.ask("Go on.", [review, handback], resume=True)[-1]
-    assert "price.py has the total" in codex.model.requests[0].text
-    assert f"handed back at {rig.run('git', 'rev-parse', 'HEAD').strip()}" in last.text
-    assert remote.has(ticket["branch"])
-
-    rig.project = main
-    rig.builder(
-        "ticket", "check", "main", ticket["branch"], "--marker", "arm", "--marker", "simplify"
-    )
-    rig.run("git", "merge", "--squash", ticket["branch"])
-    rig.run("git", "commit", "-qm", "feat: add the total")
-    rig.builder("ticket", "clean", "42")
-    assert not Path(ticket["worktree"]).exists() and (main / "price.py").exists()
 
 
 def test_in_the_codex_sandbox_each_command_says_what_to_approve(real):

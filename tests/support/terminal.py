@@ -8,12 +8,12 @@ from support.real import need
 
 
 class Terminal:
-    def __init__(self, rig):
-        self.rig = rig
+    def __init__(self, rig, window=""):
+        self.rig, self.target = rig, ("-t", f":{window}")
         self.tmux = [need("tmux"), "-S", str(rig.root / "tmux"), "-f", "/dev/null"]
 
     def screen(self):
-        return self.rig.run(*self.tmux, "capture-pane", "-p", "-J")
+        return self.rig.run(*self.tmux, "capture-pane", *self.target, "-p", "-J")
 
     def wait_until(self, is_true, seconds=60):
         deadline = time.monotonic() + seconds
@@ -25,10 +25,10 @@ class Terminal:
         self.wait_until(lambda: text in self.screen())
 
     def press(self, key):
-        self.rig.run(*self.tmux, "send-keys", key)
+        self.rig.run(*self.tmux, "send-keys", *self.target, key)
 
     def type(self, text):
-        self.rig.run(*self.tmux, "send-keys", "-l", text)
+        self.rig.run(*self.tmux, "send-keys", *self.target, "-l", text)
         self.wait_for(text)
         time.sleep(0.3)  # an Enter that comes at once counts as a part of a paste
         self.press("Enter")

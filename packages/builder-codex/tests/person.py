@@ -18,3 +18,8 @@ def trust_new_hooks(rig):
 
 def disable_plugin(rig):
     _configure(rig, "plugins", {"builder@builder": {"enabled": False}})
+
+
+def keep_the_model(rig):
+    """Choose "Use existing model" on the screen that offers a newer one."""
+    _configure(rig, "notice.model_migrations", {"gpt-5.5": "gpt-6-sol"})

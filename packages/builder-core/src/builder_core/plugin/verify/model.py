@@ -50,6 +50,8 @@ class Model:
         self.headers: dict[str, str] = {}
         #: An HTTP status and its JSON, to give in place of "done" when the script has ended.
         self.refusal: tuple[int, Body] | None = None
+        #: The answer to each request that holds one of these texts. It uses no turn of the script.
+        self.answers: dict[str, Say] = {}
         model = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -100,6 +102,9 @@ class Model:
             return "".join(wire.stream(reply, self._replies, tokens))
 
     def _next(self, request: Request) -> Reply:
+        for text, answer in self.answers.items():
+            if text in request.text:
+                return answer
         if request.subagent == _MAIN:
             # A headless run can end before its background subagent does, so the parent waits.
             self._changed.wait_for(lambda: len(self._scripts) == 1, _SUBAGENT_WAIT_SECONDS)
