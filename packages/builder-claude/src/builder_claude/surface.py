@@ -53,7 +53,12 @@ SURFACE = Surface(
         off_switch="disableAllHooks",
     ),
     mcp=Mcp((".mcp.json",), ("mcpServers",), "${NAME}", http=(("type", "http"),)),
-    guidance=Guidance(file="CLAUDE.md", bridge="@AGENTS.md", personal="CLAUDE.local.md"),
+    guidance=Guidance(
+        file="CLAUDE.md",
+        bridge="@AGENTS.md",
+        personal="CLAUDE.local.md",
+        aside=(".claude/CLAUDE.md", "@../AGENTS.md"),
+    ),
     skills=".claude/skills",
     pages={
         "scoped_rules": Pages(".claude/rules", fields=(), paths="paths"),

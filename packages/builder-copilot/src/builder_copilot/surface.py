@@ -18,7 +18,7 @@ SURFACE = Surface(
     ),
     # The CLI reads .github/mcp.json only while there is no .mcp.json.
     mcp=Mcp((".mcp.json",), ("mcpServers",), "${NAME}", http=(("type", "http"),)),
-    guidance=Guidance(),
+    guidance=Guidance(also=("CLAUDE.md", ".github/copilot-instructions.md", "GEMINI.md")),
     skills=".github/skills",
     pages={
         "scoped_rules": Pages(

@@ -21,6 +21,7 @@ def test_it_proposes_what_it_finds_and_sync_then_spreads_it(machine):
     said = machine.tooling("init").stdout
     tidy = {"on": "post-tool", "run": "scripts/tidy.sh", "matcher": "Edit|Write"}
     assert spec(machine) == {
+        "guidance": "AGENTS.md",
         "harnesses": ["claude", "codex", "cursor", "opencode"],
         "checks": {"test": "make test"},
         "mcp": {"stock": {"command": "stock-mcp", "args": ["-r"]}},
@@ -77,7 +78,7 @@ def test_with_no_harness_or_a_wrong_one_it_writes_nothing(machine):
 def test_in_a_terminal_it_asks(machine):
     put(machine, BY_HAND)
     person, terminal = pty.openpty()
-    os.write(person, b"codex\nn\n\n")
+    os.write(person, b"codex\nn\n\nn\n")
     command = [sys.executable, "-m", "builder_core", "init"]
     subprocess.run(command, stdin=terminal, cwd=machine.repo, env=machine.env, check=True)
     os.close(person), os.close(terminal)

@@ -316,7 +316,8 @@ def test_the_guidance_can_come_from_a_harnesss_own_file(machine, agents):
     set_up(machine, guidance="CLAUDE.md")
     machine.tooling("sync", env={"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"})
     machine.tooling("sync", "--check")
-    assert ("@AGENTS.md" in text(machine, "CLAUDE.md")) == bool(agents)
+    assert text(machine, "CLAUDE.md") == "Plan, caf\u00e9.\n"
+    assert not agents or text(machine, ".claude/CLAUDE.md").count("Shared.") == 1
     assert "Plan, caf\u00e9." in text(machine, "AGENTS.md")
 
 

@@ -35,7 +35,7 @@ SURFACE = Surface(
         # opencode adds this to a file that lacks it.
         header=(("$schema", "https://opencode.ai/config.json"),),
     ),
-    guidance=Guidance(fallback="CLAUDE.md"),
+    guidance=Guidance(fallback="CLAUDE.md", more=("instructions",)),
     skills=".opencode/skills",
     pages={
         "subagents": Pages(

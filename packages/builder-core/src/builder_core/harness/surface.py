@@ -99,6 +99,12 @@ class Guidance(NamedTuple):
     override: str = ""
     #: It cuts longer guidance, with no message.
     limit_bytes: int | None = None
+    #: A second file and line as `file` and `bridge`. No other harness reads that one.
+    aside: tuple[str, str] = ("", "")
+    #: Files that it reads beside AGENTS.md, with what they include. Equal ones count once.
+    also: tuple[str, ...] = ()
+    #: A list in its MCP file that names more files to read.
+    more: tuple[str, ...] = ()
 
 
 class Pages(NamedTuple):

@@ -168,7 +168,7 @@ def _pages(root: str, spec: Spec, source: str) -> list[Page]:
     return found
 
 
-def _guidance(root: str, spec: Spec, source: str) -> str | None:
+def guidance(root: str, spec: Spec, source: str = spec_file.NAME) -> str | None:
     if spec.guidance is None:
         return None
     text = places.prose(root, places.real_name(root, spec.guidance))
@@ -190,7 +190,7 @@ def _guidance(root: str, spec: Spec, source: str) -> str | None:
 def of_folder(root: str, source: str = spec_file.NAME) -> Setup:
     spec = spec_file.read(root, source)
     return Setup(
-        spec, _guidance(root, spec, source), _skills(root, spec, source), _pages(root, spec, source)
+        spec, guidance(root, spec, source), _skills(root, spec, source), _pages(root, spec, source)
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from builder_core.harness.surface import PAGES
 from builder_core.sync import handover, spec_file
-from builder_core.sync.importing import hooks, pages, permissions, servers, skills
+from builder_core.sync.importing import guidance, hooks, pages, permissions, servers, skills
 from builder_core.sync.importing.found import Proposal
 from builder_core.text.quoting import one_line
 
@@ -24,6 +24,7 @@ class Kind(NamedTuple):
 KINDS = {
     "mcp": Kind("MCP servers", servers.collect),
     "hooks": Kind("hooks", hooks.collect),
+    "guidance": Kind("instructions", guidance.collect),
     **{kind: Kind(kind.replace("_", " "), partial(pages.collect, kind)) for kind in PAGES},
     "permissions": Kind("permissions", permissions.collect),
     "skills": Kind("skills", skills.collect),

@@ -98,11 +98,15 @@ def _is_like(form: Mcp, server: Server, theirs: object) -> bool:
     return portable(form, theirs) == server
 
 
+def file_of(root: str, form: Mcp) -> str:
+    present = [name for name in form.files if os.path.exists(os.path.join(root, name))]
+    return present[-1] if present else form.files[0]
+
+
 def project(out: Projection) -> None:
     for harness, surface in out.surfaces.items():
         form = surface.mcp
-        present = [name for name in form.files if os.path.exists(os.path.join(out.root, name))]
-        file = present[-1] if present else form.files[0]
+        file = file_of(out.root, form)
         for name, server in out.spec.mcp.items():
             try:
                 fields = native(form, server)
