@@ -13,7 +13,8 @@ from support.machine import HARNESSES
     ("words", "said"),
     [
         (["docter"], "Try `builder doctor`."),
-        (["dev"], "`builder dev generate`"),
+        (["dev"], "  dev generate "),
+        (["ticket", "strat"], "Try `builder ticket start`."),
         (["doctor", "vim"], f"Name one of: {', '.join(HARNESSES)}."),
         (["off", "--all"], "See `builder off --help`."),
         (["dev", "generate"], "not in a checkout"),
@@ -23,9 +24,28 @@ def test_a_wrong_call_exits_2_with_the_fix(machine, words, said):
     assert said in machine.tooling(*words, code=2).stderr
 
 
-def test_help_lists_each_command(machine):
-    printed = machine.builder("--help").stdout
-    assert [name for name in routes.ROUTES if f"  {name} " not in printed] == []
+def test_help_fits_a_screen_and_names_each_command(machine):
+    short, whole = (machine.builder("--help", *more).stdout for more in ([], ["--all"]))
+    assert len(short.splitlines()) <= 30
+    assert max(map(len, (short + whole).splitlines())) < 80
+    assert {name.split()[0] for name in routes.ROUTES} <= set(short.replace(",", "").split())
+    assert [name for name in routes.ROUTES if f"  {name} " not in whole] == []
+
+
+@pytest.mark.parametrize("topic", ["undo", "ticket", "ticket start"])
+def test_help_takes_a_command_or_a_group(machine, topic):
+    printed = machine.builder("help", *topic.split()).stdout
+    assert printed.startswith(f"usage: builder {topic} ")
+    assert printed == machine.builder(*topic.split(), "--help").stdout
+
+
+def test_rules_and_sessions_list_when_they_get_no_verb(machine):
+    machine.builder("rules", "add", "deny", "publish", "*")
+    assert "rule 1: deny" in machine.builder("rules").stdout
+    # The guard reads the second word as the verb, so no option may stand before one.
+    machine.builder("rules", "--json", "remove", "1", code=2)
+    assert [rule["id"] for rule in machine.json("rules")] == [1]
+    assert machine.json("sessions") == machine.json("sessions", "list")
 
 
 def test_a_home_that_cannot_be_written_gives_a_fix(machine):

@@ -68,7 +68,9 @@ EFFECTS = {
 
 def is_note(words: list[str]) -> bool:
     """Whether builder, with these arguments, surely does no more than a NOTE does."""
-    if words in (["--help"], ["--version"], ["prove", "--check"], ["prove", "--check", "--json"]):
+    if words in (["--help"], ["--help", "--all"], ["--version"]):
+        return True
+    if words in (["prove", "--check"], ["prove", "--check", "--json"]):
         return True
     route = routes.name_in(words)
     if not route or "--" in words:

@@ -11,6 +11,7 @@ import argparse
 import importlib
 import io
 import os
+import re
 import sys
 from functools import partial
 from typing import Any, NamedTuple, NoReturn
@@ -34,25 +35,35 @@ JOBS = {
     "Set up": {
         "install": Route("plugin.install", "Install or upgrade the plugin", "install"),
         "uninstall": Route("plugin.uninstall", "Remove the plugin; keep its state", "uninstall"),
-        "doctor": Route("plugin.doctor", "Check each harness and name each fix", "doctor"),
-        "verify": Route("plugin.verify.command", "Prove the wiring, with no account", "verify"),
+        "doctor": Route("plugin.doctor", "Check the install on each harness (agent CLI)", "doctor"),
+        "verify": Route("plugin.verify.command", "Test builder on a real harness", "verify"),
         "next": Route("setup.commands:next", "Show the setup step that is due", "next --json"),
         "answer": Route("setup.commands:answer", "Answer a setup step", "answer gstack later"),
         "signals": Route(
             "setup.commands:signals", "Show the facts behind the setup steps", "signals"
         ),
-        "off": Route("switch.commands:off", "Silence builder, or one part", "off stop-gate"),
-        "on": Route("switch.commands:on", "Undo `builder off`", "on"),
+        "off": Route("switch.commands:off", "Turn builder off, or one part of it", "off stop-gate"),
+        "on": Route("switch.commands:on", "Turn it on again", "on"),
         "completion": Route(
             "commands.completion", "Print a shell's completion script", "completion bash"
         ),
     },
     "Outside": {
-        "explain": Route("hooks.explain", "Show the verdict on a command", "explain 'git push'"),
-        "rules": Route("guards.rules_command", "Manage send rules and the preset", "rules list"),
-        "approve": Route("guards.approve_command", "See held calls, and say yes", "approve k482"),
+        "explain": Route(
+            "hooks.explain",
+            "Show what builder would do about a shell command",
+            "explain 'git push'",
+        ),
+        "rules": Route(
+            "guards.rules_command",
+            "List or change what an agent may send off this machine",
+            "rules preset everyday",
+        ),
+        "approve": Route(
+            "guards.approve_command", "Answer the tool calls that wait for your yes", "approve k482"
+        ),
         "sends": Route(
-            "guards.commands:sends", "Show what was held, allowed and run", "sends --all"
+            "guards.commands:sends", "Show the sends that were held, allowed and run", "sends --all"
         ),
         "reach": Route("reach.command", "Notify the person, or check a message", "reach channel"),
     },
@@ -60,14 +71,22 @@ JOBS = {
         "goal": Route(
             "record.commands:goal", "Record who the work is for", "goal --for WHO --outcome TEXT"
         ),
-        "decide": Route("why.decide", "Record a call and its reason", "decide TEXT --why TEXT"),
+        "decide": Route("why.decide", "Record a decision and its reason", "decide TEXT --why TEXT"),
         "decisions": Route(
-            "why.listing", "List, search or export the calls", "decisions --markdown"
+            "why.listing", "List, search or export decisions", "decisions --markdown"
         ),
         "why": Route("why.command", "Show the reasons behind a file or a line", "why price.py:12"),
-        "prove": Route("record.prove", "Run a check and keep its receipt", "prove -- make test"),
-        "report": Route("usage.work:report", "Report on this work", "report --markdown"),
-        "undo": Route("undo.command", "Bring back work that a call destroyed", "undo --list"),
+        "prove": Route(
+            "record.prove", "Run a check and keep the result as proof", "prove -- make test"
+        ),
+        "report": Route(
+            "usage.work:report",
+            "Show this work's goal, decisions, proof and sends",
+            "report --markdown",
+        ),
+        "undo": Route(
+            "undo.command", "Bring back uncommitted work that an agent destroyed", "undo --list"
+        ),
         "ledger backup": Route(
             "commands.ledger:backup", "Copy the ledger to a new file", "ledger backup FILE"
         ),
@@ -79,17 +98,23 @@ JOBS = {
         ),
     },
     "Sessions": {
-        "status": Route("status.command", "Show what waits, the work and the sessions", "status"),
+        "status": Route(
+            "status.command", "Show what waits for you, this work and the live sessions", "status"
+        ),
         "sessions": Route(
-            "sessions.command", "List, show or search agent sessions", "sessions list"
+            "sessions.command", "List, show or search agent sessions", "sessions search refund"
         ),
         "usage": Route("usage.command", "Show tokens and their cost", "usage --by model"),
-        "replay": Route("replay.command", "Show what builder would have done", "replay --since 7d"),
+        "replay": Route(
+            "replay.command",
+            "Show what builder would have done in past sessions",
+            "replay --since 7d",
+        ),
         "handoff": Route(
             "sessions.handoff.command", "Brief the next agent on a session", "handoff"
         ),
         "fleet": Route("sessions.fleet.command", "Show the live agent sessions", "fleet --json"),
-        "budget": Route("budget.command", "Say whether the limits will last", "budget"),
+        "budget": Route("budget.command", "Say whether your usage limits will last", "budget"),
         "statusline": Route(
             "budget.status_line_command", "Note the limits from a status line", "statusline"
         ),
@@ -125,7 +150,7 @@ JOBS = {
         "ticket check": Route(
             "tickets.markers.check",
             "Check the markers in a range",
-            "ticket check main HEAD --marker arm",
+            "ticket check main HEAD --marker review",
         ),
         "ticket handback": Route(
             "tickets.handback",
@@ -144,8 +169,8 @@ JOBS = {
         ),
         "team status": Route("team.status", "Show the pack's lag and log", "team status"),
         "team check": Route("team.check", "Check a pack, in its own repository", "team check"),
-        "team hold": Route("team.pinning:hold", "Freeze the pack on one commit", "team hold"),
-        "team release": Route("team.pinning:release", "End the hold", "team release"),
+        "team hold": Route("team.pinning:hold", "Pin the pack to one commit", "team hold"),
+        "team release": Route("team.pinning:release", "Unpin the pack", "team release"),
         "team refresh": Route(
             "team.refresh", "Adopt the tip; change only ignored files", "team refresh"
         ),
@@ -171,6 +196,9 @@ JOBS = {
     },
 }
 ROUTES = {name: route for routes in JOBS.values() for name, route in routes.items()}
+#: What a person types on most days. The first screen of help describes only these.
+_DAILY = "status approve undo rules explain why report sessions handoff usage doctor off on"
+_HELP = ("-h", "--help")
 _HELP_WIDTH = 78
 _PACKAGE_NEEDS = ("markdown_it", "pydantic", "tomli", "tomli_w", "yaml")
 
@@ -182,7 +210,13 @@ class Parser(argparse.ArgumentParser):
         super().__init__(*args, **options)
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
-        """A command with the default `after_dashes` gets the words after `--` as they are."""
+        """A command with the default `after_dashes` gets the words after `--` as they are.
+
+        One with the default `usual_verb` takes that verb when the words start with none.
+        """
+        verb = self.get_default("usual_verb")
+        if verb and (not args or (args[0].startswith("-") and args[0] not in _HELP)):
+            args = [verb, *args]
         if self.get_default("after_dashes") is not None and "--" in args:
             place = args.index("--")
             args, namespace = args[:place], argparse.Namespace(after_dashes=args[place + 1 :])
@@ -193,16 +227,37 @@ class Parser(argparse.ArgumentParser):
         raise BuilderError(cause, f"See `{self.prog} --help`.", wrong_call=True)
 
 
+def _row(name: str, text: str) -> str:
+    return f"  {name:<16}{text}"
+
+
 def overview(group: str = "") -> str:
-    lines = ["usage: builder COMMAND [--help]"]
+    """Each command whose name starts with `group`."""
+    lines = [f"usage: builder {group}COMMAND [--help]"]
     for job, routes in JOBS.items():
-        rows = [
-            f"  {name:<17}{route.summary:<43}builder {route.example}"
-            for name, route in routes.items()
-            if name.startswith(group)
-        ]
+        rows = [_row(name, each.summary) for name, each in routes.items() if name.startswith(group)]
         lines += ["", job, *rows] if rows else []
     return "\n".join(lines)
+
+
+def _first_screen() -> str:
+    daily = _DAILY.split()
+    lines = ["usage: builder COMMAND [--help]", "", "Every day"]
+    lines += [_row(name, ROUTES[name].summary) for name in daily]
+    lines += ["", "More"]
+    for job, routes in JOBS.items():
+        others = (re.sub(" .*", " ...", name) for name in routes if name not in daily)
+        lines.append(_row(job, ", ".join(dict.fromkeys(others))))
+    lines += ["", "Start with `builder install`. `builder --help --all` describes each command."]
+    return "\n".join(lines)
+
+
+def _help(topic: list[str]) -> str:
+    if name := name_in(topic):
+        return parser_for(name).format_help().rstrip()
+    if topic and any(name.startswith(topic[0] + " ") for name in ROUTES):
+        return overview(topic[0] + " ")
+    return overview() if "--all" in topic else _first_screen()
 
 
 def _no_package(name: str, missing: str) -> BuilderError:
@@ -258,13 +313,15 @@ def unknown(words: list[str]) -> BuilderError:
     import difflib
 
     group = [name for name in ROUTES if name.startswith(words[0] + " ")]
-    close = group or difflib.get_close_matches(words[0], list(ROUTES), 1)
-    hint = f"Try {' or '.join(f'`builder {name}`' for name in close)}. " if close else ""
-    return BuilderError(
-        f"{' '.join(words[: 2 if group else 1])!r} is not a command.",
-        hint + "`builder --help` lists them all.",
-        wrong_call=True,
-    )
+    typed = " ".join(words[: 2 if group else 1])
+    close = difflib.get_close_matches(typed, group or list(ROUTES), 1)
+    if group and (len(words) == 1 or not close):
+        fix = overview(words[0] + " ")
+    else:
+        fix = "".join(f"Try `builder {name}`. " for name in close)
+        fix += "`builder --help --all` lists the commands."
+    cause = f"{typed!r} {'needs a second word' if group and not words[1:] else 'is not a command'}."
+    return BuilderError(cause, fix, wrong_call=True)
 
 
 def parse(words: list[str]) -> argparse.Namespace:
@@ -274,10 +331,10 @@ def parse(words: list[str]) -> argparse.Namespace:
         return parser_for(name).parse_args(words[len(name.split()) :])
     if words == ["--version"]:
         print(f"builder {__version__}")
-    elif not words or words[0] in ("-h", "--help", "help"):
-        print(overview())
-    elif words[1:] in (["-h"], ["--help"]) and any(n.startswith(words[0] + " ") for n in ROUTES):
-        print(overview(words[0] + " "))
+    elif not words or words[0] in (*_HELP, "help"):
+        print(_help(words[1:]))
+    elif words[-1] in _HELP and any(n.startswith(words[0] + " ") for n in ROUTES):
+        print(_help(words[:1]))
     else:
         raise unknown(words)
     raise SystemExit(0)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from builder_core.commands import routes
 
@@ -12,9 +14,19 @@ _HEAD = """# Commands
 
 <!-- `builder dev generate` writes this page from the parsers. -->
 
-Exit 0 is fine, 1 is "no" or a failed check, and 2 is a wrong call. `--json` prints the result as
-JSON. A command marked **package** needs the Python package. Each other one also runs from a plugin
-copy, with only `python3`."""
+Put `builder` before each command. Its `--help` gives an example. Exit 0 is fine, 1 is "no" or a
+failed check, and 2 is wrong usage. A command marked † needs the Python package. The others also run
+from a plugin copy.
+
+These mean the same wherever a command does not explain them:"""
+#: An option that this many commands explain in the same words is explained once.
+_SHARED_FROM = 3
+
+
+class _Entry(NamedTuple):
+    name: str
+    summary: str
+    arguments: list[argparse.Action]
 
 
 def _value(action: argparse.Action) -> str:
@@ -37,30 +49,52 @@ def _meaning(action: argparse.Action) -> str:
     return "; ".join(filter(None, [choices if is_unsaid else "", said]))
 
 
-def _section(name: str, parser: argparse.ArgumentParser) -> Iterator[str]:
-    """The usage and the arguments of a parser, then of each of its subcommands."""
+def _entries(name: str, summary: str, parser: argparse.ArgumentParser) -> Iterator[_Entry]:
+    """A parser, if it runs with no subcommand, and then each of its subcommands."""
     groups = [a for a in parser._actions if isinstance(a, argparse._SubParsersAction)]
     own = [a for a in parser._actions if a not in groups and a.dest != "help"]
-    own.sort(key=lambda action: bool(action.option_strings))
     if not any(group.required for group in groups):
-        needed = [a for a in own if a.required and a.nargs != "*"]
-        words = [_form(a) if a in needed else f"[{_form(a)}]" for a in own]
-        yield f"```text\nbuilder {' '.join([name, *words])}\n```"
-    rows = [f"- `{_form(a)}`: {_meaning(a)}" for a in own if _meaning(a) and a.dest != "json"]
-    if rows:
-        yield "\n".join(rows)
+        yield _Entry(name, summary, sorted(own, key=lambda action: bool(action.option_strings)))
     for group in groups:
         for choice in group._choices_actions:
-            yield f"`{choice.dest}`: {choice.help}."
-            yield from _section(f"{name} {choice.dest}", group.choices[choice.dest])
+            said = choice.help or ""
+            child = group.choices[choice.dest]
+            yield from _entries(f"{name} {choice.dest}", said[:1].upper() + said[1:], child)
+
+
+def _shared(entries: Iterable[_Entry]) -> dict[str, str]:
+    uses = Counter((_form(a), _meaning(a)) for each in entries for a in each.arguments)
+    found: dict[str, str] = {}
+    for (form, meaning), count in uses.most_common():
+        if count >= _SHARED_FROM and meaning and form.startswith("-"):
+            found.setdefault(form, meaning)
+    return dict(sorted(found.items()))
+
+
+def _lines(entry: _Entry, shared: dict[str, str]) -> Iterator[str]:
+    """An option that is optional and has a line of its own is left out of the usage."""
+    usage, notes = [entry.name], []
+    for action in entry.arguments:
+        form, meaning = _form(action), _meaning(action)
+        has_note = meaning not in ("", shared.get(form))
+        if has_note:
+            notes.append(f"  - `{form}`: {meaning}")
+        if action.required and action.nargs != "*":
+            usage.append(form)
+        elif not (has_note and action.option_strings):
+            usage.append(f"[{form}]")
+    yield f"- **`{' '.join(usage)}`**: {entry.summary}"
+    yield from notes
 
 
 def text() -> str:
-    parts = [_HEAD]
+    jobs: dict[str, list[_Entry]] = {job: [] for job in routes.JOBS}
     for job, listed in routes.JOBS.items():
-        parts.append(f"## {job}")
         for name, route in listed.items():
-            mark = " (**package**)" if route.needs_package else ""
-            parts += [f"### {name}", f"{route.summary}{mark}. Example: `builder {route.example}`"]
-            parts += _section(name, routes.parser_for(name))
-    return "\n\n".join(parts) + "\n"
+            mark = "†" if route.needs_package else ""
+            jobs[job] += _entries(name, route.summary + mark, routes.parser_for(name))
+    shared = _shared(entry for entries in jobs.values() for entry in entries)
+    lines = [_HEAD, "", *(f"- `{form}`: {meaning}" for form, meaning in shared.items())]
+    for job, entries in jobs.items():
+        lines += ["", f"## {job}", "", *(line for each in entries for line in _lines(each, shared))]
+    return "\n".join(lines) + "\n"

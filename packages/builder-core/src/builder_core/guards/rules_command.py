@@ -23,6 +23,7 @@ _TERMS = "\n- ".join(["It lets the agent:", *preset.ALLOWS]) + "\n- ".join(
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(usual_verb="list")
     verbs = parser.add_subparsers(dest="verb", required=True)
     give = verbs.add_parser(
         "preset",
@@ -40,7 +41,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add.add_argument("effect", type=str.lower, choices=("allow", "ask", "deny"))
     kinds = (*KINDS, policy.ANY)
     add.add_argument(
-        "kind", type=str.lower, choices=kinds, metavar="KIND", help="any is not for allow"
+        "kind",
+        type=str.lower,
+        choices=kinds,
+        metavar="KIND",
+        help="a kind of send; ask and deny also take `any`",
     )
     add.add_argument(
         "destination",
@@ -56,7 +61,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         )
     remove = verbs.add_parser("remove", help="remove a rule")
     remove.add_argument("id", type=int, metavar="ID", help="from `builder rules list`")
-    for verb in (give, add, verbs.add_parser("list", help="show the rules in force"), remove):
+    for verb in (
+        give,
+        add,
+        verbs.add_parser("list", help="show the rules in force (the default)"),
+        remove,
+    ):
         output.add_json(verb)
 
 
@@ -90,7 +100,7 @@ def _add(options: argparse.Namespace) -> Rule:
     )
     if not pattern or not pattern.isprintable() or mask(pattern) != pattern:
         raise _wrong(
-            "The destination is empty, or holds a secret or a control character.",
+            "The destination is empty, or has a secret or a control character.",
             "Copy it from `builder explain COMMAND`.",
         )
     limits = _repository(options), _expiry(options.expires) if options.expires else None
@@ -142,7 +152,7 @@ def run(options: argparse.Namespace) -> int:
         listed = rules.read()
         fields: object = [_fields(rule) for rule in listed]
         said = "\n".join(map(_line, listed)) or (
-            f"No rules. Each send needs your yes. For routine work, run `{preset.COMMAND}`."
+            f"No rules. Each send needs your yes.\nFor routine work, run `{preset.COMMAND}`."
         )
     elif options.verb == "preset":
         rule = _give(options)

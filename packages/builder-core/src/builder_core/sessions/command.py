@@ -25,13 +25,14 @@ _SHOWN_LINES, _SHOWN_CHARACTERS = 6, 600
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(usual_verb="list")
     verbs = parser.add_subparsers(dest="verb", required=True)
-    listing = verbs.add_parser("list", help="list sessions, newest first")
+    listing = verbs.add_parser("list", help="list sessions, newest first (the default)")
     show = verbs.add_parser("show", help="print one session's turns")
     show.add_argument("session", metavar="SESSION", help="its id, or the start of it")
     show.add_argument("--last", type=output.count, metavar="N", help="only the last N turns")
     show.add_argument("--full", action="store_true", help="do not shorten tool calls")
-    finding = verbs.add_parser("search", help="find the sessions that hold some words")
+    finding = verbs.add_parser("search", help="find the sessions that have some words")
     finding.add_argument("text", nargs="+", metavar="TEXT", help="plain words, all in one turn")
     for verb in (listing, finding):
         choosing.add_filters(verb)
@@ -154,7 +155,7 @@ def _search(options: argparse.Namespace) -> None:
         _print_array(map(_hit_fields, hits[:limit]))
     else:
         shown = [_hit_text(hit, options.resume) for hit in hits[:limit]]
-        _print_some(shown, len(hits), "No session holds those words.")
+        _print_some(shown, len(hits), "No session has those words.")
     choosing.warn(everything.problems + problems)
 
 

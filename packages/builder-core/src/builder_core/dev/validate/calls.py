@@ -149,7 +149,7 @@ def _parse(words: list[str], in_prose: bool) -> None:
     rest = words[in_group:]
     if not rest or rest[0] in _HELP or is_placeholder(rest[0]):
         return None
-    if words in (["help"], ["--version"]):
+    if words[0] == "help" or words == ["--version"]:
         return None
     raise routes.unknown(words)
 
