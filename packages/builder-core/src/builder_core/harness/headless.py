@@ -46,7 +46,7 @@ def find(adapter: Adapter) -> Headless:
         raise BuilderError(
             f"builder cannot run evals on {adapter.TITLE}: its adapter needs evals.py and "
             "transcript.py.",
-            "Add what is missing, as docs/develop/evals.md says. "
+            "Add what is missing, as docs/develop/checks.md says. "
             f"The harnesses that have both: {others}.",
             wrong_call=True,
         )

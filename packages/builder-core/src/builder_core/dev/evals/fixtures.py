@@ -19,7 +19,7 @@ FOLDER = "tests/evals"
 #: The files that each fixture's repository starts from.
 _COMMON = "common"
 _PARTS = ("prompt.md", "fixture.toml", "expect.md")
-_FIX = "docs/develop/evals.md describes each file of a fixture."
+_FIX = "docs/develop/checks.md describes each file of a fixture."
 _Program = Annotated[str, StringConstraints(pattern=r"^\w[\w.+-]*$")]
 
 
