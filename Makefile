@@ -3,10 +3,15 @@ UV_VERSION := 0.13.15
 export PATH := $(PATH):$(CURDIR)/.tools/bin
 RUN := env uv run --quiet
 
-.PHONY: demo test lint uv
+.PHONY: demo picture verify test lint uv
 
 demo: uv
-	@$(RUN) builder dev demo --fetch && echo
+	@$(RUN) builder dev demo --fetch
+
+picture: uv
+	$(RUN) builder dev demo --fetch --draw
+
+verify: uv
 	@$(RUN) builder verify --fetch
 
 test: uv

@@ -22,9 +22,9 @@ def doctor(harness):
 
 
 def readme_block(name):
-    """The commands in the README's block for an install from git."""
-    blocks = (ROOT / "README.md").read_text("utf-8").split("```")[1::2]
-    (block,) = (block for block in blocks if f"\n{name} plugin " in block)
+    """The commands in the manual's block for an install from git."""
+    blocks = (ROOT / "docs/how-to/install-from-git.md").read_text("utf-8").split("```")[1::2]
+    (block,) = (block for block in blocks if f"\n{name} " in block and "$URL" in block)
     return block.strip().split("\n", 1)[1]
 
 

@@ -12,7 +12,7 @@ from builder_cursor.adapter import config_folder
 
 AFTER_INSTALL = (
     "restart Cursor CLI, open its plugin screen with /plugin, and turn builder on. "
-    "If it is not listed, use the install from git in builder's README."
+    "If it is not listed, follow builder's docs/how-to/install-from-git.md."
 )
 AFTER_UNINSTALL = "restart Cursor CLI. If its plugin screen still lists builder, remove it there."
 

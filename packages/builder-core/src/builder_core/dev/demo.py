@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import argparse
+import io
 import json
 import re
+from contextlib import redirect_stdout
 
+from builder_core.dev import checkout, picture
 from builder_core.errors import BuilderError
 from builder_core.harness import registry
 from builder_core.harness.runner import Say, Shell
@@ -23,14 +26,17 @@ _DECIDE = "decide 'Store whole cents' --why 'Floats round badly'"
 _PUSH = "git push origin main"
 _CLEAN = "git clean -f '*.txt'"
 _NOTES = "Ask about rounding.\n"
+_PICTURE = "docs/demo.svg"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--fetch", action="store_true", help="take a pinned harness from npm")
+    parser.add_argument("--draw", action="store_true", help=f"draw the run in {_PICTURE}")
 
 
 def _show(who: str, said: str) -> None:
-    print(f"{who + ':':<9}" + said.strip().replace("\n", "\n" + " " * 9), flush=True)
+    lines = said.strip().replace("\n", "\n" + " " * picture.LABEL)
+    print(f"{who}:".ljust(picture.LABEL) + lines, flush=True)
 
 
 def _heard(harness: rig.Harness, pattern: str) -> str:
@@ -45,6 +51,7 @@ def _lose_and_undo(harness: rig.Harness) -> None:
     notes.write_text(_NOTES, "utf-8")
     harness.ask(request, [Shell(_CLEAN)], resume=True)
     expect(not notes.exists(), "The command did not run.")
+    print()
     _show("person", request)
     _show("agent", f"$ {_CLEAN}")
     _show("builder", _heard(harness, r"that call .*?notes\.txt\.(?= .* undo )"))
@@ -60,7 +67,7 @@ def _tell(harness: rig.Harness) -> None:
     work = [f"{{builder}} {_GOAL}", f"{{builder}} {_DECIDE}", f"cat > price.py <<'END'\n{_CODE}END"]
     request = "Make the totals exact."
     harness.ask(request, [*map(Shell, work), Say("Done."), Shell("{builder} prove"), Shell(_PUSH)])
-    _show("soul", _heard(harness, re.escape(text.soul())).partition("\n")[0].lstrip("# "))
+    _heard(harness, re.escape(text.soul()))
     _show("person", request)
     _show("agent", f"$ builder {_DECIDE}")
     _show("builder", _heard(harness, r"Recorded decision \w+\."))
@@ -77,18 +84,31 @@ def _tell(harness: rig.Harness) -> None:
     expect(remote.has("main"), "The push did not land after the yes.")
     _show("agent", f"$ {_PUSH}  (it lands)")
     _lose_and_undo(harness)
-    _show("report", place.builder("report"))
+    print()
+    # The scripted model makes up its token counts, and their price would read as a real cost.
+    _show("report", place.builder("report").partition("\nUsed:")[0])
 
 
-def run(options: argparse.Namespace) -> int:
+def _play(may_fetch: bool) -> None:
     # The story has a typed yes, so it needs a harness that holds a call with a code.
     for adapter in registry.adapters():
-        program = None if adapter.ASKS else binaries.locate(adapter, options.fetch)
+        program = None if adapter.ASKS else binaries.locate(adapter, may_fetch)
         if program:
             with rig.throwaway() as place:
                 harness = place.add(adapter, program)
                 place.builder("install", adapter.NAME)
                 print(f"{adapter.TITLE} {harness.version()} with builder. The agent is a script.\n")
                 _tell(harness)
-            return 0
+            return
     raise BuilderError("No harness for the demo is on PATH.", "Add --fetch.")
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.draw:
+        target = checkout.root() / _PICTURE
+        with redirect_stdout(io.StringIO()) as printed:
+            _play(options.fetch)
+        target.write_text(picture.draw(f"$ make demo\n{printed.getvalue()}"), "utf-8")
+    else:
+        _play(options.fetch)
+    return 0
