@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import sys
 
 from builder_core.text import blocks
@@ -150,12 +151,17 @@ def test_a_push_needs_fresh_proof_of_the_commit_that_goes_out(machine):
 
 
 def test_the_documented_lines_for_ci_run_the_same_checks(machine):
-    page = (ROOT / "docs/reference/gates.md").read_text("utf-8")
+    page = (ROOT / "docs/reference/teams.md").read_text("utf-8")
     (line,) = re.findall(r"^builder .* gate range .*$", page, re.M)
     machine.program("builder", f'exec "{sys.executable}" -m builder_core "$@"')
     team = Team(machine)
     team.publish({}, commits="conventional")
     team.consumer(machine.repo)
+    team.run("install")
+    team.run("remove")
+    machine.git("add", "-A")
+    machine.git("clean", "-qfdx")
+    shutil.rmtree(machine.repo / ".git/builder")  # as in CI's new clone
     stage(machine, "RULES.md", RULES)
     machine.git("commit", "-qm", "An old subject")
     machine.git("update-ref", "refs/remotes/origin/main", "HEAD")

@@ -45,7 +45,7 @@ def is_clean(machine, folder):
 
 
 def test_the_documented_recipe_passes_behind_the_tip_and_fails_on_a_removed_guard(machine, team):
-    page = (ROOT / "docs/reference/gates.md").read_text().partition("## In CI")[2]
+    page = (ROOT / "docs/reference/teams.md").read_text().partition("## In CI")[2]
     recipe = re.search(r"```sh\nuv tool install .*\n([^`]*)```", page)[1]
     machine.program("builder", f'exec {sys.executable} -m builder_core "$@"')
     team.publish({"docs/agents.md": "New.\n", "scripts/guard.sh": "#!/bin/sh\n# new"})
