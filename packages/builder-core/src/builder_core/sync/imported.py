@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from builder_core.sync import handover, lock, places
@@ -66,6 +67,7 @@ class Imported:
     def standing(self) -> list[Taken]:
         return [taken for taken in self.taken if not taken.cut and not self._is_outdated(taken)]
 
+    @cached_property
     def text(self) -> str:
         """The person's part of the file, without what this sync cuts out."""
         text = self.bare

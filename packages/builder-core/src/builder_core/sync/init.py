@@ -158,7 +158,13 @@ def run(options: argparse.Namespace) -> int:
     sources.surfaces(spec_file.parse(jsonc.loads(text), spec_file.NAME))
     if fields:
         transaction.put(root, name, places.Content(text))
-    kinds.hand_over(root, offers, jsonc.loads(text))
+    try:
+        kinds.hand_over(root, offers, jsonc.loads(text))
+    except OSError as error:  # a sandbox can keep git's folder read-only
+        notes.append(
+            f"The imported entries stay yours, because builder cannot write in git's folder "
+            f"({error.strerror}). Run `builder init` again in your own terminal."
+        )
     shown = (f"  {key}: {_shown(value)}" for key, value in fields.items())
     lines = ["Wrote builder.json." if fields else "builder.json needs no change.", *shown, *notes]
     if "team" in {*has, *fields}:

@@ -42,7 +42,7 @@ class Projection:
     def text(self, name: str) -> str:
         """A harness's file, without the imported entries that this sync cuts out."""
         found = self.imported.get(places.real_name(self.root, name))
-        return found.text() if found else places.text(self.root, name) or ""
+        return found.text if found else places.text(self.root, name) or ""
 
     def want(self, name: str, kind: Kind) -> Want:
         found = self.wants.setdefault(places.real_name(self.root, name), Want(kind))

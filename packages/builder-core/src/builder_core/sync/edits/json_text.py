@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from builder_core.sync.edits.json_layout import Layout
@@ -39,6 +40,7 @@ class Node:
     ends_in_comment: bool = False
 
 
+@lru_cache(maxsize=4)
 def parse(text: str) -> Node | None:
     """The top object. None if the text has no value. Raises ValueError with the cause."""
     try:
