@@ -53,7 +53,7 @@ def test_each_harness_gets_its_form_and_each_loss_is_named(machine, saved):
     assert page(machine, ".opencode/commands/cut/tag.md")[0] == {"description": "Cut one."}
     assert (machine.repo / ".cursor/commands/cut/tag.md").read_text() == "Tag $ARGUMENTS.\n"
     assert not (machine.repo / ".github").exists()  # Copilot reads Claude Code's folders
-    assert "no form for scoped_rules" in said and "does not get the tools of: audit" in said
+    assert "no form for scoped rules" in said and "audit lacks these fields: tools" in said
     assert "README" not in said and "Nothing to change" in machine.tooling("sync").stdout
     machine.tooling("sync", "--remove")
     assert snapshot(machine.repo) == before
@@ -65,6 +65,12 @@ def test_copilot_alone_gets_its_own_folders(machine):
     rule = page(machine, ".github/instructions/db.instructions.md")
     assert rule == ({"applyTo": "db/*.sql,db/*.py,x/**"}, "No drops.")
     assert "edit" not in page(machine, ".github/agents/audit.agent.md")[0]["tools"]
+
+
+def test_a_rule_that_one_harness_gets_twice_is_named(machine):
+    rule = {".github/instructions/db.instructions.md": "---\napplyTo: '**'\n---\nNo drops.\n"}
+    set_up(machine, sources=rule, scoped_rules=".github/instructions")
+    assert "It gets db twice" in machine.tooling("sync").stdout
 
 
 def test_init_takes_each_folder_where_it_is_and_a_copy_is_no_source(machine):

@@ -53,7 +53,7 @@ def inventory(surface: Surface) -> dict[str, str]:
         "reminder": advises["prompt" in hooks.informs],
         "personal notes": advises[bool(guidance.personal or guidance.override)],
         "skills": ADVISORY,
-        **{kind: advises[kind in surface.pages] for kind in PAGES},
+        **{kind.replace("_", " "): advises[kind in surface.pages] for kind in PAGES},
     }
 
 

@@ -12,7 +12,7 @@ from collections.abc import Mapping, Sequence
 
 _FRONT = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.S | re.M)
 _KEY = re.compile(r"""^["']?(\w[\w-]*)["']?[ \t]*:(.*(?:\n(?:[ \t#-].*)?$)*)""", re.M)
-_QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^']|'')*'"""
+_QUOTED = r"""(?<!\\)"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'"""
 #: A comma in braces or brackets belongs to its pattern.
 _ITEM = re.compile(_QUOTED + r"|(?=\S)(?:\{[^{}\n]*\}|\([^()\n]*\)|[^,\n])+")
 _COMMENT = re.compile(rf"({_QUOTED})|(?:^|[ \t])#.*", re.M)
@@ -24,7 +24,8 @@ def split(text: str) -> tuple[dict[str, str], str]:
     if found is None and re.match(r"\s*---[ \t]*\n[\w-]+:", text):
         raise ValueError("its front matter has no `---` line at its end")
     fields = {key: raw.rstrip() for key, raw in _KEY.findall(found[1])} if found else {}
-    return fields, text[found.end() if fields and found else 0 :].strip("\n")
+    start = found.end() if found and (fields or not found[1].strip()) else 0
+    return fields, text[start:].strip("\n")
 
 
 def scalar(raw: str) -> str:

@@ -82,7 +82,7 @@ def _give(out: Projection, harness: str, form: Pages, pages: dict[str, list[Page
                 lost.setdefault(key, []).append(name)
     if lost:
         names = one_line(", ".join(sorted({name for some in lost.values() for name in some})), 80)
-        out.note(harness, f"It does not get the {', '.join(lost)} of: {names}.")
+        out.note(harness, f"Its copy of {names} lacks these fields: {', '.join(lost)}.")
 
 
 def _name_doubles(out: Projection, harness: str, form: Pages, pages: dict[str, list[Page]]) -> None:
@@ -93,7 +93,7 @@ def _name_doubles(out: Projection, harness: str, form: Pages, pages: dict[str, l
     ]
     if doubles and form.paths:  # of two subagents or commands with one name, one wins
         names, folders = one_line(", ".join(doubles), 80), " and ".join(form.folders)
-        out.note(harness, f"It reads {folders}, so it gets these twice: {names}. Move them out.")
+        out.note(harness, f"It gets {names} twice, from {folders}. Keep the source elsewhere.")
 
 
 def _hide(out: Projection, folder: str) -> None:
@@ -128,7 +128,7 @@ def project(out: Projection) -> None:
         forms = {name: s.pages[kind] for name, s in out.surfaces.items() if kind in s.pages}
         for harness in out.surfaces if pages else ():
             if harness not in forms:
-                out.note(harness, f"It has no form for {kind}, so it gets none of them.")
+                out.note(harness, f"It has no form for {kind.replace('_', ' ')}, so it gets none.")
         # One that also reads another's folder comes last, and needs no copy of what is there.
         for harness, form in sorted(forms.items(), key=lambda pair: len(pair[1].also)):
             _give(out, harness, form, pages)
