@@ -141,7 +141,10 @@ def test_a_pack_ships_pages_and_new_powers_wait_for_an_install(machine):
 def test_a_written_value_reads_back_here_and_in_yaml():
     dice = random.Random(21)
     for _ in range(500):
-        texts = ["".join(dice.choices("a \"'\\#:,{}[]*-\n\t\x85é", k=6)) for _ in range(3)]
+        texts = [
+            "".join(dice.choices("a \"'\\#:,{}[]*-\n\t\x85\x7f\u200dé\U0001f3a8", k=6))
+            for _ in range(3)
+        ]
         given = {"one": texts[0], "some": texts[1:]}
         text = front_matter.joined({k: front_matter.written(v) for k, v in given.items()}, "Body")
         fields, body = front_matter.split(text)

@@ -15,6 +15,7 @@ _KEY = re.compile(r"""^["']?(\w[\w-]*)["']?[ \t]*:(.*(?:\n(?:[ \t#-].*)?$)*)""",
 _QUOTED = r"""(?<!\\)"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'"""
 #: A comma in braces or brackets belongs to its pattern.
 _ITEM = re.compile(_QUOTED + r"|(?=\S)(?:\{[^{}\n]*\}|\([^()\n]*\)|[^,\n])+")
+_NOT_IN_YAML = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _COMMENT = re.compile(rf"({_QUOTED})|(?:^|[ \t])#.*", re.M)
 
 
@@ -39,8 +40,8 @@ def scalar(raw: str) -> str:
     if text[0] == "'":
         return found[1][1:-1].replace("''", "'")
     try:
-        return str(json.loads(found[1], strict=False))
-    except ValueError:  # an escape that JSON lacks
+        return str(json.loads(found[1], strict=False)).encode().decode()
+    except ValueError:  # an escape that JSON lacks, or half of a character
         return found[1][1:-1]
 
 
@@ -62,7 +63,8 @@ def written(value: str | Sequence[str]) -> str:
         return "".join(f"\n  -{written(item)}" for item in value)
     if '"' in value and "\\" not in value and value.isprintable():
         return " '" + value.replace("'", "''") + "'"
-    return " " + json.dumps(value, ensure_ascii=not value.replace("\n", "").isprintable())
+    text = json.dumps(value, ensure_ascii=False)
+    return " " + _NOT_IN_YAML.sub(lambda found: json.dumps(found[0])[1:-1], text)
 
 
 def joined(fields: Mapping[str, str], body: str) -> str:
