@@ -47,7 +47,8 @@ def test_a_named_check_can_be_one_that_runs_no_test(machine):
 @pytest.mark.parametrize(("end", "code"), [("", 0), (" && test -d .", 0), ("; test -d .", 1)])
 def test_a_silent_script_of_tests_is_proof_once_the_project_names_it(machine, end, code):
     machine.write("test.py", "assert 1 + 1 == 2\n")
-    machine.builder("prove", "--", f"python3 test.py{end}", code=1)
+    said = machine.builder("prove", "--", f"python3 test.py{end}", code=1).stderr
+    assert ("add it to `checks`" in said) == (code == 0)
     machine.write("builder.json", json.dumps({"checks": {"test": f"python3 test.py{end}"}}))
     machine.builder("prove", code=code)
 

@@ -49,4 +49,8 @@ def of(run: running.Run, text: str, cwd: str, *, is_named: bool) -> Outcome:
     judged = results.judge(found, run.digest, True)
     if any(result.state == "failed" for result in judged):
         return Outcome(1, "it ended with exit 0, but its output shows a failure", is_idle)
-    return Outcome(0, None if is_idle else _lack(found, judged, is_named), is_idle)
+    lack = None if is_idle else _lack(found, judged, is_named)
+    is_open = lack and not is_named and any(result.state == "unknown" for result in judged)
+    if is_open and not of(run, text, cwd, is_named=True).cause:
+        lack = "the output shows no test that ran. To trust it, add it to `checks` in builder.json"
+    return Outcome(0, lack, is_idle)
