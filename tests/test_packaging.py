@@ -40,6 +40,10 @@ def test_the_plugin_outlives_the_environment_that_installed_it(machine, source, 
         assert len(wanted) == len(ADAPTERS) + 1
     uv("venv", "--python", sys.executable, environment, cwd=machine.root)
     uv("pip", "install", "--python", environment, *wanted, cwd=machine.root)
+    (installed,) = environment.glob("lib/*/site-packages")
+    shipped = {p.relative_to(top) for top in source.glob("packages/*/src") for p in top.rglob("*")}
+    shipped |= {"builder_core" / p.relative_to(source) for p in source.glob("skills/**/*")}
+    assert [path for path in shipped if not (installed / path).exists()] == []
     shutil.rmtree(source)
     names = QUICK if route == "git" else [name for name in RUNNABLE if name not in SLOW]
     found = {name: program(name) for name in names}
