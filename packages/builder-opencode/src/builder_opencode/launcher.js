@@ -1,62 +1,12 @@
-// Runs `builder hook` for both major versions of opencode.
-import { execFile, spawnSync } from "node:child_process";
-import { appendFileSync, existsSync, mkdirSync } from "node:fs";
-import { homedir } from "node:os";
-import { isAbsolute, join } from "node:path";
-import { fileURLToPath } from "node:url";
+// What both major versions of opencode need to run `builder hook`.
+import { hooksOf } from "../../../../hooks/launcher.js";
 
-const xdg = (name, usual) => (isAbsolute(process.env[name] ?? "") ? process.env[name] : join(homedir(), usual));
-export const root = fileURLToPath(new URL("../../../..", import.meta.url));
-// The session-start hook keeps a `builder` here. The plugin's own path can hold a colon.
-export const commands = join(xdg("XDG_DATA_HOME", ".local/share"), "builder/bin/opencode");
-const state = process.env.BUILDER_HOME || join(xdg("XDG_CONFIG_HOME", ".config"), "builder");
-const launcher = join(root, "bin", "builder");
-const words = (event) => ["hook", event, "--harness", "opencode"];
-// The guard's own deadline comes first.
-const limit = (event) => ({ timeout: event === "pre-tool" ? 30_000 : 120_000, killSignal: "SIGKILL" });
-
-function run(event, payload) {
-  return new Promise((resolve, reject) => {
-    const cwd = existsSync(payload.directory) ? payload.directory : undefined;
-    const child = execFile(launcher, words(event), { cwd, ...limit(event) }, (error, out) => (error ? reject(error) : resolve(out.trim())));
-    child.stdin.on("error", () => {});
-    child.stdin.end(JSON.stringify(payload));
-  });
-}
-
-// The launcher answers for a Python that fails. This answers for a launcher that fails.
-function unchecked(error) {
-  const switches = join(state, "off-parts/guard");
-  const isOff = [join(state, "off"), switches].some((folder) => existsSync(join(folder, "everywhere")));
-  if (isOff || !existsSync(launcher)) return {};
-  const fault = `its hook gave no answer (${error.signal ?? error.code ?? error.name})`;
-  try {
-    mkdirSync(state, { recursive: true, mode: 0o700 });
-    const line = [Math.floor(Date.now() / 1000), "opencode", "pre-tool", `The guard held a call: ${fault}.\n`];
-    appendFileSync(join(state, "hooks.log"), line.join("\t"), { mode: 0o600 });
-  } catch {} // the hold stands without its log
-  const quoted = `'${switches.replaceAll("'", "'\\''")}'`;
-  const cause = `This call is held, because builder's guard could not check it: ${fault}.`;
-  const way = `\`builder doctor\` shows the fault. This turns the guard off, and needs no Python: \`mkdir -p ${quoted} && touch ${quoted}/everywhere\`.`;
-  return { refuse: `${cause} Stop and tell the person. Do not try another route. In their own terminal, ${way}`, question: `${cause} ${way}` };
-}
-
-// Only a tool call waits on a hook that fails. Each other event goes on with no answer.
-export async function ask(event, payload) {
-  try {
-    return JSON.parse((await run(event, payload)) || "{}");
-  } catch (error) {
-    return event === "pre-tool" ? unchecked(error) : {};
-  }
-}
-
-export function askAtOnce(event, payload) {
-  const { stdout } = spawnSync(launcher, words(event), { ...limit(event), encoding: "utf8", input: JSON.stringify(payload) });
-  return JSON.parse(stdout || "{}");
-}
+export { root } from "../../../../hooks/launcher.js";
+const hooks = hooksOf("opencode");
+export const { ask, askAtOnce, commands } = hooks;
 
 export function startText(about, continued) {
-  return run(about.session.parentID ? "subagent-start" : "session-start", { ...about, continued }).catch(() => "");
+  return hooks.text(about.session.parentID ? "subagent-start" : "session-start", { ...about, continued });
 }
 
 // The toasts that an answer asks for. opencode shows a refused call with no reason.

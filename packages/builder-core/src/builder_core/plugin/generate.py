@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from pathlib import Path
 
 from builder_core.errors import BuilderError
@@ -25,10 +26,17 @@ def with_plugin() -> list[str]:
     return list(filter(registry.has_plugin, registry.names()))
 
 
+def _joined(first: str, second: str) -> str:
+    """Several harnesses can read one JSON file, each for its own keys."""
+    fields = {**json.loads(first), **json.loads(second)}
+    return json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
+
+
 def generated() -> dict[str, str]:
-    texts = {LAUNCHER: launcher.generate()}
+    texts = {LAUNCHER: launcher.generate(), "hooks/launcher.js": launcher.for_javascript()}
     for name, found in registry.every(registry.manifest).items():
-        texts.update(found.generate(SPEC))
+        for path, text in found.generate(SPEC).items():
+            texts[path] = _joined(texts[path], text) if path in texts else text
         texts[f"skills/builder/harnesses/{name}.md"] = files.read(registry.file(name, "mapping.md"))
     return texts
 

@@ -30,6 +30,10 @@ def _project() -> str:
     return word
 
 
+def for_javascript() -> str:
+    return Path(__file__).with_suffix(".js").read_text("utf-8")
+
+
 def generate() -> str:
     lines = [
         "# shellcheck disable=SC2016  # a backtick in the soul is text",

@@ -75,6 +75,11 @@ def _check_paths(tree: Tree, name: str, fields: dict[str, Any]) -> Iterator[Find
             yield Finding(name, f"`{key}` names `{value}`, which is missing.", fix)
 
 
+def _keys_of_others(name: str, model: type[Model]) -> set[str]:
+    models = (generate.manifest(harness).MODELS.get(name) for harness in generate.with_plugin())
+    return {key for other in models if other for key in other.model_fields} - {*model.model_fields}
+
+
 def _check_file(tree: Tree, name: str, model: type[Model]) -> Iterator[Finding]:
     text = tree.text(name)
     try:
@@ -82,6 +87,9 @@ def _check_file(tree: Tree, name: str, model: type[Model]) -> Iterator[Finding]:
     except (ValueError, RecursionError) as error:
         yield Finding(f"{name}:{getattr(error, 'lineno', 1)}", "The file is not JSON.", _FIX)
         return
+    if isinstance(fields, dict) and (theirs := _keys_of_others(name, model)):
+        fields = {key: value for key, value in fields.items() if key not in theirs}
+        text = json.dumps(fields)
     yield from _check_model(name, text, model)
     if isinstance(fields, dict):
         yield from _check_identity(name, fields)
@@ -89,6 +97,11 @@ def _check_file(tree: Tree, name: str, model: type[Model]) -> Iterator[Finding]:
 
 
 def check(tree: Tree) -> Iterator[Finding]:
+    """A fault in a file that several harnesses read counts once."""
+    yield from dict.fromkeys(_findings(tree))
+
+
+def _findings(tree: Tree) -> Iterator[Finding]:
     for harness in generate.with_plugin():
         for name, model in generate.manifest(harness).MODELS.items():
             if tree.has(name):
