@@ -113,3 +113,11 @@ def test_verify_records_a_failure_and_keeps_the_record_of_a_harness_that_did_not
 
 def test_the_readme_agrees_with_the_committed_results():
     assert not support.differs(ROOT)
+
+
+def test_each_major_version_keeps_its_own_record(checkout):
+    for version in ("1.9", "2.9"):
+        checkout.machine.program("opencode", f'[ "$1" = --version ] && echo {version}')
+        checkout.machine.tooling("verify", "opencode", "--record", code=1)
+    first, second = checkout.row("opencode")[1].split("; ")
+    assert " on 1.9, " in first and " on 2.9, " in second

@@ -103,8 +103,9 @@ def behaviour_path(folder: Path, harness: str) -> Path:
     return folder / "results" / f"{harness}.json"
 
 
-def wiring_path(folder: Path, harness: str) -> Path:
-    return folder / "results" / "wiring" / f"{harness}.json"
+def wiring_path(folder: Path, harness: str, major: str = "") -> Path:
+    """`major` is one of the runner's LATER_MAJORS. Each has its own record."""
+    return folder / "results" / "wiring" / f"{harness}{'@' if major else ''}{major}.json"
 
 
 def _read(path: Path, model: type[_Result], harness: str) -> _Result | None:
@@ -119,8 +120,8 @@ def behaviour(folder: Path, harness: str) -> Behaviour:
     return _read(behaviour_path(folder, harness), Behaviour, harness) or Behaviour(harness=harness)
 
 
-def wiring(folder: Path, harness: str) -> Wiring | None:
-    return _read(wiring_path(folder, harness), Wiring, harness)
+def wiring(folder: Path, harness: str, major: str = "") -> Wiring | None:
+    return _read(wiring_path(folder, harness, major), Wiring, harness)
 
 
 def times_met(trials: list[Trial]) -> dict[str, int]:

@@ -18,15 +18,21 @@ _HEAD = ("Harness", "Status", "Wiring (`verify`)", "Behaviour (evals)", "Reason"
 _NOT_RUN = "not run"
 
 
+def later_majors(harness: str) -> tuple[str, ...]:
+    return getattr(registry.runner(harness), "LATER_MAJORS", ())
+
+
 def _wiring(folder: Path, harness: str) -> tuple[str, str]:
     """The cell, and what keeps the harness from support."""
-    found = results.wiring(folder, harness)
-    if found is None:
+    stored = (results.wiring(folder, harness, major) for major in ("", *later_majors(harness)))
+    runs = [found for found in stored if found]
+    if not runs:
         can_run = registry.has_part(harness, "runner")
         never = "`verify` cannot drive it, so the adapter has not run on the real binary."
         return _NOT_RUN, "No run of `verify` is recorded." if can_run else never
-    cell = f"{found.passed} of {found.total} checks on {found.version}, {found.date}"
-    return cell, "" if found.passed == found.total > 0 else "Not every wiring check passed."
+    cell = "; ".join(f"{r.passed} of {r.total} checks on {r.version}, {r.date}" for r in runs)
+    is_whole = all(run.passed == run.total > 0 for run in runs)
+    return cell, "" if is_whole else "Not every wiring check passed."
 
 
 def _behaviour(folder: Path, harness: str, current: list[fixtures.Fixture]) -> tuple[str, str]:

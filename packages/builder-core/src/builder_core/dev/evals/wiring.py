@@ -23,6 +23,8 @@ def record(root: Path, options: argparse.Namespace) -> int:
                 total=len(suite.CHECKS),
                 not_passed=[name for name in map(suite.title, suite.CHECKS) if name not in passed],
             )
-            documents.write(wiring_path(root / fixtures.FOLDER, result.harness), wiring)
+            major = result.version.partition(".")[0]
+            major = major if major in support.later_majors(result.harness) else ""
+            documents.write(wiring_path(root / fixtures.FOLDER, result.harness, major), wiring)
     support.write(root)
     return command.exit_code(results)
