@@ -92,7 +92,8 @@ def written(request, real, runs, tmp_path, tmp_path_factory, monkeypatch):
     provider = registry.transcript(name)
     logs = sorted(provider.logs(), key=lambda log: bool(provider.summarize(log, None).parent))
     assert logs and all(log.path.startswith(str(home)) for log in logs)
-    return SimpleNamespace(provider=provider, run=run, log=logs[0], subagents=logs[1:])
+    found = {"log": logs[0], "subagents": logs[1:], "facts": facts(name)}
+    return SimpleNamespace(provider=provider, run=run, **found)
 
 
 class Reader:
@@ -145,7 +146,8 @@ def test_the_turns_tell_the_same_story(written):
     assert (bad.kind, bad.input, bad.passed) == ("shell", "echo bad; exit 3", False)
     assert hello.output.strip() == "hello" and "bad" in bad.output
     assert mcp.kind == "mcp" and mcp.name.endswith(MCP_TOOL) and "general" in mcp.input
-    assert subagent.kind == "other" and "Child job." in subagent.input
+    kind = "shell" if written.facts.get("subagent_is_a_command") else "other"
+    assert subagent.kind == kind and "Child job." in subagent.input
     finals = [turn.text for turn in turns if turn.is_final]
     assert (finals[0], finals[-1]) == ("All done.", "Again.")
     assert all(turn.at for turn in turns)

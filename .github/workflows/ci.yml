@@ -72,9 +72,6 @@ jobs:
       - uses: actions/checkout@v5
         with:
           fetch-depth: 0
-      - uses: actions/setup-node@v5
-        with:
-          node-version: 22
       - uses: astral-sh/setup-uv@v7
       - uses: mamba-org/setup-micromamba@v2
       - name: Let the Codex sandbox make its namespaces

@@ -1,7 +1,6 @@
 """`builder verify` on the real binaries."""
 
 import json
-import os
 
 import pytest
 
@@ -18,11 +17,11 @@ from support.real import LATER, RUNNABLE, need, program, quick_or_slow
 )
 def test_every_check_passes(machine, pinned):
     name = pinned.partition("@")[0]
-    for each in RUNNABLE:
+    for each in (name, next(other for other in RUNNABLE if other != name)):
         found = program(pinned if each == name else each)
         (machine.bin / registry.adapter(each).PROGRAMS[0]).symlink_to(found)
-    path = f"{machine.env['PATH']}:{os.path.dirname(need('node'))}"
-    printed = machine.tooling("verify", name, "--json", env={"PATH": path}, timeout=600).stdout
+    (machine.bin / "node").symlink_to(need("node"))
+    printed = machine.tooling("verify", name, "--json", timeout=600).stdout
     (result,) = json.loads(printed)
     assert result["result"] == "passed" and result["version"]
     assert all(check["passed"] for check in result["checks"])

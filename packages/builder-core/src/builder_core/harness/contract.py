@@ -234,7 +234,7 @@ class Runner(Protocol):
 
     It can also set `SLOW_START`, which keeps most of its real tests out of the usual test run,
     and `LATER_MAJORS`, the major versions that have their own `runner_MAJOR.py`.
-    `SUMMARY_HEADING` is for a harness that refuses a summary without it.
+    `SUMMARY_HEADING` is for a harness that refuses a summary without it. `MINIMUM_NODE` is a tuple.
     """
 
     #: The package and version that the tests pass on.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 
 from builder_core.errors import BuilderError
@@ -31,7 +32,21 @@ def fetch_package(package: str, program: str, title: str) -> str:
     return os.path.join(folder, "node_modules", ".bin", program)
 
 
+def old_node(adapter: Adapter, runner: Runner) -> BuilderError | None:
+    """npm installs a package on a Node.js that is too old for it, and it then fails to start."""
+    wanted = getattr(runner, "MINIMUM_NODE", ())
+    found = process.version("node") if wanted and process.which("node") else ""
+    if not found or tuple(map(int, re.findall(r"\d+", found))) >= wanted:
+        return None
+    return BuilderError(
+        f"{adapter.TITLE} needs Node.js {'.'.join(map(str, wanted))} or later, not {found}.",
+        "Put a newer one first on PATH.",
+    )
+
+
 def fetch(adapter: Adapter, runner: Runner) -> str:
+    if fault := old_node(adapter, runner):
+        raise fault
     return fetch_package(runner.NPM_PACKAGE, adapter.PROGRAMS[0], adapter.TITLE)
 
 

@@ -39,10 +39,13 @@ def _peer(adapter: Adapter, fetch: bool) -> list[tuple[Adapter, str]]:
 
 
 def _verify(adapter: Adapter, fetch: bool, on_progress: Callable[[], None]) -> suite.Result:
-    if registry.runner(adapter.NAME) is None:
+    runner = registry.runner(adapter.NAME)
+    if runner is None:
         cause = "It cannot use a scripted model. Only its documented contract is tested."
         return suite.Result(adapter.NAME, "not run", cause=cause)
     try:
+        if fault := binaries.old_node(adapter, runner):
+            return suite.Result(adapter.NAME, "not run", cause=str(fault))
         program = binaries.locate(adapter, fetch)
         if program:
             return suite.run([(adapter, program), *_peer(adapter, fetch)], on_progress)
