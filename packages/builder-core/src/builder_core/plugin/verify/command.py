@@ -18,7 +18,7 @@ from builder_core.plugin import install  # noqa: F401  a copy that cannot instal
 from builder_core.plugin.verify import binaries, suite
 from builder_core.text import table
 
-_TITLE_WIDTH = 48
+_TITLE_WIDTH = 42
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
