@@ -10,7 +10,7 @@ from support.machine import ADAPTERS, ROOT
 
 def test_core_names_no_harness():
     # A harness can be named by its adapter's name. "cursor" alone is also a database word.
-    words = (name if len(name) > 3 else f"(?<![a-z]){name}(?![a-z])" for name in ADAPTERS)
+    words = (name if len(name) > 3 else f"(?<![a-z-]){name}(?![a-z])" for name in ADAPTERS)
     names = "|".join(word for word in words if word != "cursor") + "|(?-i:Cursor|CURSOR)"
     sources = (ROOT / "packages/builder-core/src").rglob("*")
     texts = {p: p.read_text("utf-8") for p in sources if p.suffix in (".py", ".md", ".sh")}

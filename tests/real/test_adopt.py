@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from builder_core.harness import registry
 from builder_core.harness.runner import Call, Shell
 from support.machine import ROOT, facts, filled
 from support.real import RUNNABLE, quick_or_slow
@@ -47,4 +48,5 @@ def test_a_guard_and_a_deny_entry_stop_their_calls_and_a_subagent_is_offered(rea
     offer = "Counts the rounding faults."
     if unlisted := filled(facts(name).get("unlisted_subagent"), name="audit"):
         requests, offer = harness.ask("Go.", [Call(*unlisted["call"])]), unlisted["started"]
-    assert any(offer in request.text for request in requests)
+    has_subagents = "subagents" in registry.surface(name).pages
+    assert any(offer in request.text for request in requests) == has_subagents

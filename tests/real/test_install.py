@@ -10,7 +10,7 @@ from builder_core.soul import text
 from builder_core.system import process
 from support import git_server
 from support.machine import ROOT, facts
-from support.real import RUNNABLE, person, quick_or_slow, snapshot
+from support.real import RUNNABLE, need, person, quick_or_slow, snapshot
 
 pytestmark = pytest.mark.harness
 
@@ -31,9 +31,10 @@ def readme_block(name):
 def install_from_git(harness):
     rig, name = harness.rig, harness.adapter.NAME
     source = snapshot(rig.root / "source", rig.env)
-    rig.run("git", "clone", "-q", "--bare", str(source), str(rig.root / "builder.git"))
+    rig.run("git", "clone", "-q", "--bare", str(source), str(rig.root / "acme/builder.git"))
+    rig.link("npm", need("npm"))  # a harness can run it in its clone
     with git_server.serving(rig.root, rig.env) as url:
-        rig.run("env", f"URL={url}/builder.git", "REF=v-test", "sh", "-ec", readme_block(name))
+        rig.run("env", f"URL={url}/acme/builder.git", "REF=v-test", "sh", "-ec", readme_block(name))
         for folder in facts(name).get("stale_locks", ()):
             shutil.rmtree(rig.home / folder, ignore_errors=True)
         checks.at_start(harness)

@@ -1,6 +1,8 @@
 """The first release of builder, taken from this repository's history."""
 
 import subprocess
+import sys
+import sysconfig
 
 import pytest
 
@@ -23,7 +25,13 @@ def released_checkout(tmp_path_factory):
 @pytest.fixture
 def released(machine, released_checkout):
     """`released(*words)` runs that release on the same machine, and gives its output."""
-    path = ":".join(str(source) for source in released_checkout.glob("packages/*/src"))
-    return lambda *words, **options: (
-        machine.tooling(*words, env={"PYTHONPATH": path}, **options).stdout
-    )
+    sources = [*released_checkout.glob("packages/*/src"), sysconfig.get_path("purelib")]
+    env = {"PYTHONPATH": ":".join(map(str, sources))}
+
+    def run(*words, **options):
+        # With -S, it does not find this checkout's newer adapters.
+        done = machine.run(sys.executable, "-S", "-m", "builder_core", *words, env=env, **options)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    return run
