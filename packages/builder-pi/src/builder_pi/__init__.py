@@ -1,0 +1,1 @@
+"""builder's adapter for pi."""
