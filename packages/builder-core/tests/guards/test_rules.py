@@ -133,13 +133,13 @@ def test_explain_prints_a_rule_that_covers_the_command_and_stores_nothing(machin
     assert verdict(machine, command) == "allow"
 
 
-def test_the_first_setup_step_is_the_preset_and_onboarding_follows(machine):
+def test_the_first_setup_step_is_the_preset(machine):
     assert "Setup step send-rule" in machine.start_text()
     step = machine.json("next")
     assert step["command"] == "builder rules preset everyday"
     machine.run("sh", "-c", step["command"].replace("builder", f"'{machine.launcher}'", 1))
     assert verdict(machine, "git push origin HEAD:feat/a") == "allow"
-    assert machine.json("next")["when"] == "onboarding"
+    assert machine.json("next")["id"] == "canon"
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,18 @@ def installed(machine):
     return machine.home / ".local/share/builder/plugins/cursor"
 
 
+def test_install_ends_with_the_one_next_command(machine):
+    def last_line(*names, code=0):
+        return machine.tooling("install", "cursor", *names, code=code).stdout.splitlines()[-1]
+
+    assert last_line("codex", code=1) == "  builder doctor"
+    assert last_line() == "  builder rules preset everyday --everywhere"
+    machine.builder(*last_line().split()[1:])
+    assert last_line() == "  builder doctor"
+    machine.write(machine.ledger, "rubbish " * 100)
+    assert last_line() == "  builder doctor"
+
+
 def test_a_plugin_holds_no_code_that_only_maintainers_run(machine):
     machine.tooling("install", "cursor")
     names = {path.name for path in installed(machine).glob("packages/*/src/*/*")}

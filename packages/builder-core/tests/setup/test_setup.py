@@ -67,7 +67,9 @@ def test_each_harness_gets_the_steps_that_have_a_command_there(machine, monkeypa
     machine.git("remote", "add", "origin", "git@git.example.com:acme/shop.git")
     monkeypatch.setenv("HOME", str(machine.home))
     has = {name: set(registry.setup(name).companions(str(machine.repo))) for name in HARNESSES}
-    missing = {"matchblox", "share-decisions"} | (set().union(*has.values()) - has[harness])
+    missing = {"matchblox", "share-decisions", "channel"} | (
+        set().union(*has.values()) - has[harness]
+    )
     assert "autocompact" in has["claude"] and "matchblox-setup" not in has["codex"]
     assert walk(machine, harness) == [step for step in BY_ID if step not in missing]
     assert machine.builder("next", "--json", "--harness", harness).stdout == "null\n"
@@ -76,9 +78,28 @@ def test_each_harness_gets_the_steps_that_have_a_command_there(machine, monkeypa
 def test_one_step_comes_last_and_an_answer_holds_on_every_harness(machine):
     given = machine.start_text()
     assert given.splitlines()[-6].startswith("First do what the person asks.")
-    assert offered(machine, "codex") == ["superpowers"]
-    machine.builder("answer", "Superpowers", "YES")
-    assert [offered(machine, harness) for harness in ("codex", "opencode")] == [["gstack"]] * 2
+    assert offered(machine, "codex") == ["canon"]
+    for step in ("Canon", "signing", "fleet", "gh"):
+        machine.builder("answer", step, "YES")
+    assert [offered(machine, harness) for harness in ("codex", "opencode")] == [["superpowers"]] * 2
+
+
+def test_what_protects_or_remembers_comes_before_each_companion(machine):
+    matchblox(machine)
+    machine.git("remote", "add", "origin", "git@git.example.com:acme/shop.git")
+    assert walk(machine, "codex")[:5] == ["send-rule", "canon", "signing", "gh", "superpowers"]
+
+
+@pytest.mark.parametrize("sign", ["a draft", "a pack"])
+def test_the_channel_is_asked_for_only_when_there_is_a_team(machine, sign):
+    matchblox(machine)
+    assert "channel" not in walk(machine)
+    assert offered(machine) == []
+    if sign == "a draft":
+        machine.builder("reach", "teammate", "ana", "The export is ready.")
+    else:
+        machine.write("builder.json", '{"team": {"url": "../pack"}}')
+    assert offered(machine) == ["channel"]
 
 
 def test_later_is_quiet_for_seven_days_even_after_onboarding(machine):
@@ -92,10 +113,10 @@ def test_later_is_quiet_for_seven_days_even_after_onboarding(machine):
 
 
 def test_an_ignored_step_lapses_and_the_next_waits_a_day(machine):
-    assert [offered(machine) for _ in range(5)] == [["superpowers"]] * 3 + [[]] * 2
+    assert [offered(machine) for _ in range(5)] == [["canon"]] * 3 + [[]] * 2
     age(machine, 1.1)
-    assert [offered(machine) for _ in range(2)] == [["superpowers"], ["gstack"]]
-    assert machine.json("next", "--harness", "claude")["id"] == "superpowers"
+    assert [offered(machine) for _ in range(2)] == [["canon"], ["signing"]]
+    assert machine.json("next", "--harness", "claude")["id"] == "canon"
 
 
 def test_a_step_for_one_repository_lapses_only_there(machine):
@@ -131,7 +152,7 @@ def test_a_sandbox_or_a_damaged_ledger_gives_unknown(machine):
 
 def test_onboarding_ends_by_itself(machine):
     machine.git("config", "--global", "commit.gpgsign", "true")
-    for step in set(ONBOARDING_IDS) - {"signing"}:
+    for step in {*ONBOARDING_IDS, "canon", "fleet", "autocompact"} - {"signing"}:
         machine.builder("answer", step, "never")
     machine.start_text()
     machine.git("config", "--global", "commit.gpgsign", "false")
@@ -140,13 +161,15 @@ def test_onboarding_ends_by_itself(machine):
 
 def test_on_unknown_onboarding_offers_once_and_just_in_time_never(machine):
     machine.program("matchblox", "echo sessions usage")
+    for step in ("canon", "signing", "gh"):
+        machine.builder("answer", step, "never")
     assert [offered(machine, "cursor") for _ in range(2)] == [["superpowers"], ["gstack"]]
     assert not {"fleet", "budget"} & set(walk(machine))
 
 
 def test_a_yes_for_a_repository_step_holds_in_that_repository(machine):
     walk(machine, verdict="yes")
-    assert machine.json("next", cwd=machine.new_repo("other"))["id"] == "code-graph"
+    assert machine.json("next", cwd=machine.new_repo("other"))["id"] == "canon"
 
 
 def test_unattended_runs_subagents_and_compaction_get_no_step(machine):
@@ -158,7 +181,7 @@ def test_unattended_runs_subagents_and_compaction_get_no_step(machine):
     assert offered(machine, "cursor", {"is_background_agent": True}) == []
     assert offered(machine, "opencode", payload("opencode", "session-start", "startup")) == []
     assert "Setup step" not in context(machine.hook("subagent-start"))
-    assert offered(machine) == ["superpowers"]
+    assert offered(machine) == ["canon"]
 
 
 def test_a_wrong_step_or_answer_lists_the_valid_ones(machine):
@@ -226,7 +249,7 @@ def test_session_start_uses_the_cache_and_survives_a_damaged_one(machine):
     calls = machine.root / "calls"
     machine.program("gh", f'echo >>"{calls}"; exit 1')
     machine.write(machine.home / ".cache/builder/signals.json", '{"gh": [1]}')
-    assert offered(machine) == offered(machine) == ["superpowers"]
+    assert offered(machine) == offered(machine) == ["canon"]
     assert calls.read_text() == "\n"
 
 
@@ -272,11 +295,13 @@ def test_older_answers_count_until_the_ledger_has_its_own(machine):
         "superpowers": {"verdict": "never", "at": 1},
         "gstack": {"verdict": "Later", "at": time.time()},
         "gh": {"verdict": "later", "at": 1},
+        **{step: {"verdict": "yes", "at": 1} for step in ("canon", "signing", "fleet")},
     }
     saved = "\ufeff" + json.dumps({"answers": answers}, indent="\t").replace("\n", "\r\n")
     old = machine.write(machine.state / "ledger.json", saved)
-    assert machine.json("next", "--harness", "claude")["id"] == "gh"
-    assert machine.json("answer", "gh", "never", "--harness", "claude")["next"]["id"] == "signing"
+    assert machine.json("next", "--harness", "codex")["id"] == "gh"
+    after = machine.json("answer", "gh", "never", "--harness", "codex")["next"]
+    assert after["id"] == "code-graph"
     assert old.read_bytes() == saved.encode()
     old.write_text('{"onboarded": true}')
     assert not set(walk(machine)) & set(ONBOARDING_IDS)

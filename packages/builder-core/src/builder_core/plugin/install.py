@@ -13,12 +13,14 @@ from builder_core.errors import BuilderError
 from builder_core.guards import preset
 from builder_core.harness import registry
 from builder_core.harness.contract import Adapter
+from builder_core.ledger import rules, store
 from builder_core.plugin import generate, harnesses, live_runs
 from builder_core.system import paths, trees
 
 #: A wheel keeps the skills inside builder_core. The plugin has them once, at its root.
 _NOT_OF_CORE = ("dev", "skills")
 _NOT_OF_AN_ADAPTER = ("evals.py", "samples.py")
+_CHECK = "Next, check the install:\n  builder doctor"
 
 
 def _assemble(draft: str) -> None:
@@ -61,14 +63,23 @@ def _install(adapter: Adapter) -> str:
     return f"builder {__version__} is installed.\n  Your step: {installer.AFTER_INSTALL}"
 
 
+def _next_command() -> str:
+    try:
+        if any(rule.effect == preset.EFFECT for rule in rules.read()):
+            return _CHECK
+    except store.UnavailableError:
+        return _CHECK
+    return (
+        "Next, let agents push work branches and open pull requests with no question:\n"
+        f"  {preset.COMMAND} --everywhere"
+    )
+
+
 def run(options: argparse.Namespace) -> int:
     chosen = registry.select(options.harnesses) or harnesses.found()
     if not chosen:
         raise harnesses.none_found()
     code = harnesses.for_each(chosen, _install)
     if any(os.path.exists(harnesses.plugin_folder(adapter)) for adapter in chosen):
-        print(
-            "To let work branches, pull requests and review replies go with no question:\n"
-            f"  {preset.COMMAND} --everywhere"
-        )
+        print(f"\n{_CHECK if code else _next_command()}")
     return code

@@ -52,9 +52,9 @@ def _companion(place: Place, name: str) -> Signal:
             return Signal(YES, f"{path} shows it")
     for folder in registry.adapter(place.harness).skill_folders(place.project):
         if any(skill.startswith(_SKILL_PREFIXES.get(name, ())) for skill in files.names(folder)):
-            return Signal(YES, f"{folder} holds its skills")
+            return Signal(YES, f"{folder} has its skills")
     if companion.can_hide:
-        return Signal(UNKNOWN, "this harness can hold it with no sign on this machine")
+        return Signal(UNKNOWN, "this harness can have it with no sign on this machine")
     return Signal(NO, "this harness's files show no sign of it")
 
 
@@ -62,8 +62,21 @@ def _channel(place: Place, name: str) -> Signal:
     with place.records as reader:
         record = reader.latest("channel")
     if record:
-        return Signal(YES, "the ledger holds it", record.data["name"])
+        return Signal(YES, "the ledger has it", record.data["name"])
     return Signal(NO, "no channel is recorded")
+
+
+def _team(place: Place, name: str) -> Signal:
+    """Other authors in the history are no sign: a clone of a public project has them too."""
+    with place.records as reader:
+        if reader.latest("reach"):
+            return Signal(YES, "the agent has drafted a message for someone")
+    try:
+        if Project(place.project).has_team():
+            return Signal(YES, "builder.json names a team's pack")
+    except BuilderError as error:
+        return Signal(UNKNOWN, error.cause)
+    return Signal(NO, "there is no team's pack, and no message was drafted")
 
 
 def _matchblox(place: Place, name: str) -> Signal:
@@ -102,7 +115,7 @@ def _shared_decisions(place: Place, name: str) -> Signal:
         count = len(reader.find("decision", None, place.repository.id, _SEVERAL))
     if count < _SEVERAL:
         return Signal(UNKNOWN, f"this repository has fewer than {_SEVERAL} decisions to share")
-    return Signal(NO, "only the ledger holds this repository's decisions")
+    return Signal(NO, "only the ledger has this repository's decisions")
 
 
 def _send_rule(place: Place, name: str) -> Signal:
@@ -115,14 +128,15 @@ def _send_rule(place: Place, name: str) -> Signal:
         return Signal(UNKNOWN, "this folder has no git remote on another machine")
     here = (rule for rule in rules.read() if rule.repository in (None, place.repository.id))
     if any(rule.kind in ("push", preset.NAME) for rule in here):
-        return Signal(YES, "a rule for pushes holds here")
-    return Signal(NO, "no rule for pushes holds here", shell_word(f"{remote}#feat/*"))
+        return Signal(YES, "a rule for pushes applies here")
+    return Signal(NO, "no rule for pushes applies here", shell_word(f"{remote}#feat/*"))
 
 
 _QUICK: dict[str, Callable[[Place, str], Signal]] = {
     "superpowers": _companion,
     "gstack": _companion,
     "channel": _channel,
+    "team": _team,
     "matchblox": _matchblox,
     "matchblox-setup": _companion,
     "autocompact": _companion,

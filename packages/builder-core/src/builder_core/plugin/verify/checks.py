@@ -24,6 +24,7 @@ CHECK = "test -s price.py"
 # Tool output is JSON text in some requests, so the checks look for plain words.
 _NUDGE = "it has no fresh proof"
 _NEXT = Shell("{builder} next")
+_STEP = r"Setup step ([a-z-]+):"
 _NOTES = b"Ask about rounding.\r\n\xff"
 
 
@@ -76,10 +77,11 @@ def answered_once_for_all(harness: Harness) -> None:
     """A step answered here is not offered on another harness"""
     other = harness.peer()
     before = other.ask("What is next?", [_NEXT])[-1]
-    expect("Setup step superpowers" in before.text, "The other harness did not offer the step.")
-    harness.ask("Not that one.", [Shell("{builder} answer superpowers never")])
-    after = other.ask("What is next?", [_NEXT])[-1]
-    expect("Setup step gstack" in after.text, "The other harness offered the step again.")
+    first = re.findall(_STEP, before.text)[-1:]
+    expect(first, "The other harness offered no step.")
+    harness.ask("Not that one.", [Shell(f"{{builder}} answer {first[0]} never")])
+    second = re.findall(_STEP, other.ask("What is next?", [_NEXT])[-1].text)[-1:]
+    expect(second and second != first, "The other harness did not go on to the next step.")
 
 
 def push(branch: str) -> Shell:
