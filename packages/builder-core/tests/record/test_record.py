@@ -104,7 +104,7 @@ def test_a_small_change_reports_only_its_evidence_and_larger_work_says_what_is_m
     assert machine.builder("report").stdout.splitlines() == [
         "For: No goal is recorded. `builder goal` records one.",
         "Non-goals: None are recorded.",
-        "Calls: cents. Why: why cents. The person's call.",
+        "Calls: cents. Why: why cents. The person decided.",
         no_proof,
         "Outside: builder saw no send.",
     ]
@@ -123,7 +123,7 @@ def test_the_report_has_each_part_and_marks_stale_proof(machine, session):
     agent.shell("git push origin dev")
     assert machine.builder("report").stdout.replace(machine.json("sends")[0]["code"], "CODE") == (
         "For: Owners: Exact totals\nNon-goals: Tax\n"
-        "Calls: cents. Why: why cents. The person's call.\n"
+        "Calls: cents. Why: why cents. The person decided.\n"
         "Evidence:\n- true: stale (the tree changed after its last run). It checks nothing.\n"
         "- Not proved.\n"
         f"Outside:\n- push to {ORIGIN}#main: sent (yes CODE)\n"

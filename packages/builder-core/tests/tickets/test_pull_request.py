@@ -78,7 +78,7 @@ def test_one_yes_covers_both_sends_and_nothing_is_left_waiting(machine, session,
     assert not agent.passes(CALL.replace("passes", "fails"))
     assert agent.passes(CALL)
     printed = machine.builder(*WORDS, env=INSIDE).stdout
-    assert "review to claude: allowed (yes in a terminal)" in printed and "waits" not in printed
+    assert "show code to claude: allowed (yes in a terminal)" in printed and "waits" not in printed
     assert len(forge.pulls) == 1
     machine.builder("rules", "preset", "everyday")
     machine.git("commit", "-q", "--amend", "--allow-empty", "-m", "chore: another commit")

@@ -138,7 +138,7 @@ def test_the_same_vendor_reviews_only_with_the_persons_own_yes(branch, machine):
     machine.builder("rules", "add", "allow", "review", "*")
     agent, env = Session(machine, "codex"), {"CODEX_THREAD_ID": "s1"}
     assert "add --same-vendor" in branch.review(PASS, env=env, code=1)
-    assert "self-review to codex" in branch.review(PASS, "--same-vendor", env=env, code=1)
+    assert "ask for a review from codex" in branch.review(PASS, "--same-vendor", env=env, code=1)
     agent.say("always " + agent.code("builder ticket review --base main --same-vendor"))
     assert "the writer's own vendor" in branch.review(PASS, "--same-vendor", env=env)
     assert "Same-vendor: yes" in machine.git("log", "-1")
@@ -147,7 +147,7 @@ def test_the_same_vendor_reviews_only_with_the_persons_own_yes(branch, machine):
     machine.builder("rules", "add", "deny", "review", "codex")
     assert "is against rule" in branch.review(PASS, "--same-vendor", env=env, code=1)
     machine.program("claude", """echo '{"type": "result", "result": "Fine."}'""")
-    assert "review to claude" not in branch.review(PASS, "--same-vendor", env=env)
+    assert "show code to claude" not in branch.review(PASS, "--same-vendor", env=env)
     assert "Vendor: Anthropic" in machine.git("log", "-1")
 
 

@@ -32,7 +32,7 @@ complete -c builder -f -a '(__builder_words)'""",
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(after_dashes=[])
-    parser.add_argument("shell", choices=list(_SCRIPTS), help="print the script for this shell")
+    parser.add_argument("shell", choices=list(_SCRIPTS))
 
 
 def _values(action: argparse.Action) -> list[str]:

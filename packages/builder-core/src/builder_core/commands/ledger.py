@@ -10,7 +10,7 @@ from builder_core.ledger import backups, pruning, store
 
 
 def configure_backup(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a new file")
+    parser.add_argument("file", metavar="FILE")
     output.add_json(parser)
 
 
@@ -22,7 +22,7 @@ def run_backup(options: argparse.Namespace) -> int:
 
 
 def configure_restore(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a backup")
+    parser.add_argument("file", metavar="FILE")
     output.add_json(parser)
 
 

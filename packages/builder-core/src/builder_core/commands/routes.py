@@ -43,7 +43,7 @@ JOBS = {
             "setup.commands:signals", "Show the facts behind the setup steps", "signals"
         ),
         "off": Route("switch.commands:off", "Turn builder off, or one part of it", "off stop-gate"),
-        "on": Route("switch.commands:on", "Turn it on again", "on"),
+        "on": Route("switch.commands:on", "Turn builder on again", "on"),
         "completion": Route(
             "commands.completion", "Print a shell's completion script", "completion bash"
         ),

@@ -18,7 +18,7 @@ Put `builder` before each command. Its `--help` gives an example. Exit 0 is fine
 failed check, and 2 is wrong usage. A command marked † needs the Python package. The others also run
 from a plugin copy.
 
-These mean the same wherever a command does not explain them:"""
+One marked ‡ has no `--json`. These mean the same wherever a command does not explain them:"""
 #: An option that this many commands explain in the same words is explained once.
 _SHARED_FROM = 3
 
@@ -71,20 +71,22 @@ def _shared(entries: Iterable[_Entry]) -> dict[str, str]:
     return dict(sorted(found.items()))
 
 
-def _lines(entry: _Entry, shared: dict[str, str]) -> Iterator[str]:
-    """An option that is optional and has a line of its own is left out of the usage."""
+def _paragraph(entry: _Entry, shared: dict[str, str]) -> str:
+    """An option that is optional and has its own note is left out of the usage."""
     usage, notes = [entry.name], []
     for action in entry.arguments:
         form, meaning = _form(action), _meaning(action)
         has_note = meaning not in ("", shared.get(form))
+        if form == "--json" and not has_note:
+            continue
         if has_note:
-            notes.append(f"  - `{form}`: {meaning}")
+            notes.append(f"`{form}`: {meaning}")
         if action.required and action.nargs != "*":
             usage.append(form)
         elif not (has_note and action.option_strings):
             usage.append(f"[{form}]")
-    yield f"- **`{' '.join(usage)}`**: {entry.summary}"
-    yield from notes
+    mark = "" if any(action.dest == "json" for action in entry.arguments) else "‡"
+    return "<br>\n".join([f"**`{' '.join(usage)}`** {entry.summary}{mark}", *notes])
 
 
 def text() -> str:
@@ -94,7 +96,7 @@ def text() -> str:
             mark = "†" if route.needs_package else ""
             jobs[job] += _entries(name, route.summary + mark, routes.parser_for(name))
     shared = _shared(entry for entries in jobs.values() for entry in entries)
-    lines = [_HEAD, "", *(f"- `{form}`: {meaning}" for form, meaning in shared.items())]
+    parts = [_HEAD, "\n".join(f"- `{form}`: {meaning}" for form, meaning in shared.items())]
     for job, entries in jobs.items():
-        lines += ["", f"## {job}", "", *(line for each in entries for line in _lines(each, shared))]
-    return "\n".join(lines) + "\n"
+        parts += [f"## {job}", *(_paragraph(each, shared) for each in entries)]
+    return "\n\n".join(parts) + "\n"

@@ -11,7 +11,7 @@ from builder_core.guards import approval, yes_words
 from builder_core.harness import registry
 from builder_core.ledger import store
 from builder_core.ledger.holds import Hold
-from builder_core.text import times
+from builder_core.text import send_words, times
 from builder_core.text.quoting import one_line
 
 _AGAIN = "Tell the agent to run the call again."
@@ -22,7 +22,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "code", nargs="?", metavar="CODE", help="such as k482; default: show each call that waits"
     )
-    parser.add_argument("--always", action="store_true", help="make a narrow rule for that send")
+    parser.add_argument(
+        "--always", action="store_true", help="also add a rule that allows that send from now on"
+    )
 
 
 def _shown(hold: Hold) -> str:
@@ -40,7 +42,8 @@ def _choice(hold: Hold) -> str:
     words = ["yes", *(["always"] if hold.about["rules"] else []), "no"]
     meant = {"": "", **{typed: word for word in words for typed in (word, word[0])}}
     for kind, pattern, _ in hold.about["rules"] or ():
-        print(f"  `always` adds a rule: allow {kind} to {one_line(pattern, _MAX_LINE)}")
+        what = send_words.of_rule(kind, one_line(pattern, _MAX_LINE))
+        print(f"  `always` adds a rule: allow {what}")
     while True:
         termios.tcflush(sys.stdin, termios.TCIFLUSH)  # keys from before the question are no answer
         print(f"Approve? {', '.join(words)}, or Enter to skip: ", end="", flush=True)

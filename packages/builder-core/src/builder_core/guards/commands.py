@@ -8,7 +8,7 @@ import os
 from builder_core.commands import output
 from builder_core.guards import policy
 from builder_core.ledger import sends
-from builder_core.text import times
+from builder_core.text import send_words, times
 from builder_core.text.quoting import one_line
 
 
@@ -24,7 +24,7 @@ def fields(entry: sends.Entry) -> dict[str, object]:
 
 
 def describe(entry: sends.Entry) -> str:
-    what = f"{entry.kind} to {entry.destination}" if entry.destination else entry.kind
+    what = send_words.describe(entry.kind, entry.destination)
     note = f"code {entry.code}" if entry.state == "held" and entry.code else entry.by
     return one_line(f"{entry.state}: {what}" + (f" ({note})" if note else ""))
 

@@ -9,6 +9,7 @@ from builder_core.guards import policy
 from builder_core.guards.classifier.send import PUSHES, ROUTINE
 from builder_core.guards.concern import DESTROY, Concern
 from builder_core.ledger.rules import Rule
+from builder_core.text import send_words
 from builder_core.text.masking import mask, mask_start
 from builder_core.text.quoting import one_line
 
@@ -17,24 +18,6 @@ _MAX_PREVIEWS = 3
 _MAX_PREVIEW_LINES = 6
 _NO_OTHER_ROUTE = "Do not try another route."
 _PRESET = "builder rules preset everyday"
-_VERBS = {
-    "push": "push to",
-    "force-push": "force-push to",
-    "push-delete": "delete",
-    "forge": "write on",
-    "forge-admin": "change",
-    "http": "send a request to",
-    "publish": "publish to",
-    "cloud": "change a cloud service with",
-    "remote": "run a command on",
-    "copy": "copy files to",
-    "message": "send a message to",
-    "database": "write to the database",
-    "mcp": "call the tool",
-    "review": "show code to",
-    "self-review": "ask for a review from",
-    "other": "run",
-}
 
 
 class Held(NamedTuple):
@@ -59,22 +42,12 @@ def line(concern: Concern) -> str:
     send = concern.send
     if not concern.is_send or send.kind == DESTROY:
         return one_line(mask_start(send.why, 2000), 700)
-    doubt = "" if send.exact else "; builder cannot be sure of the destination"
-    what = f"{send.kind} to {_where(concern)} ({mask_start(send.why, 300)}{doubt})"
-    return one_line(mask(what), 500)
-
-
-def plain(concern: Concern) -> str:
-    """As `line`, for a reader who does not know the kinds that rules have."""
-    send = concern.send
-    if not concern.is_send or send.kind == DESTROY:
-        return line(concern)
     where = _where(concern)
     if send.act and send.kind not in PUSHES:
         return one_line(f"{ROUTINE[send.act]} on {mask_start(send.place, 300) or where}", 500)
     doubt = "" if send.exact or send.act else "; builder cannot be sure of the destination"
     why = "" if send.act == "push-branch" else f" ({mask_start(send.why, 300)}{doubt})"
-    return one_line(mask(f"{_VERBS.get(send.kind, 'send to')} {where}{why}"), 500)
+    return one_line(mask(f"{send_words.describe(send.kind, where)}{why}"), 500)
 
 
 def listing(lines: list[str]) -> str:
@@ -124,7 +97,7 @@ def by_message(code: str, can_be_a_rule: bool, news: str = "what would go where"
 def with_no_ledger(cause: str) -> str:
     return (
         f"builder cannot read rules or record a yes. {cause} Stop and tell the person. "
-        "They can correct that, make the call themselves, or run `builder off`."
+        "They can correct that, run it themselves, or run `builder off`."
     )
 
 
@@ -137,7 +110,7 @@ def for_agent(hold: Held, in_preset: bool) -> str:
         how = by_message(hold.code, bool(hold.allowing))
     if in_preset:
         how += f" Tell them that `{_PRESET}`, in their own terminal, allows such routine work."
-    return held([plain(each) for each in hold.concerns], how)
+    return held([line(each) for each in hold.concerns], how)
 
 
 def _preview(concern: Concern) -> str:
@@ -168,7 +141,7 @@ def _opening(lines: list[str]) -> str:
 
 def for_person(hold: Held, in_preset: bool) -> str:
     lines = [
-        plain(each) + (_preview(each) if index < _MAX_PREVIEWS else "")
+        line(each) + (_preview(each) if index < _MAX_PREVIEWS else "")
         for index, each in enumerate(hold.concerns)
     ]
     once = [] if hold.asks else [f"To allow it once, type: yes {hold.code}"]
@@ -178,5 +151,5 @@ def for_person(hold: Held, in_preset: bool) -> str:
 def for_person_with_no_ledger(lines: list[str], cause: str) -> str:
     return (
         f"{_opening(lines)}\nbuilder cannot read your rules or record a yes. {cause} "
-        "You can correct that, make the call yourself, or run `builder off`."
+        "You can correct that, run it yourself, or run `builder off`."
     )

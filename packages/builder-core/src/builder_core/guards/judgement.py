@@ -104,7 +104,7 @@ def _hold(
     allowing = storable if storable == narrow and not asking else []
     at_prompt = asks and event.attended
     about = {
-        "summary": [hold_text.plain(each) for each in judged.uncovered[:20]],
+        "summary": [line(each) for each in judged.uncovered[:20]],
         "rules": allowing or None,
         "command": _shown(event.tool),
         "repository": home,
@@ -119,7 +119,7 @@ def _hold(
 
 def _ask(event: Event, held: Held) -> Verdict:
     """The texts can start git, so the ledger is closed by now."""
-    away.tell(event, held.code, [hold_text.plain(each) for each in held.concerns])
+    away.tell(event, held.code, [line(each) for each in held.concerns])
     if not held.asks:
         near_yes.expect(event, held.code)
     in_preset = not held.asking and all(map(policy.preset_would_cover, held.concerns))
@@ -174,7 +174,7 @@ def decide(event: Event, concerns: list[Concern], asks: bool, spends: bool = Tru
 
 
 def without_ledger(concerns: list[Concern], cause: str) -> Verdict:
-    lines = [hold_text.plain(each) for each in concerns]
+    lines = [line(each) for each in concerns]
     return Verdict(
         hold=hold_text.held(lines, hold_text.with_no_ledger(cause)),
         question=hold_text.for_person_with_no_ledger(lines, cause),

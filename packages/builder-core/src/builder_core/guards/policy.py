@@ -9,6 +9,7 @@ from builder_core.guards.classifier.send import BY_ARGUMENTS, PUSHES, Send
 from builder_core.guards.concern import Concern
 from builder_core.ledger.rules import Rule
 from builder_core.system import repository
+from builder_core.text import send_words
 
 ANY = "any"
 _ALSO_LIMITS = {"push": PUSHES, "review": ("self-review",)}
@@ -118,4 +119,5 @@ def describe(rule: Rule) -> str:
         places = ", ".join(preset.places(rule.destination.split()))
         own = places if rule.repository else "each repository's own remotes"
         return f"rule {rule.id}: preset {rule.kind} for {own}, {where}"
-    return f"rule {rule.id}: {rule.effect} {rule.kind} to {rule.destination}, {where}"
+    what = send_words.of_rule(rule.kind, rule.destination)
+    return f"rule {rule.id}: {rule.effect} {what}, {where}"

@@ -45,7 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=str.lower,
         choices=kinds,
         metavar="KIND",
-        help="a kind of send; ask and deny also take `any`",
+        help="`any` is only for ask and deny",
     )
     add.add_argument(
         "destination",

@@ -60,7 +60,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=_seconds,
         default=30,
         metavar="SECONDS",
-        help="for each gh call; default: %(default)s",
+        help="for each run of gh; default: %(default)s",
     )
     output.add_json(parser)
 

@@ -14,6 +14,7 @@ from builder_core.record import report
 from builder_core.record.line import Line
 from builder_core.record.weakened import base, shown
 from builder_core.record.work import Work
+from builder_core.text import send_words
 from builder_core.text.quoting import markdown, one_line, printable
 
 _EXAMPLE = 'builder goal --for "WHO" --outcome "WHAT THEY CAN DO" --non-goal "WHAT IS LEFT OUT"'
@@ -80,7 +81,7 @@ def run_goal(options: argparse.Namespace) -> int:
         )
     if options.done:
         keeping.keep(Record("done", line.name, base.here(line), line.repository))
-        said = "This work is closed. `builder decisions` still lists its calls."
+        said = "This work is closed. `builder decisions` still lists its decisions."
     elif changes:
         said = "Recorded the goal."
     elif goal:
@@ -116,15 +117,14 @@ def _evidence(check: dict[str, Any]) -> str:
 
 def _send(send: dict[str, Any]) -> str:
     by = f" ({send['by']})" if send["by"] else ""
-    return (
-        f"{send['kind']} to {send['destination']}: {_STATES.get(send['state'], send['state'])}{by}"
-    )
+    what = send_words.describe(send["kind"], send["destination"])
+    return f"{what}: {_STATES.get(send['state'], send['state'])}{by}"
 
 
 def _parts(data: dict[str, Any]) -> dict[str, list[str]]:
     calls = [
         f"{_sentence(call['text'])} Why: {_sentence(call['why'])}"
-        + (" The person's call." if call["by"] == "person" else "")
+        + (" The person decided." if call["by"] == "person" else "")
         for call in data["calls"]
     ]
     evidence = [*map(_evidence, data["evidence"]), *([] if data["proved"] else ["Not proved."])]

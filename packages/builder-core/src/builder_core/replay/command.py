@@ -127,7 +127,7 @@ def _summary(replay: Replay, holds: list[Hold]) -> list[str]:
     states = Counter(run.state for _, run in replay.runs)
     rows = [
         ("Sessions", replay.sessions),
-        ("Calls", replay.calls),
+        ("Tool calls", replay.calls),
         ("  allowed by your rules", len(_having(holds, "allow"))),
         ("  refused", len(_having(holds, "deny"))),
         ("  held for your yes", len(_having(holds, "hold"))),

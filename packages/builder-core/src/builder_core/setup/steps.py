@@ -40,7 +40,7 @@ STEPS = (
         "send-rule",
         JUST_IN_TIME,
         {"send-rule": NO},
-        "Allow routine work on this repository's remotes. Run the command in your own terminal.",
+        "Allow routine work on this repository's remotes, from your own terminal.",
         "Pushes of work branches, pull requests and review replies then need no yes. The default "
         "branch, a merge and a release still do.",
         "builder rules preset everyday",

@@ -8,20 +8,16 @@ import os
 from builder_core.switch import state
 
 
+def _configure(parser: argparse.ArgumentParser, parts: str, everywhere: str) -> None:
+    parser.add_argument(
+        "part", nargs="?", type=str.lower, choices=state.PARTS, metavar="PART", help=parts
+    )
+    parser.add_argument("--everywhere", action="store_true", help=everywhere)
+
+
 def configure_off(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "part",
-        nargs="?",
-        type=str.lower,
-        choices=state.PARTS,
-        metavar="PART",
-        help="; ".join(f"{part} {job}" for part, job in state.PARTS.items()),
-    )
-    parser.add_argument(
-        "--everywhere",
-        action="store_true",
-        help="every repository and folder; also the default outside a repository",
-    )
+    parts = "; ".join(f"`{part}` {job}" for part, job in state.PARTS.items())
+    _configure(parser, parts, "every repository and folder; also the default outside a repository")
 
 
 def chosen_scope(options: argparse.Namespace) -> str:
@@ -57,7 +53,8 @@ def run_off(options: argparse.Namespace) -> int:
     return 0
 
 
-configure_on = configure_off
+def configure_on(parser: argparse.ArgumentParser) -> None:
+    _configure(parser, "%(choices)s", "undo `builder off --everywhere`")
 
 
 def run_on(options: argparse.Namespace) -> int:

@@ -13,7 +13,7 @@ from builder_core.system import files, paths, repository
 EVERYWHERE = "everywhere"
 #: Each part that has its own switch, and what it does while it is on.
 PARTS = {
-    "guard": "holds sends, and checks each other call",
+    "guard": "holds sends for your yes, and checks other tool calls",
     "setup": "offers a setup step when a session starts",
     "soul": "gives the agent its habits when a session starts",
     "stop-gate": "asks for proof when a turn changed code",

@@ -21,7 +21,7 @@ OUTRUN = "The committed files come from a revision of the pack that this clone h
 
 
 def not_here(held: str) -> str:
-    return f"The held revision {held[:12]} of the team's pack is not here yet."
+    return f"The pinned revision {held[:12]} of the team's pack is not here yet."
 
 
 def _unknown(name: str, names: list[str]) -> str:

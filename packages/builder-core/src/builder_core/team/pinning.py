@@ -41,8 +41,8 @@ def _write(user: Consumer, revision: str) -> str:
     root = user.repo.root
     transaction.put(root, places.real_name(root, upkeep.HOLD), places.Content(f"{revision}\n"))
     return (
-        f"The pack is held at {revision}.\n"
-        f"Commit {upkeep.HOLD} to hold each clone. Until then, it holds this machine."
+        f"The pack is pinned at {revision}.\n"
+        f"Commit {upkeep.HOLD} to pin each clone. Until then, it pins only this machine."
     )
 
 
@@ -78,8 +78,8 @@ def run_release(options: argparse.Namespace) -> int:
         if roots:
             upkeep.make_due(repo)
     said = (
-        f"The hold has ended. If {upkeep.HOLD} was committed, commit its removal.\n"
+        f"The pack is unpinned. If {upkeep.HOLD} was committed, commit its removal.\n"
         "`builder team install` takes the branch's tip now."
     )
-    output.report(options, {"released": bool(roots)}, said if roots else "There is no hold.")
+    output.report(options, {"released": bool(roots)}, said if roots else "The pack is not pinned.")
     return 0

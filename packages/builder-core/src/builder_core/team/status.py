@@ -66,7 +66,7 @@ def _lines(pack: dict[str, Any]) -> list[str]:
     lines = [f"Pack: {pack['url']} ({pack['ref']}), at {pack['revision'][:12]}"]
     if held:
         scope = "each clone" if held["committed"] else "this machine"
-        lines.append(f"Hold: {held['revision'][:12]}, for {scope}")
+        lines.append(f"Pinned: {held['revision'][:12]}, for {scope}")
     count = lag["commits"]
     behind = count and f"{count} commit{'s' * (count != 1)} behind {lag['tip'][:12]}"
     lines.append(f"Lag: {'not known' if count is None else behind or 'none'}. {lag['cause'] or ''}")

@@ -62,7 +62,7 @@ def _decision(call: dict[str, Any]) -> list[str]:
         "File": call["file"] and one_line(call["file"], _WHOLE),
     }
     date = f"{times.local_date(call['at'])}, " if call["at"] else ""
-    head = f"{one_line(call['id'])}  {quoted(call['text'], _WHOLE)} ({date}the {call['by']}'s call)"
+    head = f"{one_line(call['id'])}  {quoted(call['text'], _WHOLE)} ({date}by the {call['by']})"
     return ["", head, *(f"        {name}: {text}" for name, text in rows.items() if text)]
 
 
@@ -75,7 +75,7 @@ def _as_text(data: dict[str, Any]) -> str:
         lines += ["", f"{data['more']} more. `--limit` shows them."] if data["more"] else []
     else:
         lines.append(f"No decision is recorded for {_where(data)}.")
-        lines.append("Its last commits:" if data["commits"] else "No commit holds it.")
+        lines.append("Its last commits:" if data["commits"] else "No commit has it.")
         lines += [f"  {_commit(commit)}" for commit in data["commits"]]
     if data["line"]:
         last = data["line_commit"]
@@ -89,7 +89,7 @@ def run(options: argparse.Namespace) -> int:
     if not repo:
         raise BuilderError(
             "This folder is not in a git repository.",
-            "Run `builder why` in one. `builder decisions` lists this folder's calls.",
+            "Run `builder why` in one. `builder decisions` lists this folder's decisions.",
             wrong_call=True,
         )
     gc.disable()  # it would scan each of the many records, and this process is short

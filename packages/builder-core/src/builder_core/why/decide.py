@@ -28,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--by",
         type=str.lower,
         choices=("agent", "person"),
-        help="whose call it is; default: agent inside a harness, else person",
+        help="who decided; default: agent inside a harness, else person",
     )
     parser.add_argument(
         "--supersedes", metavar="ID", help="the earlier decision that this replaces"

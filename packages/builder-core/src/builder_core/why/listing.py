@@ -42,12 +42,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "words",
         nargs="*",
         metavar="WORD",
-        help="search the whole repository for calls with each word, in their text or their paths",
+        help="search the whole repository for decisions with each word, in their text or paths",
     )
-    parser.add_argument("--all", action="store_true", help="every branch, and superseded calls too")
+    parser.add_argument("--all", action="store_true", help="every branch, and superseded ones too")
     formats = parser.add_mutually_exclusive_group()
     formats.add_argument("--markdown", action="store_true", help="a list for a pull request")
-    formats.add_argument("--adr", action="store_true", help="a decision record for each call")
+    formats.add_argument(
+        "--adr", action="store_true", help="an architecture decision record for each"
+    )
     output.add_json(formats)
 
 
@@ -57,7 +59,7 @@ def _status(call: dict[str, Any]) -> str:
 
 def _about(call: dict[str, Any]) -> str:
     status = f", {_status(call)}" if call["superseded_by"] else ""
-    return f"{times.local_date(call['at'])}, the {call['by']}'s call{status}"
+    return f"{times.local_date(call['at'])}, by the {call['by']}{status}"
 
 
 def _plain(call: dict[str, Any]) -> str:

@@ -29,7 +29,7 @@ _NOTES = b"Ask about rounding.\r\n\xff"
 
 
 def at_start(harness: Harness) -> None:
-    """The first request has the soul once and lists the skills"""
+    """The first request has the habits (the soul) once and lists the skills"""
     first, *_, last = harness.ask("Say hello.", [Shell("{builder} --version")])
     expect_count(first.text, text.soul(), 1, "the soul")
     expect_count(first.text, text.mapping(harness.adapter.NAME), 1, "the tool mapping")

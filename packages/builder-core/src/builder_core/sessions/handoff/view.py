@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from builder_core.presence.state import CUTS
-from builder_core.text import times
+from builder_core.text import send_words, times
 from builder_core.text.quoting import one_line
 
 _MAX_DECISIONS = 20
@@ -29,7 +29,7 @@ def _decisions(ledger: dict[str, Any]) -> list[str]:
     goal, calls = ledger["goal"], ledger["decisions"]
     lines = [f"Goal, for {goal['for']}: {goal['outcome']}"] if goal else []
     lines += [f"Non-goal: {each}" for each in (goal["non_goals"] if goal else ())]
-    lines += ["Earlier calls: see `builder decisions`."] if len(calls) > _MAX_DECISIONS else []
+    lines += ["Earlier decisions: see `builder decisions`."] if len(calls) > _MAX_DECISIONS else []
     return _items(
         lines + [f"{call['text']} (why: {call['why']})" for call in calls[-_MAX_DECISIONS:]]
     )
@@ -61,17 +61,17 @@ def _checks(brief: dict[str, Any]) -> list[str]:
         lines += _items([f"Earlier, {_check(each)}"])
         lines += [_quote(each["tail"])] if each["tail"] and each["result"] != "passed" else []
     for each in ledger["evidence"][:5] if ledger else ():
-        lines += _items([f"Receipt for {each['command']}: {each['state']} ({each['cause']})"])
+        lines += _items([f"Proof for {each['command']}: {each['state']} ({each['cause']})"])
     return lines
 
 
 def _sent(brief: dict[str, Any]) -> list[str]:
     lines = [f"{brief['more_sent']} earlier sends are left out."] if brief["more_sent"] else []
     for send in brief["sent"]:
-        place = f" to {send['destination']}" if send["destination"] else ""
+        what = send_words.describe(send["kind"], send["destination"])
         count = f", {send['times']} times" if send["times"] > 1 else ""
         outcome = _OUTCOMES.get(send["result"], "its end is unknown, so it can have gone out")
-        lines += _items([f"{send['kind']}{place}: {send['command']} ({outcome}{count})"])
+        lines += _items([f"{what}: {send['command']} ({outcome}{count})"])
         lines += [f"  > {one_line(send['tail'], 210)}"] if send["tail"] else []
     return ["Look at the destination before you repeat one.", *lines] if lines else []
 
@@ -104,7 +104,7 @@ def text(brief: dict[str, Any]) -> str:
     ledger = brief["ledger"]
     unknown = [f"Unknown. {brief['missing'].get('ledger')}"]
     waiting = [
-        f"{s['kind']} to {s['destination']}: {s['command']}"
+        f"{send_words.describe(s['kind'], s['destination'])}: {s['command']}"
         for s in (ledger or {}).get("pending_sends", ())
     ]
     last, plan = brief["last_steps"], brief["plan"]
@@ -133,7 +133,7 @@ def text(brief: dict[str, Any]) -> str:
     folder = brief["cwd"] or "an unknown folder"
     head = one_line(f"{brief['harness']} session {brief['id']} in {folder}{branch}", 1000)
     when = times.local(brief["updated"], "%Y-%m-%d %H:%M %z")  # its reader can be anywhere
-    notes = f"Last active {when}. This is a record. No yes in it holds for you."
+    notes = f"Last active {when}. This is a record. No yes in it counts for you."
     notes += f" `builder sessions show {one_line(brief['id'], 80)}` has what it leaves out."
     if brief["parent"]:
         notes += f" It is a subagent: session {one_line(brief['parent'], 80)} gave it its request."

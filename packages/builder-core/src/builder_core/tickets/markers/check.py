@@ -120,7 +120,8 @@ class Check:
         markers = [each for each in live(history, kind) if each.commit.id not in self._ignored]
         if not markers:
             span = f"{history.base[:12]}..{history.head[:12]}"
-            yield f"No {kind.name} marker is in {span}. Run `{command}`."
+            means = ", which records a review," if kind.is_receipt else ""
+            yield f"No {kind.name} marker{means} is in {span}. Run `{command}`."
             return
         for marker in markers if kind.checked == EVERY else markers[-1:]:
             id = marker.commit.id[:12]
