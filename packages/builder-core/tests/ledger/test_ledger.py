@@ -2,6 +2,7 @@
 
 import json
 import random
+import select
 import shutil
 import sqlite3
 import subprocess
@@ -81,7 +82,9 @@ def test_200_writers_killed_at_random_moments_leave_it_whole(machine):
         writers = [writer(machine, f"{batch}-{n}", 10**6) for n in range(4)]
         for process in writers:
             process.stdin.close()
-        time.sleep(0.1 if batch else 0.02)  # the first batch can die while it makes the ledger
+        if batch:  # the first batch can die while it makes the ledger
+            select.select([process.stdout for process in writers], [], [])
+        time.sleep(0.02)
         for process in writers:
             time.sleep(rng.random() * 0.01)
             process.kill()
