@@ -138,3 +138,25 @@ def test_no_value_in_a_hooks_file_stops_the_import(tmp_path):
             (tmp_path / name).write_text(json.dumps(fields), "utf-8")
         fields, notes = kinds.collect(str(tmp_path))
         assert notes and all(hook["written_for"] for hook in fields["hooks"].values())
+
+
+def test_a_job_that_names_its_harness_in_an_option_runs_once_on_each(machine):
+    put(machine, {"log.sh": '#!/bin/sh\necho "$@" >> "$HOME/ran"\n'})
+    (machine.bin / "builder").symlink_to(machine.launcher)
+    write(machine, CLAUDE, Stop=[group("sh log.sh --tool=claude")])
+    write(machine, CODEX, Stop=[group("sh log.sh --tool=codex"), group("sh log.sh --fast")])
+    write(machine, COPILOT, agentStop=[{"bash": "IN_CLI=1 sh log.sh --copilot-cli"}])
+    before = snapshot(machine.repo)
+    machine.tooling("init")
+    runs = [hook["run"] for hook in taken(machine).values()]
+    assert runs == ["sh log.sh --tool=claude", "sh log.sh --fast"]
+    machine.tooling("sync")
+    assert read(machine, COPILOT).encode() == before[COPILOT][0]
+    shared = json.loads(read(machine, CLAUDE))["hooks"]["Stop"][0]["hooks"][0]["command"]
+    for sign in ("timestamp", "prompt_id"):  # Copilot runs Claude Code's file too
+        machine.run("sh", "-c", shared, stdin=json.dumps({sign: "1", "cwd": str(machine.repo)}))
+    assert (machine.home / "ran").read_text("utf-8") == "--tool=claude\n"
+    machine.tooling("sync", "--check")
+    machine.tooling("sync", "--remove")
+    (machine.repo / "builder.json").unlink()
+    assert snapshot(machine.repo) == before

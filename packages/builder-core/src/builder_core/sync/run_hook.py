@@ -206,6 +206,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--on", metavar="EVENT", help="that harness's own name of the event")
     parser.add_argument("--matcher", default="", help="that harness's own matcher")
     parser.add_argument(
+        "--not-for", action="append", default=[], metavar="HARNESS", help="it has its own entry"
+    )
+    parser.add_argument(
         "--timeout", type=output.count, default=30, metavar="SECONDS", help="default: 30"
     )
     parser.add_argument("--run", dest="script", required=True, metavar="COMMAND", help="shell text")
@@ -214,7 +217,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def _has_own_entry(path: str, harness: str, options: argparse.Namespace) -> bool:
     mark = surface.hook_mark(harness, options.event, options.name)
-    return os.path.isfile(path) and payload.dumps(mark)[1:-1] in files.read(path)
+    is_wired = os.path.isfile(path) and payload.dumps(mark)[1:-1] in files.read(path)
+    return is_wired or harness in options.not_for
 
 
 def run(options: argparse.Namespace) -> int:

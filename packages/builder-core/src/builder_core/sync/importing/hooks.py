@@ -13,7 +13,7 @@ from builder_core.sync.handover import Handed
 from builder_core.sync.importing import hook_entries
 from builder_core.sync.importing.found import Proposal, as_name, left
 from builder_core.sync.importing.hook_entries import Kept
-from builder_core.sync.parts.hook_calls import names
+from builder_core.sync.parts.hook_calls import names, travels
 from builder_core.sync.spec import Hook
 
 _SCRIPT = re.compile(rf"([\w.@-]+?){sources.SCRIPT_END}(?![\w.-])")
@@ -33,7 +33,8 @@ def _call(one: Kept) -> list[str]:
     words = [os.path.basename(word) for word in re.sub("[\"']", "", one.plain).split()]
     words = list(itertools.dropwhile(sources.LAUNCHER.fullmatch, words)) or words
     bare = (re.sub(f"{sources.SCRIPT_END}$", "", word) for word in words)
-    return [word for word in bare if word not in registry.names()]
+    harness = re.compile(rf"(-(.*[-=])?)?({'|'.join(registry.names())})([-_]cli)?", re.I)
+    return [word for word in bare if not harness.fullmatch(word)]
 
 
 def _event(hook: Hook) -> str:
@@ -84,9 +85,10 @@ def collect(root: str) -> Proposal:
         first, hook = job[0]
         name = _free_name(_label(first), hook.on, taken)
         taken[name] = hook.model_dump(exclude_unset=True)
-        lacking = surfaces.keys() - {one.harness for one, _ in job}
+        # A guest with its own entry runs both, until the runner is there to tell who calls.
+        own = set() if travels(hook) else {one.harness for one, _ in job}
         for one, _ in job:
-            guests = [guest for guest in lacking if one.file in surfaces[guest].hooks.borrowed]
+            guests = [n for n in surfaces.keys() - own if one.file in surfaces[n].hooks.borrowed]
             handed.append(Handed(one.file, one.place, ("hooks", name), [one.harness], guests))
             if one.harness != first.harness:
                 own_ways.setdefault(one.file, []).append(name)

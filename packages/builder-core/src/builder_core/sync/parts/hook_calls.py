@@ -85,6 +85,12 @@ def _translated(form: Hooks, own: Hooks, hook: Hook, run: str) -> Call | LeftOut
     return Call(on, [*words, "--timeout", str(seconds), f"--run={run}"], keys)
 
 
+def travels(hook: Hook) -> bool:
+    """Whether builder can run it on another harness than the one that it was written for."""
+    own = registry.surface(hook.written_for or "")
+    return own is not None and isinstance(_translated(own.hooks, own.hooks, hook, hook.run), Call)
+
+
 def call(harness: str, form: Hooks, name: str, hook: Hook, run: str) -> Call | LeftOut:
     if not hook.written_for:
         return _plain(form, hook, run)

@@ -239,6 +239,11 @@ def project(out: Projection) -> None:
                 continue
             is_wired = True
             words = [harness, call.on, name, *call.words]
+            words[-1:-1] = [
+                f"--not-for={guest}"
+                for guest, its in out.surfaces.items()
+                if form.file in its.hooks.borrowed and out.stands(guest, "hooks", name)
+            ]
             if form.template:
                 listed.append(words)
                 continue
