@@ -52,7 +52,14 @@ SURFACE = Surface(
         folder_variable="CLAUDE_PROJECT_DIR",
         off_switch="disableAllHooks",
     ),
-    mcp=Mcp((".mcp.json",), ("mcpServers",), "${NAME}", http=(("type", "http"),)),
+    mcp=Mcp(
+        (".mcp.json",),
+        ("mcpServers",),
+        "${NAME}",
+        http=(("type", "http"),),
+        sse=(("type", "sse"),),
+        has_defaults=True,
+    ),
     guidance=Guidance(
         file="CLAUDE.md",
         bridge="@AGENTS.md",

@@ -17,7 +17,14 @@ SURFACE = Surface(
         aliases=(("bash", "command"), ("timeoutSec", "timeout")),
     ),
     # The CLI reads .github/mcp.json only while there is no .mcp.json.
-    mcp=Mcp((".mcp.json",), ("mcpServers",), "${NAME}", http=(("type", "http"),)),
+    mcp=Mcp(
+        (".mcp.json",),
+        ("mcpServers",),
+        "${NAME}",
+        http=(("type", "http"),),
+        sse=(("type", "sse"),),
+        has_defaults=True,
+    ),
     guidance=Guidance(also=("CLAUDE.md", ".github/copilot-instructions.md", "GEMINI.md")),
     skills=".github/skills",
     pages={
@@ -41,7 +48,7 @@ SURFACE = Surface(
     },
     other_skills=(".agents/skills", ".claude/skills"),
     other_mcp=(
-        Mcp((".github/mcp.json",), ("mcpServers",), "${NAME}"),
+        Mcp((".github/mcp.json",), ("mcpServers",), "${NAME}", has_defaults=True),
         Mcp((".vscode/mcp.json",), ("servers",), "${env:NAME}", root="${workspaceFolder}"),
     ),
 )

@@ -32,7 +32,7 @@ KEYS = {
     "gates": "proof review",
     "markers": "kinds evidence",
     "markers.kinds.*": "fields words checked",
-    "mcp.*": "command args env url headers",
+    "mcp.*": "command args env url headers sse",
     "hooks.*": "on tool run timeout",
     "worktree": "setup teardown timeout",
     "team": "url ref without",

@@ -130,8 +130,9 @@ def test_it_takes_the_servers_of_vs_code_and_names_each_that_it_leaves(machine):
         "db": {"command": "one"},
         "docs": {"command": "node", "args": ["./d.js", "${LANG}"]},
         "hub": {"url": "https://a.example", "headers": {"Authorization": "Bearer ${MY_KEY}"}},
+        "old": {"url": "https://b.example", "sse": True},
     }
-    for words in ("set MY_KEY", "is now docs", "uses SSE", "${config:", "has another", '"servers"'):
+    for words in ("set MY_KEY", "is now docs", "${config:", "has another", '"servers"'):
         assert words in said
     machine.tooling("sync")
     assert "differs" not in machine.tooling("init").stdout
@@ -167,3 +168,36 @@ def test_it_names_a_teams_pack_and_leaves_the_harnesses_to_it(machine):
     said = machine.tooling("init", "--team", "git@git.example:pack.git", "--ref", "v1").stdout
     assert spec(machine) == {"team": {"url": "git@git.example:pack.git", "ref": "v1"}}
     assert "Next: `builder team install`" in said
+
+
+def test_a_default_and_sse_go_to_each_harness_that_has_a_form_for_them(machine):
+    servers = {
+        "key": {"command": "x", "env": {"API_KEY": "${API_KEY:-}"}},
+        "port": {"command": "x", "args": ["${PORT:-3000}"]},
+        "old": {"type": "sse", "url": "https://a.example"},
+        "leak": {"command": "x", "env": {"API_KEY": "${API_KEY:-hunter2}"}},
+    }
+    machine.write(".mcp.json", json.dumps({"mcpServers": servers}))
+    theirs = {"old": {"url": "https://a.example"}, "sh": {"command": "sh", "args": ["${A:-b}"]}}
+    machine.write(".cursor/mcp.json", json.dumps({"mcpServers": theirs}))
+    before = snapshot(machine.repo)
+    said = machine.tooling("init", "--harness", "claude,codex,cursor,opencode").stdout
+    assert list(spec(machine)["mcp"]) == ["key", "port", "old"] and "hunter2" not in said
+    said = machine.tooling("sync").stdout
+    assert said.count("the default of PORT") == 3 and said.count("no SSE") == 1
+    after = snapshot(machine.repo)
+    assert after[".mcp.json"] == before[".mcp.json"]
+    assert b'env_vars = [\n    "API_KEY"' in after[".codex/config.toml"][0]
+    assert json.loads(after["opencode.json"][0])["mcp"] == {
+        "key": {"type": "local", "command": ["x"], "environment": {"API_KEY": "{env:API_KEY}"}},
+        "old": {"type": "remote", "url": "https://a.example"},
+    }
+    text = after["builder.json"][0].decode().replace("3000", "4000").replace("a.ex", "b.ex")
+    machine.write("builder.json", text)
+    machine.tooling("sync")
+    now = json.loads((machine.repo / ".mcp.json").read_text("utf-8"))["mcpServers"]
+    assert now["port"]["args"] == ["${PORT:-4000}"]
+    assert now["old"] == {"type": "sse", "url": "https://b.example"}
+    machine.tooling("sync", "--remove")
+    (machine.repo / "builder.json").unlink()
+    assert snapshot(machine.repo) == before

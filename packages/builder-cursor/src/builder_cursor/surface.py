@@ -20,7 +20,9 @@ SURFACE = Surface(
         header=(("version", 1),),
         borrowed=(".claude/settings.json",),
     ),
-    mcp=Mcp((".cursor/mcp.json",), ("mcpServers",), "${env:NAME}", root="${workspaceFolder}"),
+    mcp=Mcp(
+        (".cursor/mcp.json",), ("mcpServers",), "${env:NAME}", root="${workspaceFolder}", sse=()
+    ),
     guidance=Guidance(),
     skills=".cursor/skills",
     pages={

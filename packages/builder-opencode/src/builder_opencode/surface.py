@@ -30,6 +30,7 @@ SURFACE = Surface(
         "{env:NAME}",
         stdio=(("type", "local"),),
         http=(("type", "remote"),),
+        sse=(("type", "remote"),),
         args="",
         env="environment",
         # opencode adds this to a file that lacks it.

@@ -85,6 +85,10 @@ class Mcp(NamedTuple):
     header: tuple[tuple[str, object], ...] = ()
     #: How a text names the repository's root.
     root: str = ""
+    #: Fixed members of a server that speaks SSE. None if the harness has no such transport.
+    sse: tuple[tuple[str, object], ...] | None = None
+    #: It expands `${NAME:-default}`.
+    has_defaults: bool = False
 
 
 class Guidance(NamedTuple):

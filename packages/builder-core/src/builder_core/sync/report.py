@@ -48,6 +48,8 @@ def inventory(surface: Surface) -> dict[str, str]:
         "MCP variable: same name in env": can[bool(mcp.reference or mcp.env_names)],
         "MCP variable: a whole header or bearer": can[bool(mcp.reference or mcp.header_names)],
         "MCP variable: any other place": can[bool(mcp.reference)],
+        "MCP variable: a default": can[mcp.has_defaults],
+        "MCP servers: SSE": can[mcp.sse is not None],
         **_permissions(surface),
         "guidance": ADVISORY,
         "reminder": advises["prompt" in hooks.informs],

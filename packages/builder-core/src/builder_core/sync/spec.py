@@ -20,6 +20,7 @@ from builder_core.harness.surface import EVENTS, NAMED_TOOL, TOOLS
 from builder_core.text.marker_kinds import Rules
 
 VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
+WITH_DEFAULT = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*):-([^${}]*)\}")
 
 
 def _plain(text: str) -> str:
@@ -29,8 +30,8 @@ def _plain(text: str) -> str:
 
 
 def _with_variables(text: str) -> str:
-    if "${" in VARIABLE.sub("", text):
-        raise ValueError("Write a variable as ${NAME}, with no default. Not each harness has more")
+    if "${" in VARIABLE.sub("", WITH_DEFAULT.sub("", text)):
+        raise ValueError("Write a variable as ${NAME} or ${NAME:-default}")
     return text
 
 
@@ -80,12 +81,15 @@ class Server(Part):
     env: dict[Text, Value] = {}
     url: Optional[Filled] = None
     headers: dict[Text, Value] = {}
+    #: The `url` speaks the older transport.
+    sse: bool = False
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Server:
-        is_started, is_remote = self.command or self.args or self.env, self.url or self.headers
+        is_started = self.command or self.args or self.env
+        is_remote = self.url or self.headers or self.sse
         if (is_started and is_remote) or not (self.command or self.url):
-            raise ValueError('Give "command" (with "args", "env") or "url" (with "headers")')
+            raise ValueError('Give "command" (with "args", "env") or "url" (with "headers", "sse")')
         return self
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from builder_core.harness.surface import Mcp
 from builder_core.sync.projection import Projection
-from builder_core.sync.spec import VARIABLE, Server
+from builder_core.sync.spec import VARIABLE, WITH_DEFAULT, Server
 from builder_core.sync.wants import Entry
 
 _BEARER = re.compile(f"Bearer {VARIABLE.pattern}")
@@ -24,7 +24,7 @@ def _text(form: Mcp, text: str, place: str) -> str:
     if found and not form.reference:
         raise LossError(f"it cannot expand {found[0]} in {place}")
     opening = form.reference.partition("NAME")[0]
-    if opening and opening in VARIABLE.sub("", text):
+    if opening and opening in VARIABLE.sub("", WITH_DEFAULT.sub("", text)):
         raise LossError(f"it would expand the text {opening} in {place}")
     return VARIABLE.sub(lambda variable: form.reference.replace("NAME", variable[1]), text)
 
@@ -38,7 +38,9 @@ def _stdio(form: Mcp, server: Server) -> dict[str, Any]:
 
 
 def _http(form: Mcp, server: Server) -> dict[str, Any]:
-    fields: dict[str, Any] = {**dict(form.http), form.url: _text(form, server.url or "", "the URL")}
+    if (fixed := form.sse if server.sse else form.http) is None:
+        raise LossError("it has no SSE transport")
+    fields: dict[str, Any] = {**dict(fixed), form.url: _text(form, server.url or "", "the URL")}
     for key, text in server.headers.items():
         bearer = _BEARER.fullmatch(text) if key.lower() == "authorization" else None
         if bearer and form.bearer_name:
@@ -50,7 +52,19 @@ def _http(form: Mcp, server: Server) -> dict[str, Any]:
     return fields
 
 
+def _without_defaults(server: Server) -> Server:
+    """An empty default is no loss: such a harness gives no text for a variable that is not set."""
+
+    def plain(found: re.Match[str]) -> str:
+        if found[2]:
+            raise LossError(f"it has no form for the default of {found[1]}")
+        return f"${{{found[1]}}}"
+
+    return Server.model_validate_json(WITH_DEFAULT.sub(plain, server.model_dump_json()))
+
+
 def native(form: Mcp, server: Server) -> dict[str, Any]:
+    server = server if form.has_defaults else _without_defaults(server)
     fields = _stdio(form, server) if server.command else _http(form, server)
     return {key: value for key, value in fields.items() if value}
 
@@ -60,6 +74,8 @@ def portable(form: Mcp, fields: Any) -> Server | None:
     pattern = re.escape(form.reference).replace("NAME", r"(\w+)")
 
     def back(text: str) -> str:
+        if WITH_DEFAULT.search(text) and not form.has_defaults:
+            raise ValueError(text)  # here it is plain text, such as that of a shell
         text = text.replace(form.root, ".") if form.root else text
         return re.sub(pattern, r"${\1}", text) if pattern else text
 
@@ -77,8 +93,7 @@ def portable(form: Mcp, fields: Any) -> Server | None:
         headers.update({key: f"${{{name}}}" for key, name in table(form.header_names).items()})
         if fields.get(form.bearer_name):
             headers["Authorization"] = f"Bearer ${{{fields[form.bearer_name]}}}"
-        is_http = fields.get("type") != "sse"
-        return Server(url=back(fields[form.url]), headers=headers) if is_http else None
+        return Server(url=back(fields[form.url]), headers=headers, sse=fields.get("type") == "sse")
     except (ValueError, TypeError, LookupError, AttributeError):
         return None
 
@@ -94,8 +109,12 @@ def other_settings(form: Mcp, fields: dict[str, Any]) -> list[str]:
     return [key for key, value in _rest(form, fields).items() if value and key != "enabled"]
 
 
-def _is_like(form: Mcp, server: Server, theirs: object) -> bool:
-    return portable(form, theirs) == server
+def is_like(form: Mcp, server: Server, theirs: object) -> bool:
+    """Whether their entry says all of this server that its form can say."""
+    try:
+        return portable(form, theirs) in (server, portable(form, native(form, server)) or server)
+    except LossError:
+        return False
 
 
 def file_of(root: str, form: Mcp) -> str:
@@ -115,7 +134,7 @@ def project(out: Projection) -> None:
                 continue
             want = out.want(file, "toml" if file.endswith(".toml") else "json")
             want.header = form.header
-            is_like = partial(_is_like, form, server)
+            like = partial(is_like, form, server)
             yields = name in out.setup.pack_servers
             path, rest = (*form.key, name), partial(_rest, form)
-            want.entries.append(Entry(path, fields, is_like=is_like, yields=yields, rest_of=rest))
+            want.entries.append(Entry(path, fields, is_like=like, yields=yields, rest_of=rest))
