@@ -201,3 +201,27 @@ def test_a_default_and_sse_go_to_each_harness_that_has_a_form_for_them(machine):
     machine.tooling("sync", "--remove")
     (machine.repo / "builder.json").unlink()
     assert snapshot(machine.repo) == before
+
+
+def test_it_names_what_it_does_not_read_and_gives_each_reason_once(machine):
+    inner = '{"mcp": {"a": {"url": "https://a.example"}}, "permission": {"edit": "deny"}}'
+    unread = (".github/chatmodes", ".codex/agents", ".agents/rules")
+    put(machine, {f"{folder}/a.md": "Hi." for folder in unread})
+    put(machine, {f".claude/agents/{n}.md": "Hi." for n in "abcde"})
+    put(machine, {".opencode/opencode.json": inner, ".cursorrules": "Hi."})
+    put(machine, {".claude/skills/git/push/SKILL.md": "Hi.", ".claude/rules/a.md": "Hi."})
+    machine.write(".claude/settings.local.json", '{"permissions": {"allow": ["Read"], "ask": []}}')
+    (machine.repo / ".claude/skills/gone").symlink_to("nowhere")
+    said = machine.tooling("init", "--harness", "claude,cursor").stdout
+    for words in (
+        *(f"the Markdown files in {folder}," for folder in unread),
+        *(f"the {what} in .opencode/opencode.json" for what in ("servers", "permissions")),
+        "the guidance in .cursorrules",
+        ".claude/agents/a.md and 4 more files, because a subagent needs a description",
+        'add .claude/skills/git to "skills"',
+        "leads nowhere",
+    ):
+        assert words in said
+    assert said.count("not taken") == 9
+    machine.tooling("sync")
+    assert machine.tooling("init").stdout.count("not taken") == 9

@@ -137,6 +137,10 @@ class Pages(NamedTuple):
     def folders(self) -> tuple[str, ...]:
         return (self.folder, *self.also)
 
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return (*self.folders, *self.others)
+
 
 class Permissions(NamedTuple):
     """Its own form for deny and ask entries. builder's hook holds each one that it can miss."""

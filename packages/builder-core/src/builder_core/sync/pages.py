@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from builder_core.harness.surface import Pages, Surface
@@ -44,6 +44,17 @@ class Page(NamedTuple):
 
 def forms(surfaces: Mapping[str, Surface], kind: str) -> list[Pages]:
     return [surface.pages[kind] for surface in surfaces.values() if kind in surface.pages]
+
+
+def faults(found: Iterable[Page]) -> Iterator[tuple[str, str]]:
+    """Each fault once, with the files that have it."""
+    by_fault: dict[str, list[str]] = {}
+    for page in found:
+        by_fault.setdefault(page.fault, []).append(page.file)
+    for fault, (first, *rest) in by_fault.items():
+        more = f"{len(rest)} more files" if len(rest) > 2 else " and ".join(rest)
+        if fault:
+            yield f"{first} and {more}" if more else first, fault
 
 
 def _parts(text: str, form: Pages | None) -> tuple[dict[str, str], str]:
@@ -89,7 +100,7 @@ def _filled(page: Page, text: str, own: Pages | None, known: Sequence[Pages]) ->
         page = page._replace(paths=() if is_always or paths == ["**"] else paths)
     if page.kind == "subagents":
         if not description or not body.strip():
-            raise ValueError("a subagent needs a description and a text")
+            raise ValueError(f"a subagent needs a {'text' if description else 'description'}")
         is_read_only = _cannot_edit(fields) or any(_has(fields, form.read_only) for form in known)
         name = name if re.fullmatch(r"\w[\w-]{0,63}", name) else os.path.basename(page.name)
         page = page._replace(name=name, is_read_only=is_read_only)
@@ -99,12 +110,7 @@ def _filled(page: Page, text: str, own: Pages | None, known: Sequence[Pages]) ->
 
 def read(root: str, kind: str, folder: str, surfaces: Mapping[str, Surface]) -> Iterator[Page]:
     known, top = forms(surfaces, kind), places.real_name(root, folder)
-    owners = (
-        form
-        for form in known
-        for one in (*form.folders, *form.others)
-        if places.are_one(root, one, top)
-    )
+    owners = (form for form in known for one in form.sources if places.are_one(root, one, top))
     own = min(owners, key=lambda form: not places.are_one(root, form.folder, top), default=None)
     for place, folders, names in os.walk(os.path.join(root, top)):
         folders.sort()

@@ -9,7 +9,7 @@ from builder_core.sync.importing.found import Proposal, left
 
 def collect(kind: str, root: str) -> Proposal:
     surfaces, owned = sources.all_surfaces(), plan.records(root)
-    known = (one for form in pages.forms(surfaces, kind) for one in (*form.folders, *form.others))
+    known = (one for form in pages.forms(surfaces, kind) for one in form.sources)
     taken, notes, seen = [], [], set(owned)
     for folder in sorted(set(known)):
         try:
@@ -21,5 +21,5 @@ def collect(kind: str, root: str) -> Proposal:
             continue
         seen |= {page.file for page in found}
         taken += [folder] if any(not page.fault for page in found) else []
-        notes += [left(page.name, page.file, page.fault) for page in found if page.fault]
+        notes += [f"not taken: {some}, because {why}." for some, why in pages.faults(found)]
     return Proposal(taken[0] if len(taken) == 1 else taken, notes)

@@ -26,9 +26,12 @@ def _tops(root: str) -> list[str]:
 
 def _skill(root: str, place: str) -> dict[str, Content] | str:
     """A text says why it is no skill that sync can copy."""
-    if not os.path.isdir(os.path.join(root, place)):
-        return "it is not a folder"
-    if _PAGE not in files.names(os.path.join(root, place)):
+    path = os.path.join(root, place)
+    if not os.path.isdir(path):
+        return "it is not a folder" if os.path.exists(path) else "it is a link that leads nowhere"
+    if _PAGE not in files.names(path):
+        if glob.glob(f"{glob.escape(path)}/*/{_PAGE}"):  # such a folder can be an archive
+            return f'it is a group of skills. To spread them, add {place} to "skills"'
         return f"it has no {_PAGE}, in that letter case"
     try:
         return sources.bundle(root, places.real_name(root, place)).files

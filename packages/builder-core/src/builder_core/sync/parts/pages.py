@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from builder_core.harness.surface import PAGES, Pages
 from builder_core.sync import ignoring, places
 from builder_core.sync.edits import toml_block
-from builder_core.sync.pages import Page
+from builder_core.sync.pages import Page, faults
 from builder_core.sync.projection import Projection
 from builder_core.system import paths
 from builder_core.text import front_matter
@@ -112,12 +112,11 @@ def _sources(out: Projection, kind: str) -> dict[str, list[Page]]:
     listed = [page for page in out.setup.pages if page.kind == kind]
     own = [page.file for page in listed if not page.is_private]
     ignored = ignoring.by_the_person(out.root, own, out.owned) if own else set()
+    listed = [page for page in listed if page.is_private or page.file not in out.owned]
+    for some, fault in faults(listed):
+        out.note(None, one_line(f"No harness gets a copy of {some}: {fault}.", 400))
     for page in listed:
-        if page.file in out.owned and not page.is_private:
-            continue
-        if page.fault:
-            out.note(None, one_line(f"No harness gets a copy of {page.file}: {page.fault}.", 300))
-        elif not (page.is_private and page.name in found):
+        if not page.fault and not (page.is_private and page.name in found):
             found.setdefault(page.name, []).append(page._replace(is_personal=page.file in ignored))
     return found
 
