@@ -24,8 +24,8 @@ DECISION_FILE = ".decision.md"
 #: The keys of each object in the file. A `*` stands for a name that the person chooses.
 KEYS = {
     "": "$schema harnesses experimental generated checks commits markers gates decisions "
-    "guidance reminder skills scoped_rules subagents commands mcp hooks team bootstrap worktree "
-    "permissions",
+    "guidance reminder skills scoped_rules subagents commands mcp hooks permissions team "
+    "bootstrap worktree",
     "permissions": "deny ask",
     "permissions.deny": "commands read edit",
     "permissions.ask": "commands read edit",
@@ -33,7 +33,7 @@ KEYS = {
     "markers": "kinds evidence",
     "markers.kinds.*": "fields words checked",
     "mcp.*": "command args env url headers sse",
-    "hooks.*": "on tool run timeout",
+    "hooks.*": "on tool run timeout written_for matcher options",
     "worktree": "setup teardown timeout",
     "team": "url ref without",
     "bootstrap": "url ref version",
