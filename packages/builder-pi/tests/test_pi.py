@@ -95,3 +95,14 @@ def test_a_skill_a_limit_and_a_fork_in_the_logs(real):
     assert (source["tokens"]["input"], fork["tokens"]["input"]) == (100, 100)
     turns = json.loads(rig.builder("sessions", "show", fork["id"], "--json"))["turns"]
     assert turns[-1]["cut_by"] == "credit"
+
+
+@pytest.mark.harness
+@pytest.mark.slow
+def test_settings_that_pi_cannot_read_fail_the_install_and_stay(real):
+    rig = real("pi", install=False).rig
+    settings = rig.home / ".pi/agent/settings.json"
+    settings.write_text("{bad")
+    result = process.run(rig.builder_command("install", "pi"), env=rig.env, seconds=120)
+    assert result.code == 1 and "valid JSON" in result.out + result.err
+    assert settings.read_text() == "{bad"

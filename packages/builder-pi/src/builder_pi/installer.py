@@ -6,7 +6,7 @@ import os
 import re
 from typing import NamedTuple
 
-from builder_core.harness import paths, process
+from builder_core.harness import BuilderError, paths, process
 from builder_core.harness.contract import Problem, Status
 from builder_pi.adapter import NAME, PROGRAMS, config_folder
 
@@ -43,7 +43,14 @@ def _packages() -> list[_Package]:
 def connect(plugin: str) -> None:
     """pi loads a folder in place, so an upgrade needs no command."""
     _pi("install", plugin)
-    for package in _packages():  # pi would load an install from git as well
+    found = _packages()
+    if not found:  # pi 1.10 says "Installed" although it cannot read its settings
+        settings = os.path.join(config_folder(), "settings.json")
+        raise BuilderError(
+            f"pi did not add builder to {settings}.",
+            "Make that file writable and valid JSON, then try again.",
+        )
+    for package in found:  # pi would load an install from git as well
         if os.path.realpath(package.folder) != os.path.realpath(plugin):
             _pi("remove", package.source)
 
