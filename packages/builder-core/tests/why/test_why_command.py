@@ -93,6 +93,41 @@ def test_a_path_with_no_lines_still_has_its_reasons(machine):
     assert machine.json("why", ".")["kind"] == "folder"
 
 
+@pytest.mark.parametrize("place", ["a.py:2-3", "a.py:2:7", "a.py:2:", "a.py#L2-L3"])
+def test_each_reader_of_a_place_takes_the_same_forms(machine, place):
+    machine.write("builder.json", '{"decisions": "adr"}')
+    machine.write("adr/1.md", f'---\nabout: ["{place}"]\n---\n# By hand\n')
+    commit(machine, "feat: add", a="1\n2\n3\n")
+    decide(machine, "typed", place)
+    found = machine.json("why", place)
+    assert [found["line"], *(call["about"][0]["line"] for call in found["decisions"])] == [2, 2, 2]
+
+
+def test_a_link_in_the_repository_has_the_decisions_that_name_it(machine):
+    commit(machine, "feat: add", a="1\n")
+    (machine.repo / "link.py").symlink_to("a.py")
+    decide(machine, "one", "link.py:1")
+    assert texts(machine, "link.py:1") == ["one"]
+
+
+def test_a_folder_gives_the_commit_of_each_decision(machine):
+    own = {}
+    for name in ("src/a", "src/b"):
+        machine.write(f"{name}.py", name)
+        decide(machine, name, f"{name}.py")
+        own[name] = commit(machine, f"feat: {name}")
+    for folder in ("src", "."):
+        calls = machine.json("why", folder)["decisions"]
+        assert {call["text"]: call["commit"]["id"] for call in calls} == own
+
+
+def test_decide_names_a_path_that_can_be_a_typing_error(machine):
+    commit(machine, "feat: add", price="1\n")
+    words = ("decide", "a", "--why", "b", "--about", "price.py", "--about", "prise.py")
+    said = machine.builder(*words).stdout
+    assert "prise.py, which does not exist" in said and "price.py" not in said
+
+
 def test_a_wrong_place_names_its_cause(machine):
     commit(machine, "feat: add", a="1\n")
     (machine.repo / "out").symlink_to(machine.home)
@@ -111,7 +146,7 @@ def test_a_wrong_place_names_its_cause(machine):
 def test_before_the_first_commit(machine):
     machine.git("switch", "-q", "--orphan", "new")
     machine.write("a.py", "1\n")
-    assert "No commit holds it" in machine.builder("why", "a.py:1").stdout
+    assert "No commit has it" in machine.builder("why", "a.py:1").stdout
 
 
 def test_a_decision_on_main_has_the_proof_and_the_commit_of_its_branch(machine):

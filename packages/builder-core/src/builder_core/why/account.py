@@ -16,7 +16,8 @@ from builder_core.text import times
 from builder_core.why import commits, finding, later
 from builder_core.why.commits import Commit
 from builder_core.why.decision import Decision, Link
-from builder_core.why.place import GONE, Place
+from builder_core.why.history import History
+from builder_core.why.place import FOLDER, GONE, Place
 
 _HOUR, _DAY = 3600, 24 * 3600
 
@@ -95,6 +96,11 @@ def _nearest_first(calls: list[Decision], line: int, blamed: str) -> list[Decisi
     return sorted(calls, key=distance)
 
 
+def _carried(call: Decision, history: History) -> Decision:
+    links = (link._replace(commit=history.carrier(link, call.at)) for link in call.links)
+    return call._replace(links=tuple(links))
+
+
 def build(repo: Repository, place: Place, limit: int) -> dict[str, Any]:
     blames: list[str] = []
     # git walks a long history twice, side by side. A pool's import is slow.
@@ -114,6 +120,8 @@ def build(repo: Repository, place: Place, limit: int) -> dict[str, Any]:
             wrong_call=True,
         )
     shown = (_nearest_first(calls, place.line, blamed) if place.line else calls)[:limit]
+    if place.kind == FOLDER:  # it can have thousands, so `finding` leaves their commits open
+        shown = [_carried(call, history) for call in shown]
     known = commits.by_id(repo.root, {blamed, *last, *(k.commit for c in shown for k in c.links)})
     line, decisions = Line(repo.root), []
     moves = later.head_moves(repo) if shown else []

@@ -106,6 +106,9 @@ def run(options: argparse.Namespace) -> int:
     keeping.keep(record)
     made = decision.from_record(record)
     said = f"Recorded decision {made.id[:6]}."
+    for link in named:
+        if line.found and not os.path.lexists(os.path.join(line.found.root, link.path)):
+            said += f" It is about {one_line(link.path, 300)}, which does not exist now."
     try:
         if line.found and (file := shared.write(line.found, made)):
             made = made._replace(file=file)

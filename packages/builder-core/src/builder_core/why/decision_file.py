@@ -11,6 +11,7 @@ from typing import Any
 from builder_core.config import DECISION_FILE
 from builder_core.text import times
 from builder_core.text.quoting import markdown, one_line
+from builder_core.why import place
 from builder_core.why.decision import Decision, Link, stored_links
 
 _ID = re.compile(r"[0-9a-f]{24}")
@@ -95,8 +96,9 @@ def _link(item: str) -> Link:
     fields: dict[str, Any] = {}
     if item.startswith("{") or _KEY.fullmatch(item):
         fields = {key.lower(): _scalar(value) for key, value in _PAIR.findall(item)}
-    elif place := re.fullmatch(r"(.*?)(?::(\d+))?", _scalar(item), re.S):
-        fields = {"path": place[1].replace("\\", "/"), "line": place[2] or ""}
+    else:
+        given, number = place.split(_scalar(item), lambda _: False)
+        fields = {"path": given.replace("\\", "/"), "line": str(number or "")}
     path = posixpath.normpath(fields.get("path") or "/")
     if path.startswith("/") or path.partition("/")[0] == ".." or "\0" in path:
         raise ValueError("has a link that is not a path inside the repository")

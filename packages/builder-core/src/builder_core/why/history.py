@@ -51,6 +51,7 @@ class History:
 
     def __init__(self, repo: Repository, path: str, blob: str) -> None:
         self._root, self._path = repo.root, path
+        self._is_folder = os.path.isdir(os.path.join(repo.root, path))
         self._changes = _log(repo, path)
         #: Each earlier name, and when the file left it.
         self._left: dict[str, float] = {}
@@ -83,9 +84,12 @@ class History:
 
     def carrier(self, link: Link, at: float) -> str:
         """The commit that brought the linked content here, whatever became of the first one."""
-        oldest_first = self._changes[::-1]
+        newest_first = self._changes
+        if self._is_folder and link.path != ".":
+            newest_first = [c for c in newest_first if f"{c.path}/".startswith(f"{link.path}/")]
+        oldest_first = newest_first[::-1]
         later = [change for change in oldest_first if at and change.second >= int(at)]
-        same = [c for c in (*later, *self._changes) if link.blob and c.blob == link.blob]
+        same = [c for c in (*later, *newest_first) if link.blob and c.blob == link.blob]
         if same and later and later[0].second - at < min(at - same[0].second - 1, _WORK_SECONDS):
             same = []  # the decision names old code, and the work on it came after
         own = [change for change in oldest_first if change.commit == link.commit]

@@ -16,6 +16,7 @@ from builder_core.system.filters import Filters
 from builder_core.system.repository import Repository
 from builder_core.why import history, shared
 from builder_core.why.decision import Link
+from builder_core.why.place import split
 
 #: A decision that is about each file of a large change tells nothing about any of them.
 MOST = 40
@@ -73,22 +74,20 @@ def _refusal(cause: str, fix: str) -> BuilderError:
 
 def named(repo: Repository, cwd: str, text: str) -> Link:
     """From PATH or PATH:LINE. The file can be one that is still to write, or one that is gone."""
-    name, colon, digits = text.rpartition(":")
-    if not (name and digits.isdecimal()) or os.path.lexists(os.path.join(cwd, text)):
-        name, colon = text, ""
+    name, line = split(text, lambda name: os.path.lexists(os.path.join(cwd, name)))
     path = os.path.relpath(os.path.realpath(os.path.join(cwd, name)), repo.root)
     if not name.strip() or path.split(os.sep)[0] in ("..", ".git"):
         raise _refusal(f"{name!r} is no path in this repository", "Name one of its files.")
-    if colon and not os.path.exists(os.path.join(repo.root, path)):
+    if line is not None and not os.path.exists(os.path.join(repo.root, path)):
         raise _refusal(f"{name!r} does not exist", "Correct the path, or leave the line out.")
     link = Link(path, blob=contents(repo, [path]).get(path, ""))
-    if not colon:
+    if line is None:
         return link
     lines = _lines(repo, path)
-    if len(digits) > 9 or not 1 <= int(digits) <= len(lines):
+    if not 1 <= line <= len(lines):
         has = f"has {len(lines)} lines" if lines else "has no lines of text"
         raise _refusal(f"{name!r} {has}", "Correct the line, or leave it out.")
-    return link._replace(line=int(digits), anchor=anchor(lines[int(digits) - 1]))
+    return link._replace(line=line, anchor=anchor(lines[line - 1]))
 
 
 def without_records(repo: Repository, paths: list[str]) -> list[str]:

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import os
+import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from builder_core.errors import BuilderError
+from builder_core.system import paths
 from builder_core.system.repository import Repository
 
 FILE, FOLDER, BINARY, LINK, GONE = "file", "folder", "binary", "link", "deleted"
 _BLOCK = 1 << 16
+_NUMBERED = re.compile(r"(.+)(?::|#L)(\d{1,99})(?:-L?\d*)?", re.S)
 
 
 class Place(NamedTuple):
@@ -36,25 +40,24 @@ def _count_lines(full: str) -> int:
     return count + (last != b"\n")
 
 
-def _split(text: str) -> tuple[str, int | None]:
-    """A compiler prints PATH:LINE:COLUMN, and grep ends with a colon. A range gives its start."""
-    path, line = text if os.path.lexists(text) else text.removesuffix(":"), None
-    while not os.path.lexists(path):
-        head, _, number = path.rpartition(":")
-        number = number.partition("-")[0]
-        if not (head and number.isdecimal() and len(number) < 10):
-            break
-        path, line = head, int(number)
+def split(text: str, exists: Callable[[str], bool]) -> tuple[str, int | None]:
+    """A compiler prints PATH:LINE:COLUMN, grep ends with a colon, and a forge has PATH#L1-L9.
+
+    A range gives its start.
+    """
+    path, line = text if exists(text) else text.removesuffix(":"), None
+    while not exists(path) and (found := _NUMBERED.fullmatch(path)):
+        path, line = found[1], int(found[2])
     return path, line
 
 
 def parse(repo: Repository, text: str) -> Place:
     """Only a text file keeps the line."""
-    name, line = _split(text)
+    name, line = split(text, os.path.lexists)
     folder, last = os.path.split(os.path.abspath(name))
     full = os.path.join(os.path.realpath(folder), last)
-    if os.path.realpath(full) == repo.root:
-        full = repo.root
+    if os.path.exists(full) and paths.is_within(os.path.realpath(full), repo.root):
+        full = os.path.realpath(full)  # as in a decision's link
     path = os.path.relpath(full, repo.root)
     if path.split(os.sep)[0] == os.pardir:
         cause = f"{name!r} is outside this repository, {repo.root}."
