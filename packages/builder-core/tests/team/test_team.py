@@ -93,6 +93,17 @@ def test_a_packs_script_runs_in_the_consumer_and_a_clone_is_told_to_install(mach
     assert machine.git("status", "--porcelain", cwd=machine.root / "clone") == ""
 
 
+def test_a_packs_own_synced_files_are_no_commands(machine):
+    team = Team(machine)
+    machine.tooling("sync", cwd=team.pack)
+    team.publish({".gitignore": "*.log\n", "scripts/lib.sh": "true\n"})
+    team.consumer(machine.repo)
+    commands = json.loads(team.run("install", "--refresh", "off", "--json"))["commands"]
+    assert "new file scripts/lib.sh" in commands
+    assert [line for line in commands if line.startswith("new file .")] == []
+    assert not (machine.repo / ".builder/pack/.mcp.json").exists()
+
+
 def test_the_repositorys_own_entries_win(machine):
     team = Team(machine)
     team.publish({}, checks={"lint": "scripts/guard.sh", "test": "false"}, commits="conventional")

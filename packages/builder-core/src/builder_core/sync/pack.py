@@ -53,7 +53,20 @@ class Pack:
             "checks": {name: self._command(run) for name, run in spec.checks.items()},
         }
         #: A script can read the files beside it, so the repository gets a copy of each.
-        self.files = sources.bundle(folder, ".").files if self._scripts else {}
+        self.files = self._beside_scripts() if self._scripts else {}
+
+    def _beside_scripts(self) -> dict[str, Content]:
+        """Without the files that serve only a checkout of the pack itself."""
+        made = {".gitignore"} | {
+            name
+            for name, record in sources.owned(self.folder).items()
+            if record.kind == "file" or (record.created and record.kind != "block")
+        }
+        return {
+            name: content
+            for name, content in sources.bundle(self.folder, ".").files.items()
+            if name in self._scripts or not (name in made or name.startswith(".builder/"))
+        }
 
     def _moved(self, path: str) -> str:
         """A file of the pack, as a repository reaches it. Each other path stays."""
