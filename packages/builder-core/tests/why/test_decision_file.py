@@ -48,6 +48,8 @@ def test_damage_gives_a_decision_or_a_cause():
     "front",
     [
         "about: [src/a.py:12, 'b c']",
+        "about: src/a.py:12, b c  # both, for now",
+        "about: [src/a.py:12, 'b c']  # both",
         "About:\n- ./src/a.py:12  # the sum\n\n- b c/\n- https://example.invalid/1",
         'links:\n\t- path: src/a.py\n\t  line: 12\n\t- {path: "b c"}',
         "deciders:\n  team: shop\nabout: src\\a.py:12\nlinks: b c",
@@ -57,6 +59,12 @@ def test_links_as_people_write_them(front):
     found = parse(f"\n---\n{front}\n---\n#\xa0Cents\nFloats round.", "f")
     assert (found.what, found.why, found.by) == ("Cents", "Floats round.", "person")
     assert set(found.links) == {Link("src/a.py", 12), Link("b c")}
+
+
+@pytest.mark.parametrize("head", ["Cents\n=====", "```sh\n# a comment\n```\n# Cents"])
+def test_the_title_and_the_date_of_a_record_with_no_front_matter(head):
+    found = parse(f"{head}\n\nDate: 2001-09-09\n\n## Status\n\nAccepted\n", "f")
+    assert (found.what, name(found)[:10]) == ("Cents", "2001-09-09")
 
 
 @pytest.mark.parametrize(

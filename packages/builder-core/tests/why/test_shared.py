@@ -35,6 +35,13 @@ def in_a_clone(machine, *options):
     ]
 
 
+def test_a_record_with_no_date_is_not_of_1970(machine):
+    machine.write(f"{FOLDER}/1.md", "# Cents\n")
+    assert machine.json("decisions", "cents")[0]["at"] is None
+    for form in ((), ("--adr",), ("--markdown",)):
+        assert "no date" in machine.builder("decisions", "cents", *form).stdout
+
+
 def test_two_branches_merge_and_a_clone_links_code_that_came_after_each_decision(machine):
     for name in "ab":
         machine.git("switch", "-qc", name, "main")

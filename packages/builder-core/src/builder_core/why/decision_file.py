@@ -19,7 +19,9 @@ _CONFLICT = re.compile(r"^(<{7}|>{7})( |$)", re.M)
 _FRONT = re.compile(r"---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re.M)
 _KEY = re.compile(r"(\w[\w -]*):(?:\s+(.*))?")
 _PAIR = re.compile(r"""["']?(\w+)["']?:\s*("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[^,}]*)""")
-_TITLE = re.compile(r"^#+[^\S\n]+(\S.*)", re.M)
+#: A block of code, in which `#` starts a comment, or a heading in either form of Markdown.
+_TITLE = re.compile(r"^(?:```(?s:.*?)^```|#+[^\S\n]+(\S.*)|(\S.*)\n=+[ \t]*$)", re.M)
+_DATE = re.compile(r"^[-*#\t ]*date[*:]*\s+(\d{4}-\d\d-\d\d)", re.I | re.M)
 _ESCAPE = re.compile(r"\\([\\`*_\[\]<>#|])|(`[^`]*`)")
 _STATUS = re.compile(r"^[-*#\t ]*status[*:]*\s+[*_]*(\w+)", re.I | re.M)
 _ENDED = ("superseded", "superceded", "deprecated", "rejected", "withdrawn")
@@ -116,8 +118,10 @@ def _link(item: str) -> Link:
 
 
 def _links(items: list[str]) -> tuple[Link, ...]:
-    if len(items) == 1 and items[0].startswith("[") and items[0].endswith("]"):
-        items = re.findall(r"""\{[^}]*\}|"[^"]*"|[^,\s][^,]*""", items[0][1:-1])
+    if len(items) == 1 and not (items[0].startswith("{") or _KEY.fullmatch(items[0])):
+        listed = re.sub(r"""\s+#[^"']*$""", "", items[0])
+        listed = listed[1:-1] if listed.startswith("[") and listed.endswith("]") else listed
+        items = re.findall(r"""\{[^}]*\}|"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[^,\s][^,]*""", listed)
     return tuple(_link(item) for item in items if "://" not in item)
 
 
@@ -141,11 +145,13 @@ def parse(text: str, file: str) -> Decision:
     def field(key: str) -> str:
         return _scalar(fields[key][0]) if fields.get(key) else ""
 
-    title = None if field("title") else _TITLE.search(body)
-    what = _plain(title[1]) if title else field("title")
+    titles = (found for found in _TITLE.finditer(body) if found.lastindex)
+    title = None if field("title") else next(titles, None)
+    what = _plain(title[1] or title[2]) if title else field("title")
     if not what:
         raise ValueError("has no title, which is a line that starts with `# `")
-    id, earlier, date = field("id").lower(), field("supersedes").lower(), field("date")
+    id, earlier = field("id").lower(), field("supersedes").lower()
+    date = field("date") or next(iter(_DATE.findall(body)), "")
     is_ours = bool(_ID.fullmatch(id))
     status = _STATUS.search(f"status {field('status') or '-'}\n{'' if is_ours else body}")
     # A record that has ended is still found by its words, but it is about no code.

@@ -22,7 +22,7 @@ _WHOLE = 10_000
 def fields(decision: Decision, replaced_by: str = "") -> dict[str, Any]:
     return {
         "id": decision.id[:6],
-        "at": times.to_rfc3339(decision.at),
+        "at": times.to_rfc3339(decision.at) if decision.at else None,
         "by": decision.by,
         "text": decision.what,
         "why": decision.why,
@@ -57,9 +57,13 @@ def _status(call: dict[str, Any]) -> str:
     return f"superseded by {call['superseded_by']}" if call["superseded_by"] else "accepted"
 
 
+def _date(call: dict[str, Any]) -> str:
+    return times.local_date(call["at"]) if call["at"] else "no date"
+
+
 def _about(call: dict[str, Any]) -> str:
     status = f", {_status(call)}" if call["superseded_by"] else ""
-    return f"{times.local_date(call['at'])}, by the {call['by']}{status}"
+    return f"{_date(call)}, by the {call['by']}{status}"
 
 
 def _plain(call: dict[str, Any]) -> str:
@@ -77,7 +81,7 @@ def _adr(call: dict[str, Any]) -> str:
     replaces = f"\n- Supersedes: {call['supersedes']}" if call["supersedes"] else ""
     return (
         f"# {call['id']}: {markdown(call['text'])}\n\n"
-        f"- Status: {_status(call)}\n- Date: {times.local_date(call['at'])}\n"
+        f"- Status: {_status(call)}\n- Date: {_date(call)}\n"
         f"- Decided by: the {call['by']}{replaces}\n\n"
         f"## Decision\n\n{markdown(call['text'])}\n\n## Reason\n\n{markdown(call['why'])}\n"
     )
