@@ -44,10 +44,13 @@ def test_the_resume_command_keeps_the_folder_and_the_id_as_text(machine):
     folder.mkdir()
     write(machine, "s 1;x", "tea", cwd=str(folder))
     write(machine, "--help", "tea")
-    write(machine, "loud", "tea", cwd="/a\x1b[2J")
+    (machine.root / "a\x1b[2J").mkdir()
+    write(machine, "loud", "tea", cwd=str(machine.root / "a\x1b[2J"))
+    write(machine, "moved", "tea", cwd=str(machine.root / "removed"))
     write(machine, "agent-a", "tea", sessionId="gone")
     commands = {s["id"]: s["resume"] for s in machine.json("sessions", "list")}
     command = commands.pop("s 1;x")
+    assert commands.pop("moved") == "claude --resume moved"
     assert list(commands.values()) == [None] * 3
     script = 'claude() { printf "%s\\n" "$PWD" "$@"; }; ' + command
     ran = subprocess.run(["sh", "-c", script], env=machine.env, capture_output=True, text=True)

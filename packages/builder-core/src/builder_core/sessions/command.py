@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
 import shlex
 import sys
 from collections import deque
@@ -68,7 +69,7 @@ def _resume(session: Session) -> str | None:
     if not words or session.summary.parent or session.id.startswith("-"):
         return None
     command = shlex.join([*words, session.id])
-    if cwd and cwd.startswith("/"):
+    if cwd and cwd.startswith("/") and os.path.isdir(cwd):  # a worktree can be gone
         command = f"cd {shlex.quote(cwd)} && {command}"
     # fish reads a backslash inside quotes in its own way.
     return command if command.isprintable() and "\\" not in command else None
