@@ -47,9 +47,8 @@ class Watch:
     """Looks at each command of one call."""
 
     def __init__(self) -> None:
-        self._guarded = _guarded()
-        home = os.path.expanduser("~") + os.sep
-        self._mentions = {"BUILDER_HOME", *(place.removeprefix(home) for place in self._guarded)}
+        #: Most calls only read, so the first command that can write finds these.
+        self._guarded: set[str] = set()
 
     def _is_guarded(self, word: str, command: Command) -> bool:
         if not command.cwd and not word.startswith("/"):
@@ -65,10 +64,12 @@ class Watch:
     def _changes_state(self, command: Command) -> bool:
         if not command.words or _only_reads(command):
             return False
+        self._guarded = self._guarded or _guarded()
         words = command.words[1:]
         if command.program.startswith(_RUN_CODE):
-            code = " ".join([*words, command.stdin or ""])
-            if any(mention in code for mention in self._mentions):
+            code, home = " ".join([*words, command.stdin or ""]), os.path.expanduser("~") + os.sep
+            mentions = ("BUILDER_HOME", *(place.removeprefix(home) for place in self._guarded))
+            if any(mention in code for mention in mentions):
                 return True
         if command.program == "cp" and not any(w.startswith(("-t", "--target")) for w in words):
             words = words[-1:]

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 
 from builder_core.errors import BuilderError
 from builder_core.harness.events import Event
 from builder_core.system import hooklog, repository
-from builder_core.undo import suspect
 
 _IN_PLACE = (" -i", " -pi", "--in-place", ">>")
 
@@ -24,7 +22,10 @@ def _edited(event: Event) -> list[str]:
     tool = event.tool
     if tool.kind == "edit":
         return [os.path.join(event.cwd, path) for path in tool.paths if "\0" not in path]
-    text = tool.command
+    if not (text := tool.command):
+        return []
+    from builder_core.undo import suspect
+
     might_write = suspect.might_lose(text) or any(sign in text for sign in _IN_PLACE)
     # A pull, a commit or a new decision pays for the new index, so that the next edit does not.
     if not (might_write or "git " in text or "builder" in text):
@@ -55,5 +56,7 @@ def after_call(event: Event) -> str:
 
 def before_turn(event: Event) -> None:
     """The person can have pulled since the last turn."""
-    with contextlib.suppress(Exception):  # the first edit meets the same fault
+    try:
         _refresh(event, checks_age=True)
+    except Exception:  # the first edit meets the same fault
+        return

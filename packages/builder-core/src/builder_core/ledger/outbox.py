@@ -6,9 +6,12 @@ import os
 import time
 
 from builder_core.errors import BuilderError
-from builder_core.ledger.record import Record
 from builder_core.system import files, repository
 from builder_core.text import payload
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from builder_core.ledger.record import Record
 
 _FOLDER = os.path.join(".builder", "outbox")
 WAITS_IN = "It waits in "
@@ -82,6 +85,8 @@ def _untracked(place: str, names: list[str]) -> list[str]:
 
 def _read(path: str) -> Record | None:
     """None for a file that is not a record which this version knows. That file stays."""
+    from builder_core.ledger.record import Record
+
     try:
         if os.path.islink(path) or not os.path.isfile(path) or os.path.getsize(path) > _MAX_BYTES:
             return None

@@ -37,9 +37,12 @@ find_python() {
   return 1
 }
 
+# An import searches each folder on the path in turn, so those that each hook needs come first.
 boot='import os, sys
 packages = os.path.join(os.path.realpath(sys.argv.pop(1)), "packages")
-sys.path[:0] = [os.path.join(packages, name, "src") for name in os.listdir(packages)]
+first = ("builder-core", "builder-" + sys.argv[-1])
+names = sorted(os.listdir(packages), key=lambda name: name not in first)
+sys.path += [os.path.join(packages, name, "src") for name in names]
 from builder_core.cli import launch
 launch()'
 

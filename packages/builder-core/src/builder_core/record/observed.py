@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import time
 
-from builder_core import checks
 from builder_core.errors import BuilderError
 from builder_core.harness import registry
 from builder_core.harness.events import Event
@@ -18,6 +17,8 @@ _JOB_SECONDS = 2 * 3600
 def _might_check(event: Event) -> bool:
     if event.tool.kind != "shell":
         return False
+    from builder_core import checks
+
     if checks.might_run(event.tool.command):
         return True
     root = repository.project_root(event.cwd)

@@ -9,7 +9,7 @@ from builder_core.harness.events import Event
 from builder_core.system import cache, repository
 from builder_core.text import payload
 from builder_core.text.quoting import one_line, quoted
-from builder_core.tickets import claims, wording, writer
+from builder_core.tickets import claims
 from builder_core.tickets.claims import Ticket
 
 _HANDBACK_PERCENT = 60
@@ -32,6 +32,8 @@ def for_start_text(event: Event) -> str:
     ticket = _own(event)
     if ticket is None:
         return ""
+    from builder_core.tickets import wording, writer
+
     head = f"Ticket {quoted(ticket.id, 80)} ({ticket.state}), in {ticket.worktree}."
     if writer.other_live_writer(ticket, (event.harness, event.session)):
         return f"{head} Another live session writes it. Your role: reader. Change nothing there."
