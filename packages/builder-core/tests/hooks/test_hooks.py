@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import sqlite3
+import sys
 from contextlib import closing
 
 import pytest
@@ -46,6 +47,21 @@ def test_an_unreadable_payload_blocks_only_a_call_that_it_can_stand_for(machine,
     *empty, cut = (machine.hook(kind, stdin=raw) for raw in UNREADABLE[:3])
     assert empty == ["", ""]
     assert '"ask"' in cut if kind == "pre-tool" else cut == ""
+
+
+@pytest.mark.parametrize("tool", ["Bash", "Read", "Edit"])
+def test_an_ordinary_call_loads_no_slow_module_and_no_other_adapter(machine, tool):
+    given = {"command": "git status"} if tool == "Bash" else {"file_path": "a.py"}
+    call = {"session_id": "s", "prompt_id": "p", "tool_name": tool, "tool_input": given}
+    boot = f"import sys; sys.path += {sys.path!r}; from builder_core.cli import launch; launch()"
+    machine.hook("post-tool", "claude", call)  # this builds the index of decisions
+    for kind in ("pre-tool", "post-tool"):
+        words = ("-I", "-S", "-X", "importtime", "-c", boot, "hook", kind, "--harness", "claude")
+        log = machine.run(sys.executable, *words, stdin=json.dumps(call)).stderr
+        loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+        assert "builder_claude.adapter" in loaded
+        assert not loaded & {"collections", "contextlib", "re", "sqlite3", "builder_codex"}
+    assert machine.failures() == []
 
 
 def test_the_failure_log_has_a_cap(machine):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from builder_core.guards.classifier.arguments import file_text, is_on
-from builder_core.guards.classifier.git.nested import Unfolded, is_git
 from builder_core.shell.command import Command, Word
 from builder_core.shell.options import Options, verb_options
 
@@ -11,6 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from builder_core.guards.classifier.git.call import Call
 
+_FORGES = ("gh", "glab")
 #: The verbs that a hook can stop, with their options that take a value.
 _HOOKED = {
     "commit": "-m -F -C -c -t --message --file --reuse-message --reedit-message --template "
@@ -44,7 +44,7 @@ def skipped_hook(command: Command) -> str | None:
 
 def subjects(command: Command) -> list[tuple[str, str, str | None]]:
     """What each subject is, its text, and the folder that the program runs in."""
-    if command.program in ("gh", "glab"):
+    if command.program in _FORGES:
         title = _title(command)
         return [("pull request title", title, command.cwd)] if title else []
     found = ((_subject(call), call.folder) for call in _git_calls(command))
@@ -52,6 +52,10 @@ def subjects(command: Command) -> list[tuple[str, str, str | None]]:
 
 
 def _git_calls(command: Command) -> list[Call]:
+    if command.program in _FORGES:
+        return []
+    from builder_core.guards.classifier.git.nested import Unfolded, is_git
+
     return Unfolded(command).calls if is_git(command) or command.program == "hub" else []
 
 

@@ -6,7 +6,6 @@ that builder takes once and keeps in its own state.
 
 from __future__ import annotations
 
-import hashlib
 import os
 import re
 
@@ -62,6 +61,8 @@ def remotes_now(folder: str | None) -> list[str]:
 
 
 def _note(rule: Rule, repository: str) -> str:
+    import hashlib
+
     return paths.home("remotes", f"{rule.id}-{hashlib.sha256(os.fsencode(repository)).hexdigest()}")
 
 

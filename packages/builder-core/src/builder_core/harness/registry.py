@@ -45,8 +45,8 @@ def names() -> list[str]:
 
 def file(name: str, *inside: str) -> str:
     """The path of an adapter package, or of a file in it. This runs none of its code."""
-    folders = [os.path.join(entry, _PREFIX + name) for entry in sys.path]
-    found = (folder for folder in folders if os.path.isfile(os.path.join(folder, "adapter.py")))
+    folders = (os.path.join(entry, _PREFIX + name) for entry in sys.path)
+    found = (folder for folder in folders if os.path.isfile(f"{folder}/adapter.py"))
     return os.path.join(next(found, os.devnull), *inside)
 
 
@@ -215,8 +215,11 @@ def detect(flag: str = "") -> Adapter | None:
 def sender(named: Adapter | None, fields: dict[str, Any]) -> Adapter | None:
     """The harness that sent a payload. Some run the hooks file of another, which is `named`."""
     if named is None or (named.SHARED_HOOKS and not named.signs(fields)):
-        signers = every(lambda name: (has_plugin(name) and adapter(name).signs(fields)) or None)
-        return next(map(adapter, signers), named)
+
+        def signer(name: str) -> str | None:
+            return adapter(name).NAME if has_plugin(name) and adapter(name).signs(fields) else None
+
+        return next((adapter(name) for name in names() if _or_skip(signer, name)), named)
     return named
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from builder_core.ledger import damage, holds, store
+from builder_core.ledger import damage, store
 from builder_core.system import cache
 from builder_core.text import payload
 
@@ -20,6 +20,8 @@ _PROGRESS = ("pruned", "ledger")
 
 def _step(since: float, wait: float | None) -> tuple[int, int, float | None]:
     """The holds and outputs that it dropped, and where to go on. None at the end."""
+    from builder_core.ledger import holds  # it loads slowly, and most starts take no step
+
     old = time.time() - KEEP_DAYS * cache.DAY
     with store.writing(wait) as db:
         dropped = holds.drop_before(db, old, _STEP)

@@ -63,6 +63,10 @@ class Bench:
         """The fields of a shell call, in the shape that most harnesses share."""
         return {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "call"}
 
+    def edit(self, path: str) -> dict[str, object]:
+        change = {"file_path": str(self.rig.project / path), "old_string": "1", "new_string": "2"}
+        return {"tool_name": "Edit", "tool_input": change, "tool_use_id": "call"}
+
     def answer(self, kind: str, **fields: object) -> str:
         """Run a hook once, so that a case can check that it times the right path."""
         return self._output(self.hook(kind), self._payload(fields))

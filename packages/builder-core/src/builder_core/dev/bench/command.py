@@ -14,6 +14,7 @@ from builder_core.text import table
 CASES = {
     "start": hooks.measure_start,
     "guard": hooks.measure_guard,
+    "call": hooks.measure_call,
     "push": hooks.measure_push,
     "gates": repository.measure_gates,
     "turn": hooks.measure_turn,

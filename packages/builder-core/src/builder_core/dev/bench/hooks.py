@@ -101,6 +101,26 @@ def measure_guard(bench: Bench) -> Iterator[Figure]:
     yield Figure("pre-tool, a held push", timing.bare_starts, "bare starts")
 
 
+def measure_call(bench: Bench) -> Iterator[Figure]:
+    """Both hooks of one call. Unlike the other cases, its payload shows which harness sent it."""
+    write_all(bench.rig.project, {"plain.py": "A = 1\n"})
+    log = bench.rig.root / "transcript"
+    log.touch()
+    calls = {
+        "ls": bench.shell(_HARMLESS["ls"]),
+        "git status": bench.shell("git status"),
+        "a read": {**bench.edit("plain.py"), "tool_name": "Read"},
+        "an edit": bench.edit("plain.py"),
+    }
+    kinds = ("pre-tool", "post-tool")
+    for name, call in calls.items():
+        fields = {**call, "prompt_id": "turn", "transcript_path": str(log)}
+        expect(bench.adapter.signs(fields), "The payload does not show its harness.")
+        expect(not any(bench.answer(kind, **fields) for kind in kinds), f"{name} got an answer.")
+        both = sum(bench.time_hook(kind, None, None, **fields).bare_starts for kind in kinds)
+        yield Figure(f"pre-tool and post-tool, {name}", both, "bare starts")
+
+
 def measure_push(bench: Bench) -> Iterator[Figure]:
     """Each commit adds 20 lines to each of 3 files."""
     rig = bench.rig

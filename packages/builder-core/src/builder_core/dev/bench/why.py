@@ -73,23 +73,18 @@ def _time(bench: Bench, name: str, place: str, count: int) -> Figure:
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
-    rig = bench.rig
     _fill(bench)
     yield _time(bench, "a file", _path(7), 5)
     yield _time(bench, "a line", f"{_path(7)}:1", 5)
     yield _time(bench, "no record", "plain.py", 0)
 
-    def edit(path: str) -> dict[str, object]:
-        change = {"file_path": str(rig.project / path), "old_string": "1", "new_string": "2"}
-        return {"tool_name": "Edit", "tool_input": change, "tool_use_id": "call"}
-
     kinds = ("pre-tool", "post-tool")
     bench.answer("session-start")
-    told = "".join(bench.answer(kind, **edit(_path(7))) for kind in kinds)
+    told = "".join(bench.answer(kind, **bench.edit(_path(7))) for kind in kinds)
     expect(_REASON in told, "An edit got no decision.")
     for kind in kinds:
-        expect(not bench.answer(kind, **edit("plain.py")), "A plain edit got an answer.")
-        timing = bench.time_hook(kind, None, None, **edit("plain.py"))
+        expect(not bench.answer(kind, **bench.edit("plain.py")), "A plain edit got an answer.")
+        timing = bench.time_hook(kind, None, None, **bench.edit("plain.py"))
         yield Figure(f"{kind}, an edit with no decision", timing.bare_starts, "bare starts", 3)
     _share(bench)
     yield _time(bench, "decisions in files", _path(7), 5)
