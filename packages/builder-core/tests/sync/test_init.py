@@ -208,6 +208,7 @@ def test_it_names_what_it_does_not_read_and_gives_each_reason_once(machine):
     unread = (".github/chatmodes", ".codex/agents", ".agents/rules")
     put(machine, {f"{folder}/a.md": "Hi." for folder in unread})
     put(machine, {f".claude/agents/{n}.md": "Hi." for n in "abcde"})
+    machine.write(".claude/agents/good.md", "---\ndescription: Good.\n---\nHi.")
     put(machine, {".opencode/opencode.json": inner, ".cursorrules": "Hi."})
     put(machine, {".claude/skills/git/push/SKILL.md": "Hi.", ".claude/rules/a.md": "Hi."})
     machine.write(".claude/settings.local.json", '{"permissions": {"allow": ["Read"], "ask": []}}')
@@ -217,11 +218,17 @@ def test_it_names_what_it_does_not_read_and_gives_each_reason_once(machine):
         *(f"the Markdown files in {folder}," for folder in unread),
         *(f"the {what} in .opencode/opencode.json" for what in ("servers", "permissions")),
         "the guidance in .cursorrules",
-        ".claude/agents/a.md and 4 more files, because a subagent needs a description",
+        "a.md, b.md, c.md, d.md, e.md in .claude/agents, because a subagent needs a description",
         'add .claude/skills/git to "skills"',
         "leads nowhere",
     ):
         assert words in said
     assert said.count("not taken") == 9
-    machine.tooling("sync")
+    assert ".claude/agents/a.md and 4 more: a subagent needs" in machine.tooling("sync").stdout
     assert machine.tooling("init").stdout.count("not taken") == 9
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_a_file_in_another_encoding_is_named_as_that(machine, encoding):
+    (machine.repo / ".mcp.json").write_text('{"mcpServers": {"a": {"command": "café"}}}', encoding)
+    assert "it is not UTF-8 text" in machine.tooling("init", "--harness", "claude").stdout

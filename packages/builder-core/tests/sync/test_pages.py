@@ -86,7 +86,8 @@ def test_init_takes_each_folder_where_it_is_and_a_copy_is_no_source(machine):
     }
     put(machine, by_hand)
     said = machine.tooling("init", "--yes", "--harness", "claude,codex,cursor").stdout
-    assert "asked.mdc, because it has no paths" in said and "open.md, because its front" in said
+    assert "asked.mdc in .cursor/rules, because it has no paths" in said
+    assert "open.md in .claude/commands, because its front" in said
     before = snapshot(machine.repo)
     machine.tooling("sync")
     assert page(machine, ".claude/rules/ts.md")[0] == {"paths": ["*.ts", "*.tsx"]}

@@ -30,6 +30,7 @@ SURFACE = Surface(
         "{env:NAME}",
         stdio=(("type", "local"),),
         http=(("type", "remote"),),
+        # opencode 1.19 falls back to SSE. opencode 2.2 shows that server as failed.
         sse=(("type", "remote"),),
         args="",
         env="environment",

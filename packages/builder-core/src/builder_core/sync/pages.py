@@ -46,15 +46,13 @@ def forms(surfaces: Mapping[str, Surface], kind: str) -> list[Pages]:
     return [surface.pages[kind] for surface in surfaces.values() if kind in surface.pages]
 
 
-def faults(found: Iterable[Page]) -> Iterator[tuple[str, str]]:
+def faults(found: Iterable[Page]) -> dict[str, list[str]]:
     """Each fault once, with the files that have it."""
     by_fault: dict[str, list[str]] = {}
     for page in found:
-        by_fault.setdefault(page.fault, []).append(page.file)
-    for fault, (first, *rest) in by_fault.items():
-        more = f"{len(rest)} more files" if len(rest) > 2 else " and ".join(rest)
-        if fault:
-            yield f"{first} and {more}" if more else first, fault
+        if page.fault:
+            by_fault.setdefault(page.fault, []).append(page.file)
+    return by_fault
 
 
 def _parts(text: str, form: Pages | None) -> tuple[dict[str, str], str]:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from builder_core.errors import BuilderError
 from builder_core.sync import places
 from builder_core.sync.edits import json_text, toml_text
 from builder_core.text import blocks, jsonc
+
+_NOT_TEXT = "it is not UTF-8 text"
 
 
 def read(root: str, file: str, key: tuple[str, ...]) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -16,6 +19,8 @@ def read(root: str, file: str, key: tuple[str, ...]) -> tuple[dict[str, Any], di
         text = places.text(root, places.real_name(root, file)) or ""
     except BuilderError as error:
         raise ValueError(error.cause.rstrip(".")) from error
+    if "\0" in text:
+        raise ValueError(_NOT_TEXT)
     if file.endswith(".toml"):
         top = toml_text.loads(blocks.without(text, False))
     elif twice := json_text.repeated(json_text.find(json_text.parse(text), key)):
@@ -26,4 +31,6 @@ def read(root: str, file: str, key: tuple[str, ...]) -> tuple[dict[str, Any], di
     for step in key:
         if not isinstance(inner := inner.get(step, {}), dict):
             raise ValueError(f'"{step}" is not an object')
+    if re.search(r"\\udc[89a-f]", repr(inner)):  # a stray byte in a comment does no harm
+        raise ValueError(_NOT_TEXT)
     return top, inner

@@ -6,6 +6,8 @@ from builder_core.errors import BuilderError
 from builder_core.sync import pages, plan, sources
 from builder_core.sync.importing.found import Proposal, left
 
+_PER_LINE = 6
+
 
 def collect(kind: str, root: str) -> Proposal:
     surfaces, owned = sources.all_surfaces(), plan.records(root)
@@ -21,5 +23,8 @@ def collect(kind: str, root: str) -> Proposal:
             continue
         seen |= {page.file for page in found}
         taken += [folder] if any(not page.fault for page in found) else []
-        notes += [f"not taken: {some}, because {why}." for some, why in pages.faults(found)]
+        for why, some in pages.faults(found).items():
+            names = [file.removeprefix(f"{folder}/") for file in some]
+            rows = (names[n : n + _PER_LINE] for n in range(0, len(names), _PER_LINE))
+            notes += [left(", ".join(row), folder, why) for row in rows]
     return Proposal(taken[0] if len(taken) == 1 else taken, notes)

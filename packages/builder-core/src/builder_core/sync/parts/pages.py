@@ -113,8 +113,9 @@ def _sources(out: Projection, kind: str) -> dict[str, list[Page]]:
     own = [page.file for page in listed if not page.is_private]
     ignored = ignoring.by_the_person(out.root, own, out.owned) if own else set()
     listed = [page for page in listed if page.is_private or page.file not in out.owned]
-    for some, fault in faults(listed):
-        out.note(None, one_line(f"No harness gets a copy of {some}: {fault}.", 400))
+    for fault, (first, *rest) in faults(listed).items():
+        some = f"{first} and {len(rest)} more" if rest else first
+        out.note(None, one_line(f"No harness gets a copy of {some}: {fault}.", 300))
     for page in listed:
         if not page.fault and not (page.is_private and page.name in found):
             found.setdefault(page.name, []).append(page._replace(is_personal=page.file in ignored))
