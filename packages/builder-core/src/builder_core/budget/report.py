@@ -47,18 +47,14 @@ def draw(forecast: Forecast) -> list[str]:
     ]
 
 
-def _time(moment: float | None) -> str | None:
-    return None if moment is None else times.to_rfc3339(moment)
-
-
 def _figure_fields(figure: Figure, now: float) -> dict[str, Any]:
     window, age = figure.window, figure.age(now)
     return {
         "used_pct": window.used_at(now),
-        "resets_at": _time(window.resets),
+        "resets_at": times.to_json(window.resets),
         "has_reset": window.has_reset(now),
         "source": figure.source,
-        "at": _time(window.at),
+        "at": times.to_json(window.at),
         "age_seconds": None if age is None else round(age),
         "is_old": figure.is_old(now),
     }
@@ -75,7 +71,7 @@ def fields(outlook: Outlook, now: float) -> dict[str, Any]:
         "label": _label(outlook),
         "advice": outlook.advice.word,
         "reason": outlook.advice.reason,
-        "wait_until": _time(outlook.advice.until),
+        "wait_until": times.to_json(outlook.advice.until),
     }
     causes = {"forecast": outlook.cause} if outlook.cause else {}
     for key, minutes in (("five_hour", limits.FIVE_HOURS), ("week", limits.WEEK)):
@@ -87,7 +83,7 @@ def fields(outlook: Outlook, now: float) -> dict[str, Any]:
         "is_estimate": True,
         "ceiling_pct": round(forecast.ceiling, 1),
         "weighted_pct": round(forecast.weighted, 1),
-        "runs_out_at": _time(forecast.runs_out),
+        "runs_out_at": times.to_json(forecast.runs_out),
     }
     return {**found, "causes": causes}
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import re
 import time
 
 from builder_core.commands import output
@@ -16,7 +15,6 @@ from builder_core.ledger.rules import Rule
 from builder_core.text import table, times
 from builder_core.text.masking import mask
 
-_UNITS = {"m": 60, "h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600}
 _TERMS = "\n- ".join(["It lets the agent:", *preset.ALLOWS]) + "\n- ".join(
     ["\nbuilder still asks you about:", *preset.ASKS]
 )
@@ -75,8 +73,8 @@ def _wrong(cause: str, fix: str) -> BuilderError:
 
 
 def _expiry(when: str) -> float:
-    span = re.fullmatch(r"(\d{1,5})\s*([mhdw])", when.strip().lower())
-    moment = time.time() + int(span[1]) * _UNITS[span[2]] if span else times.from_rfc3339(when)
+    span = times.span(when)
+    moment = times.from_rfc3339(when) if span is None else time.time() + span
     if moment is None or moment <= time.time():
         raise _wrong(
             f"{when!r} is not a future time.", "Write it as 30m, 12h, 7d, 2w or YYYY-MM-DD."

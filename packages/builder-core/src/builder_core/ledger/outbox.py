@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import time
 
-from builder_core.errors import BuilderError
 from builder_core.system import files, repository
 from builder_core.text import payload
 
@@ -60,11 +59,7 @@ def with_files(cwd: str, output: str) -> list[str]:
 
 def put(record: Record, cwd: str) -> str:
     place = folder(cwd)
-    if os.path.realpath(place) != place:
-        raise BuilderError(f"A link is in the path {place}.", "Remove the link, then try again.")
-    ignore = os.path.join(place, ".gitignore")
-    if not os.path.exists(ignore):
-        files.write(ignore, "*\n")
+    files.make_ignored_folder(place)
     files.write(os.path.join(place, f"{record.id}.json"), payload.dumps(vars(record)))
     return place
 

@@ -15,7 +15,6 @@ from builder_core.system import git, repository
 _NO_ORIGIN = "github.com/unknown/unknown"
 _ADDRESS = r"(?m)^(?:To|From) ([\w.@:/~+-]{1,300})\r?$"
 _BRANCH = r"(?m)^(?:On branch |(?:Switched to (?:a new )?branch|Already on) ')([^\s']{1,200})"
-_IDENTITY = ("-c", "user.name=builder", "-c", "user.email=builder@example.invalid")
 
 
 class Clues:
@@ -58,8 +57,7 @@ class StandIns:
             git.output(made, "config", "core.hooksPath", os.devnull)
             git.output(made, "config", "remote.origin.url", f"ssh://{origin}")
             tree = git.output(made, "mktree").strip()
-            start = git.output(made, *_IDENTITY, "commit-tree", "--no-gpg-sign", "-m", "-", tree)
-            git.output(made, "update-ref", "refs/heads/main", start.strip())
+            git.output(made, "update-ref", "refs/heads/main", git.commit_tree(made, tree))
         if branch:
             git.run(self._empty[origin], "update-ref", f"refs/heads/{branch}", "refs/heads/main")
         return f"{self._empty[origin]}/.git"

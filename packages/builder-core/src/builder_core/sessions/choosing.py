@@ -14,7 +14,6 @@ from builder_core.errors import BuilderError
 from builder_core.sessions.refresh import Problem, Progress
 from builder_core.text import times
 
-_UNITS = {"m": 60, "h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600}
 _SHOWN_PROBLEMS = 5
 _QUIET_SECONDS = 0.2
 
@@ -30,8 +29,8 @@ def _moment(when: str | None, time_of_day: str) -> float | None:
     if when is None:
         return None
     when = when.strip()
-    if span := re.fullmatch(r"(\d{1,5})\s*([mhdw])", when.lower()):
-        return time.time() - int(span[1]) * _UNITS[span[2]]
+    if (span := times.span(when)) is not None:
+        return time.time() - span
     is_date = re.fullmatch(r"\d{4}-\d\d-\d\d", when)
     moment = times.from_rfc3339(f"{when}T{time_of_day}" if is_date else when)
     if moment is None:

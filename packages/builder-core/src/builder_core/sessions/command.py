@@ -50,10 +50,6 @@ def _scan(harness: str | None) -> catalog.Scan:
         return catalog.scan(harness, progress=progress)
 
 
-def _time(seconds: float | None) -> str | None:
-    return None if seconds is None else times.to_rfc3339(seconds)
-
-
 def _label(text: str | None) -> str | None:
     return text and plain(text)
 
@@ -84,8 +80,8 @@ def fields(session: Session) -> dict[str, object]:
         "branch": _label(summary.branch),
         "model": _label(summary.model),
         "title": summary.title,
-        "started": _time(summary.started),
-        "updated": _time(summary.updated),
+        "started": times.to_json(summary.started),
+        "updated": times.to_json(summary.updated),
         "tokens": summary.tokens._asdict() if summary.tokens else None,
     }
     why = session.problem or "The log does not give it."
@@ -161,7 +157,7 @@ def _search(options: argparse.Namespace) -> None:
 
 
 def _hit_fields(hit: search.Hit) -> dict[str, object]:
-    first = [{**match._asdict(), "at": _time(match.at)} for match in hit.first]
+    first = [{**match._asdict(), "at": times.to_json(match.at)} for match in hit.first]
     return {**fields(hit.session), "matching_turns": hit.turns, "matches": first}
 
 
@@ -183,7 +179,7 @@ def _turn_fields(turn: Turn) -> dict[str, object]:
         "passed": call.passed,
     }
     texts = {"text": safe(turn.text), "branch": turn.branch and safe(turn.branch)}
-    return {**vars(turn), **texts, "at": _time(turn.at), "tool": tool}
+    return {**vars(turn), **texts, "at": times.to_json(turn.at), "tool": tool}
 
 
 def _turn_text(turn: Turn, is_full: bool) -> str:

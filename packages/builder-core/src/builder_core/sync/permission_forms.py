@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from builder_core.guards.permissions import EFFECTS, Limit
 from builder_core.harness.surface import Permissions
+from builder_core.sync import places
 from builder_core.system import files
 from builder_core.text import jsonc
 
@@ -32,15 +33,10 @@ class Native(NamedTuple):
     is_idle: bool = False
 
 
-def file_of(root: str, form: Permissions) -> str:
-    present = [name for name in form.files if os.path.exists(os.path.join(root, name))]
-    return (present or form.files[:1])[-1]
-
-
 def own_files(root: str, form: Permissions) -> list[str]:
     """The files in which a person keeps entries."""
     if form.shape != "prefixes":
-        return [file_of(root, form)]
+        return [places.in_use(root, form.files)]
     folder, ours = os.path.split(form.files[0])
     names = (name for name in files.names(os.path.join(root, folder)) if name != ours)
     return [f"{folder}/{name}" for name in names if name.endswith(os.path.splitext(ours)[1])]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from builder_core.errors import BuilderError
@@ -31,6 +32,12 @@ def real_name(root: str, name: str) -> str:
             "builder does not follow such a link or path. Put a real file in its place.",
         )
     return inside
+
+
+def in_use(root: str, names: Sequence[str]) -> str:
+    """Of the files in which a harness takes one setting: the last that is there, or the first."""
+    present = [name for name in names if os.path.exists(os.path.join(root, name))]
+    return present[-1] if present else names[0]
 
 
 def read(root: str, name: str) -> Content | None:

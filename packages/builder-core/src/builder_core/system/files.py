@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from builder_core.errors import BuilderError
+
 
 def read(path: str) -> str:
     """The text of a file, without a byte order mark and with plain line ends."""
@@ -56,3 +58,11 @@ def remove(path: str) -> None:
         os.unlink(path)
     except FileNotFoundError:
         pass
+
+
+def make_ignored_folder(path: str) -> None:
+    """One of builder's folders in a project. A clone could point it elsewhere with a link."""
+    if os.path.realpath(path) != path:
+        raise BuilderError(f"A link is in the path {path}.", "Remove the link, then try again.")
+    if not os.path.exists(ignore := os.path.join(path, ".gitignore")):
+        write(ignore, "*\n")

@@ -124,3 +124,9 @@ def commit(folder: str, name: str, **options: Any) -> str | None:
     words = ("rev-parse", "--quiet", "--verify", "--end-of-options", f"{name}^{{commit}}")
     found = run(folder, *words, **options).out.strip()
     return found if found.isalnum() else None  # git also prints for a range, and for ^NAME
+
+
+def commit_tree(folder: str, tree: str) -> str:
+    """A commit for builder's own use. It needs neither the person's name nor their key."""
+    author = ("-c", "user.name=builder", "-c", "user.email=builder@example.invalid")
+    return output(folder, *author, "commit-tree", "--no-gpg-sign", "-m-", tree).strip()

@@ -20,7 +20,6 @@ from builder_core.system import git
 from builder_core.system.repository import Repository
 from builder_core.text.quoting import inert
 
-_IDENTITY = ("-c", "user.name=builder", "-c", "user.email=builder@example.invalid")
 #: What can stand before a program, and is no interpreter.
 _BEFORE = re.compile(r"""^\s*((env|exec|\w+=\S*)\s+)*['"]?""")
 
@@ -36,7 +35,7 @@ def _commit(repo: Repository, scratch: str) -> str:
         shutil.copy2(own, index)
     for words in (["add", "-A"], ["write-tree"]):
         tree = git.output(repo.root, *words, seconds=120, env={"GIT_INDEX_FILE": index}).strip()
-    return git.output(repo.root, *_IDENTITY, "commit-tree", "--no-gpg-sign", "-m-", tree).strip()
+    return git.commit_tree(repo.root, tree)
 
 
 def _scripts(setup: Setup) -> list[str]:

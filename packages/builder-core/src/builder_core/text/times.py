@@ -5,9 +5,23 @@ from __future__ import annotations
 import time
 from datetime import datetime
 
+_UNITS = {"m": 60, "h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600}
+
 
 def to_rfc3339(seconds: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+
+
+def to_json(seconds: float | None) -> str | None:
+    return None if seconds is None else to_rfc3339(seconds)
+
+
+def span(text: str) -> int | None:
+    """The seconds in a text such as 30m or 7d."""
+    import re  # slow, and hooks import this module
+
+    found = re.fullmatch(r"(\d{1,5})\s*([mhdw])", text.strip().lower())
+    return int(found[1]) * _UNITS[found[2]] if found else None
 
 
 def from_rfc3339(text: str) -> float | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from builder_core.ledger.record import Record
+from builder_core.text import payload
 
 
 class Link(NamedTuple):
@@ -41,11 +42,6 @@ class Decision(NamedTuple):
     file: str = ""
 
 
-def _text(fields: dict[str, Any], key: str) -> str:
-    value = fields.get(key)
-    return value if isinstance(value, str) else ""
-
-
 def stored_links(links: tuple[Link, ...]) -> list[dict[str, Any]]:
     return [{key: value for key, value in link._asdict().items() if value} for link in links]
 
@@ -57,13 +53,13 @@ def links_in(record: Record) -> tuple[Link, ...]:
         Link(
             each["path"],
             each["line"] if isinstance(each.get("line"), int) else None,
-            _text(each, "anchor"),
-            _text(each, "commit"),
+            payload.text(each, "anchor"),
+            payload.text(each, "commit"),
             bool(each.get("inferred")),
-            _text(each, "blob"),
+            payload.text(each, "blob"),
         )
         for each in (stored if isinstance(stored, list) else ())
-        if isinstance(each, dict) and _text(each, "path")
+        if isinstance(each, dict) and payload.text(each, "path")
     )
 
 
@@ -71,13 +67,13 @@ def from_record(record: Record) -> Decision:
     data = record.data
     return Decision(
         record.id,
-        _text(data, "text"),
-        _text(data, "why"),
+        payload.text(data, "text"),
+        payload.text(data, "why"),
         record.at,
-        _text(data, "supersedes"),
-        _text(data, "session"),
-        _text(data, "harness"),
-        _text(data, "goal"),
+        payload.text(data, "supersedes"),
+        payload.text(data, "session"),
+        payload.text(data, "harness"),
+        payload.text(data, "goal"),
         links_in(record),
         "person" if data.get("by") == "person" else "agent",
         record.topic,

@@ -53,15 +53,12 @@ def write_brief(brief: Brief, cwd: str, writer: tuple[str, str] | None) -> str:
     """Return the path. `writer` is the harness and the id of the session."""
     root = repository.project_root(cwd)
     place = os.path.join(root, _FOLDER)
-    if os.path.realpath(place) != place:
-        raise BuilderError(f"A link is in the path {place}.", "Remove the link, then try again.")
     words = re.findall(r"[a-z0-9]+", (brief.to or brief.goal).lower())
     name = [time.strftime("%Y%m%d"), *(word[:20] for word in words[:4]), os.urandom(3).hex()]
     path = os.path.join(place, "-".join(name) + ".md")
     origin = f"the {writer[0]} session {writer[1]} in {root}" if writer else root
     try:
-        if not os.path.exists(os.path.join(place, ".gitignore")):
-            files.write(os.path.join(place, ".gitignore"), "*\n")
+        files.make_ignored_folder(place)
         files.write(path, _text(brief, origin))
     except OSError as error:
         raise BuilderError(

@@ -7,7 +7,6 @@ import re
 
 from builder_core.harness.surface import Guidance, Surface
 from builder_core.sync import places, sources
-from builder_core.sync.parts import servers
 from builder_core.sync.projection import Projection
 from builder_core.sync.sources import AGENTS
 from builder_core.sync.wants import Entry
@@ -59,7 +58,7 @@ def _bridge(out: Projection, form: Guidance, shared: str, is_overheard: bool) ->
 
 def _keep_fallback(out: Projection, harness: str, surface: Surface) -> None:
     """A new AGENTS.md hides the file that the harness has read until now."""
-    form, file = surface.guidance, servers.file_of(out.root, surface.mcp)
+    form, file = surface.guidance, places.in_use(out.root, surface.mcp.files)
     record = out.owned.get(places.real_name(out.root, file))
     is_listed = record and any(entry.path == form.more for entry in record.entries)
     if not is_listed and form.fallback in (places.text(out.root, file) or ""):

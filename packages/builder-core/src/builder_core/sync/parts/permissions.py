@@ -43,7 +43,7 @@ def _in_lists(out: Projection, form: Permissions, limits: list[Limit]) -> list[L
     theirs, tools = _theirs(out, form), {kind: tool for tool, kind in form.tools}
     for limit in (limit for limit in limits if limit not in theirs):
         text = f"{tools[limit.kind]}({limit.pattern})"
-        want = out.want(forms.file_of(out.root, form), "json")
+        want = out.want(places.in_use(out.root, form.files), "json")
         want.entries.append(Entry((form.key, limit.effect), text, mark=text))
     return limits
 
@@ -73,7 +73,7 @@ def _in_table(out: Projection, form: Permissions, limits: list[Limit]) -> list[L
     ]
     theirs = _theirs(out, form)
     for limit in (limit for limit in taken if limit not in theirs):
-        want = out.want(forms.file_of(out.root, form), "json")
+        want = out.want(places.in_use(out.root, form.files), "json")
         want.entries.append(Entry((form.key, tool, limit.pattern), limit.effect))
     return [limit for limit in limits if limit in taken or limit in theirs]
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import re
 from functools import partial
 from typing import Any
 
 from builder_core.harness.surface import Mcp
+from builder_core.sync import places
 from builder_core.sync.projection import Projection
 from builder_core.sync.spec import VARIABLE, WITH_DEFAULT, Server
 from builder_core.sync.wants import Entry
@@ -117,15 +117,10 @@ def is_like(form: Mcp, server: Server, theirs: object) -> bool:
         return False
 
 
-def file_of(root: str, form: Mcp) -> str:
-    present = [name for name in form.files if os.path.exists(os.path.join(root, name))]
-    return present[-1] if present else form.files[0]
-
-
 def project(out: Projection) -> None:
     for harness, surface in out.surfaces.items():
         form = surface.mcp
-        file = file_of(out.root, form)
+        file = places.in_use(out.root, form.files)
         for name, server in out.spec.mcp.items():
             try:
                 fields = native(form, server)
