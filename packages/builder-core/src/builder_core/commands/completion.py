@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from builder_core.commands import routes
+from builder_core.commands import catalog, routes
 from builder_core.errors import BuilderError
 from builder_core.harness import registry
 
@@ -66,7 +66,7 @@ def _words(typed: list[str], start: str) -> list[str]:
             return _arguments(routes.parser_for(name), typed[len(name.split()) :], start)
         except BuilderError:  # a plugin copy cannot load this command
             return []
-    names = (name.split() for name in routes.ROUTES)
+    names = (name.split() for name in catalog.ROUTES)
     return [words[len(typed)] for words in names if words[: len(typed)] == typed]
 
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from builder_core.commands import routes
+from builder_core.commands import catalog, routes
 
 PAGE = "docs/reference/commands.md"
 _HEAD = """# Commands
@@ -90,8 +90,8 @@ def _paragraph(entry: _Entry, shared: dict[str, str]) -> str:
 
 
 def text() -> str:
-    jobs: dict[str, list[_Entry]] = {job: [] for job in routes.JOBS}
-    for job, listed in routes.JOBS.items():
+    jobs: dict[str, list[_Entry]] = {job: [] for job in catalog.JOBS}
+    for job, listed in catalog.JOBS.items():
         for name, route in listed.items():
             mark = "†" if route.needs_package else ""
             jobs[job] += _entries(name, route.summary + mark, routes.parser_for(name))

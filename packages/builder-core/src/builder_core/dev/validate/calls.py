@@ -8,7 +8,7 @@ import shlex
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from builder_core.commands import routes
+from builder_core.commands import catalog, routes
 from builder_core.dev.validate.tree import Finding, Tree
 from builder_core.errors import BuilderError
 from builder_core.harness import registry
@@ -145,7 +145,7 @@ def _parse_arguments(name: str, words: list[str], in_prose: bool) -> None:
 def _parse(words: list[str], in_prose: bool) -> None:
     if found := routes.name_in(words):
         return _parse_arguments(found, words[len(found.split()) :], in_prose)
-    in_group = bool(words) and any(name.startswith(words[0] + " ") for name in routes.ROUTES)
+    in_group = bool(words) and any(name.startswith(words[0] + " ") for name in catalog.ROUTES)
     rest = words[in_group:]
     if not rest or rest[0] in _HELP or is_placeholder(rest[0]):
         return None
