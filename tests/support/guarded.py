@@ -71,3 +71,7 @@ def session(machine):
     """`session("codex")` in a repository whose origin is on another host."""
     machine.git("remote", "add", "origin", "git@git.example.com:acme/shop.git")
     return lambda harness="codex", **options: Session(machine, harness, **options)
+
+
+def verdict(machine, command, **options):
+    return machine.json("explain", command, **options)["verdict"]

@@ -151,3 +151,8 @@ def _checked(result, code):
 @pytest.fixture
 def machine(tmp_path):
     return Machine(tmp_path.resolve())
+
+
+def commit(machine, cwd=None):
+    machine.git("add", "-A", cwd=cwd)
+    machine.git("commit", "-q", "--allow-empty", "-m", "chore: save", cwd=cwd)

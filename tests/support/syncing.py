@@ -89,6 +89,7 @@ def snapshot(folder):
     return found
 
 
-def commit(machine, folder=None):
-    machine.git("add", "-A", cwd=folder)
-    machine.git("commit", "-q", "--allow-empty", "-m", "chore: save", cwd=folder)
+def logged_payloads(machine):
+    """What a hook script got, if it appends its input to ~/payloads."""
+    path = machine.home / "payloads"
+    return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []

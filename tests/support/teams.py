@@ -3,7 +3,8 @@
 import json
 import time
 
-from support.syncing import commit, put, set_up
+from support.machine import commit
+from support.syncing import put, set_up
 
 
 class Team:

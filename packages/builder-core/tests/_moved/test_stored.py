@@ -3,6 +3,7 @@
 import json
 
 from support import gates, syncing, tickets
+from support.machine import commit
 from support.teams import Team
 
 
@@ -32,7 +33,7 @@ def holds(new, old):
 def test_its_synced_repository(machine, released):
     syncing.put(machine, syncing.BY_HAND)
     syncing.set_up(machine)
-    syncing.commit(machine)
+    commit(machine)
     released("sync")
     assert machine.git("status", "--porcelain")
     machine.tooling("sync", "--check")
@@ -53,7 +54,7 @@ def test_its_pack_and_bootstrap_pass_a_locked_install(machine, released):
     team.publish({}, bootstrap={"url": "https://git.example.com/builder.git", "ref": "v1.2.3"})
     team.consumer(machine.repo)
     released("team", "install")
-    syncing.commit(machine)
+    commit(machine)
     machine.git("clone", "-q", str(machine.repo), str(clone := machine.root / "clone"))
     assert "too old to install the pack" in team.run("install", "--locked", cwd=clone)
     assert "updated .builder/bootstrap.py" in machine.tooling("sync", cwd=clone).stdout
@@ -61,7 +62,7 @@ def test_its_pack_and_bootstrap_pass_a_locked_install(machine, released):
 
 def test_its_gates(machine, released):
     machine.write("builder.json", '{"commits": "conventional"}')
-    syncing.commit(machine)
+    commit(machine)
     released("team", "install")
     assert gates.problem(machine) is None
     assert "conventional" in gates.refusal(gates.commit(machine, "stuff")).lower()

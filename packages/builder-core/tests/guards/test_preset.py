@@ -6,7 +6,7 @@ import pytest
 
 from builder_core.guards import preset
 from builder_core.guards.classifier.send import Send
-from support.guarded import ORIGIN
+from support.guarded import ORIGIN, verdict
 
 GIVE = ("rules", "preset", "everyday")
 ELSEWHERE = "git@git.example.com:other/shop.git"
@@ -18,10 +18,6 @@ def on_a_work_branch(machine, session):
     machine.git("update-ref", "refs/remotes/origin/shop-line", "HEAD")
     machine.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/shop-line")
     machine.git("switch", "-qc", "work")
-
-
-def verdict(machine, command, **options):
-    return machine.json("explain", command, **options)["verdict"]
 
 
 ROUTINE = [

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.guarded import ORIGIN
+from support.guarded import ORIGIN, verdict
 
 
 @pytest.fixture(autouse=True)
@@ -14,10 +14,6 @@ def with_an_origin(session):
 
 def add(machine, *words, **options):
     return machine.builder("rules", "add", *words, **options)
-
-
-def verdict(machine, command, **options):
-    return machine.json("explain", command, **options)["verdict"]
 
 
 @pytest.mark.parametrize(

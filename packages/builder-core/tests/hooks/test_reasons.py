@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from support.machine import context
+from support.machine import commit, context
 
 
 def edit(machine, path, session="s1", root=None, **fields):
@@ -22,11 +22,6 @@ def shell(machine, command, **fields):
 def decide(machine, what, *words, about="src/total.py", **options):
     words = ("decide", what, "--why", "Floats round badly", "--about", about, *words)
     return machine.json(*words, **options)["id"]
-
-
-def commit(machine):
-    machine.git("add", "-A")
-    machine.git("commit", "-q", "-m", "feat: add totals")
 
 
 @pytest.fixture

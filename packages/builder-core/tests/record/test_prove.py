@@ -11,6 +11,7 @@ import pytest
 
 from builder_core.record.tree import Tree
 from builder_core.system import process_table, repository
+from support.machine import commit
 
 
 def checks(machine, **named):
@@ -19,11 +20,6 @@ def checks(machine, **named):
 
 def is_proved(machine, **options):
     return machine.run(machine.launcher, "prove", "--check", **options).returncode == 0
-
-
-def commit(machine, cwd=None):
-    machine.git("add", "-A", cwd=cwd)
-    machine.git("commit", "-q", "--allow-empty", "-m", "chore: save", cwd=cwd)
 
 
 def receipt(machine):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from builder_core.harness import registry
-from support.machine import HARNESSES
+from support.machine import HARNESSES, commit
 
 CHECK = "make test"
 
@@ -21,11 +21,6 @@ def agent(machine, session):
 def nudge(agent, **fields):
     answer = agent.hook("stop", fields)
     return answer.get("reason") or answer.get("followup_message") or answer.get("block")
-
-
-def commit(machine):
-    machine.git("add", "-A")
-    machine.git("commit", "-qm", "chore: save")
 
 
 @pytest.mark.parametrize("harness", HARNESSES)

@@ -5,16 +5,12 @@ import shutil
 
 import pytest
 
+from support.machine import commit
 from support.real import unavailable
 
 
 def is_proved(machine):
     return machine.run(machine.launcher, "prove", "--check").returncode == 0
-
-
-def commit(machine):
-    machine.git("add", "-A")
-    machine.git("commit", "-q", "-m", "chore: save")
 
 
 def turn(machine, work):

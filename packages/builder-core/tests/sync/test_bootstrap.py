@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.syncing import commit
+from support.machine import commit
 from support.teams import Team
 
 URL = "https://git.example.invalid/acme/builder.git"

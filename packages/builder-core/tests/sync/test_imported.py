@@ -6,7 +6,8 @@ import pytest
 import tomli
 
 from builder_core.text import jsonc
-from support.syncing import BY_HAND, commit, put, snapshot
+from support.machine import commit
+from support.syncing import BY_HAND, put, snapshot
 
 OWN = (".mcp.json", ".codex/config.toml", ".claude/settings.json")
 

@@ -5,7 +5,8 @@ import json
 import pytest
 import tomli
 
-from support.syncing import commit, put, set_up, snapshot
+from support.machine import commit
+from support.syncing import put, set_up, snapshot
 
 ROUGH = "Team\n====\nUse *whole* cents.\n* a\n\n|a|b|\n|-|-|\n\n~~~js\nf({a:'x'})\n~~~\n"
 NEAT = (

@@ -8,7 +8,8 @@ import tomli
 import yaml
 
 from builder_core.text import front_matter
-from support.syncing import commit, put, snapshot
+from support.machine import commit
+from support.syncing import put, snapshot
 from support.teams import Team
 
 ALL = ["claude", "codex", "copilot", "cursor", "opencode"]

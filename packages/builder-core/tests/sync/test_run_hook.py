@@ -6,7 +6,7 @@ import pytest
 
 from support.machine import context, facts, filled
 from support.real import need
-from support.syncing import put, set_up
+from support.syncing import logged_payloads, put, set_up
 
 FILES = {
     "claude": ".claude/settings.json",
@@ -41,11 +41,6 @@ def shell(command, name="Bash"):
     return {"tool_name": name, "tool_input": {"command": command}}
 
 
-def payloads(machine):
-    path = machine.home / "payloads"
-    return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
-
-
 def test_one_script_reads_one_payload_and_blocks_on_each_harness(machine, wired):
     fire = wired()
     for harness in ("claude", "codex"):
@@ -54,17 +49,17 @@ def test_one_script_reads_one_payload_and_blocks_on_each_harness(machine, wired)
         assert "off limits" in answer["hookSpecificOutput"]["permissionDecisionReason"]
     answer = json.loads(fire("cursor", "preToolUse", **shell("deploy-prod", "Shell")).stdout)
     assert answer["permission"] == "deny"
-    for seen in payloads(machine):
+    for seen in logged_payloads(machine):
         assert (seen["event"], seen["tool"], seen["session_id"]) == ("pre-tool", "shell", "s1")
         assert (seen["root"], seen["cwd"]) == (str(machine.repo), str(machine.repo / "docs"))
         assert seen["tool_input"] == {"command": "deploy-prod"}
-    assert [seen["harness"] for seen in payloads(machine)] == list(FILES)
+    assert [seen["harness"] for seen in logged_payloads(machine)] == list(FILES)
     assert fire("claude", "PreToolUse", **shell("ls")).stdout == ""
 
 
 def test_builder_filters_by_tool_where_a_harness_does_not(machine, wired):
     wired()("codex", "PreToolUse", tool_name="view_image", tool_input={"path": "deploy-prod"})
-    assert payloads(machine) == []
+    assert logged_payloads(machine) == []
 
 
 @pytest.mark.parametrize("harnesses", [["claude"], ["claude", "cursor"]])
@@ -72,7 +67,7 @@ def test_it_runs_once_where_two_harnesses_read_one_file(machine, wired, harnesse
     fire, call = wired(harnesses=harnesses), {**CURSOR, **shell("deploy-prod", "Shell")}
     answers = [fire("claude", "PreToolUse", **call).stdout]
     answers += [fire("cursor", "preToolUse", **call).stdout] if "cursor" in harnesses else []
-    assert len(payloads(machine)) == 1 and json.loads(answers[-1])["permission"] == "deny"
+    assert len(logged_payloads(machine)) == 1 and json.loads(answers[-1])["permission"] == "deny"
 
 
 def test_the_text_of_a_command_and_a_reminder_stays_text(machine, wired):

@@ -8,7 +8,8 @@ import pytest
 import tomli
 
 from builder_core.text import jsonc
-from support.syncing import BY_HAND, SPEC, commit, put, set_up, snapshot
+from support.machine import commit
+from support.syncing import BY_HAND, SPEC, put, set_up, snapshot
 
 
 @pytest.fixture

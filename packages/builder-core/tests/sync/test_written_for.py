@@ -9,7 +9,7 @@ import pytest
 from builder_core.sync import answers
 from support.machine import context
 from support.real import need
-from support.syncing import put, set_up, snapshot
+from support.syncing import logged_payloads, put, set_up, snapshot
 from support.teams import Team
 
 FILES = {
@@ -65,11 +65,6 @@ def call(name="Bash", **given):
     return {"tool_name": name, "tool_input": given or {"command": "ls"}}
 
 
-def payloads(machine):
-    path = machine.home / "payloads"
-    return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
-
-
 def says(**answer):
     return f"echo '{json.dumps(answer)}'"
 
@@ -122,7 +117,7 @@ def test_its_own_harness_talks_to_it_directly_with_or_without_builder(machine, w
         result = fire("claude", "PreToolUse", **call(), effort="high")
         assert (result.returncode, result.stdout, result.stderr) == (2, '{"novel": 1}\n', "no\n")
         (machine.bin / "builder").unlink(missing_ok=True)
-    assert [seen["effort"] for seen in payloads(machine)] == ["high", "high"]
+    assert [seen["effort"] for seen in logged_payloads(machine)] == ["high", "high"]
     assert machine.run(need("shellcheck"), ".builder/hook").stdout == ""
 
 
@@ -132,7 +127,7 @@ def test_a_patch_comes_as_one_edit_for_each_file(machine, wired):
     assert fire("codex", "PreToolUse", **call("apply_patch", command=PATCH)).stdout == ""
     fire("codex", "PreToolUse", **call())
     docs = machine.repo / "docs"
-    assert [(seen["tool_name"], seen["tool_input"]) for seen in payloads(machine)] == [
+    assert [(seen["tool_name"], seen["tool_input"]) for seen in logged_payloads(machine)] == [
         ("Edit", {"file_path": f"{docs}/a.py", "old_string": "one\n", "new_string": "two\n"}),
         ("Write", {"file_path": f"{docs}/.env", "content": "KEY=1\n"}),
     ]
@@ -145,7 +140,7 @@ def test_a_harness_that_reads_both_files_runs_it_once_with_the_right_keys(
     fire = wired(harnesses, matcher="Read")
     for harness in harnesses:
         fire(harness, "PreToolUse", "copilot", **call("Read", path="/x/.env"))
-    assert [seen["tool_input"] for seen in payloads(machine)] == [{"file_path": "/x/.env"}]
+    assert [seen["tool_input"] for seen in logged_payloads(machine)] == [{"file_path": "/x/.env"}]
 
 
 @pytest.mark.parametrize(
@@ -174,7 +169,7 @@ def test_a_script_of_another_harness_reads_an_edit_of_claude_code(machine, wired
     (event,) = entries(machine, "claude")
     fire("claude", event, **call("Edit", file_path="/a", old_string="x", new_string="y"))
     fire("claude", event, **call())
-    (seen,) = payloads(machine)
+    (seen,) = logged_payloads(machine)
     assert {key: seen[key] for key in wanted} == wanted
     assert list(entries(machine, hook["written_for"])) == [hook.get("on", "PreToolUse")]
 
@@ -186,14 +181,16 @@ def test_a_hook_matches_a_named_mcp_tool(machine, wired, hook):
     fire = wired(**hook)
     for name in ("mcp__my_db__drop_table", "mcp__my_db__select", "mcp__other__drop_table"):
         fire("codex", "PreToolUse", **call(name, asked=name))
-    assert [seen["tool_input"]["asked"] for seen in payloads(machine)] == ["mcp__my_db__drop_table"]
+    assert [seen["tool_input"]["asked"] for seen in logged_payloads(machine)] == [
+        "mcp__my_db__drop_table"
+    ]
 
 
 def test_a_hook_matches_reads(machine, wired):
     fire = wired(written_for=None, tool="read")
     fire("copilot", "PreToolUse", **call())
     fire("copilot", "PreToolUse", **call("Read", path=".env"))
-    (seen,) = payloads(machine)
+    (seen,) = logged_payloads(machine)
     assert (seen["tool"], seen["paths"]) == ("read", [f"{machine.repo}/docs/.env"])
     assert "no read tool" in machine.tooling("sync").stdout
 
@@ -215,7 +212,7 @@ def test_a_start_matcher_and_the_text_of_an_answer(wired):
 )
 def test_what_only_its_harness_can_do_stays_there(machine, wired, hook, reason):
     wired(**hook)("claude", hook.get("on", "PreToolUse"), message="hi")
-    assert payloads(machine)[0]["message"] == "hi"
+    assert logged_payloads(machine)[0]["message"] == "hi"
     assert not (machine.repo / FILES["codex"]).exists()
     before = snapshot(machine.repo)
     assert machine.tooling("sync").stdout.count(reason) == 1

@@ -9,22 +9,13 @@ import sys
 import pytest
 
 from support.git_server import serving
-from support.syncing import commit, put, snapshot
+from support.machine import commit
+from support.syncing import put, snapshot
 from support.teams import Team, eventually
 
 SKILL = ".claude/skills/shipit/SKILL.md"
 NEW_SKILL = {"agent-skills/shipit/SKILL.md": "Tag it twice.\n"}
 NEW_GUIDANCE = {"docs/agents.md": "Prices are in euros.\n"}
-
-
-@pytest.fixture
-def team(machine):
-    """A pack, installed and committed in the machine's repository."""
-    made = Team(machine)
-    made.consumer(machine.repo)
-    made.run("install", "--refresh", "off")
-    commit(machine)
-    return made
 
 
 def text(folder, name):

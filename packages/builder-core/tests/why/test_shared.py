@@ -4,12 +4,9 @@ import json
 
 import pytest
 
+from support.machine import commit
+
 FOLDER = "docs/decisions"
-
-
-def commit(machine):
-    machine.git("add", "-A")
-    machine.git("commit", "-qm", "chore: save")
 
 
 @pytest.fixture(autouse=True)

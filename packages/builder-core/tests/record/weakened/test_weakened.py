@@ -3,15 +3,11 @@
 import pytest
 
 from support import tickets
+from support.machine import commit
 
 PATH = "tests/test_cart.py"
 TESTS = "def test_sum():\n    assert total(2) == 4\n\n\ndef test_tax():\n    assert tax(10) == 1\n"
 SKIPPED = TESTS.replace("def test_tax", "@pytest.mark.skip\ndef test_tax")
-
-
-def commit(machine):
-    machine.git("add", "-A")
-    machine.git("commit", "-qm", "chore: save")
 
 
 @pytest.fixture(autouse=True)

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from support.machine import ROOT
-from support.syncing import commit, put, snapshot
+from support.machine import ROOT, commit
+from support.syncing import put, snapshot
 from support.teams import Team
 
 GUARD = ".builder/pack/scripts/guard.sh"
@@ -24,15 +24,6 @@ KINDS = {
     "gates": {"proof": True},
     "permissions": {"deny": {"commands": ["make nuke *", "make wipe"], "read": [".env"]}},
 }
-
-
-@pytest.fixture
-def team(machine):
-    made = Team(machine)
-    made.consumer(machine.repo)
-    made.run("install", "--refresh", "off")
-    commit(machine)
-    return made
 
 
 def clone(machine, name="clone"):
