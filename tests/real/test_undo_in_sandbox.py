@@ -10,7 +10,8 @@ pytestmark = pytest.mark.harness
 
 SAVE = """
 import os
-from builder_core.undo.save import Wanted, make
+from builder_core.undo.model import Wanted
+from builder_core.undo.save import make
 make(os.getcwd(), Wanted([os.path.abspath("notes")]))
 """
 

@@ -11,8 +11,8 @@ from support.guarded import Session
 HARNESSES = ["claude", "codex", "copilot", "cursor", "opencode"]
 _LIST = """
 import json
-from builder_core.undo import save
-print(json.dumps([[s.reason, [e.path for e in s.entries]] for s in save.saves()]))
+from builder_core.undo import catalog
+print(json.dumps([[s.reason, [e.path for e in s.entries]] for s in catalog.each(None)]))
 """
 
 

@@ -8,7 +8,8 @@ import pytest
 
 MAKE = """
 import sys
-from builder_core.undo.save import Ref, Staged, Wanted, make
+from builder_core.undo.model import Ref, Staged, Wanted
+from builder_core.undo.save import make
 print(make(sys.argv[1], eval(sys.argv[2]), harness="claude", command="rm x", reason=sys.argv[3]).id)
 """
 

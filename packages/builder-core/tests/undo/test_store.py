@@ -12,17 +12,24 @@ import pytest
 
 from builder_core.errors import BuilderError
 from builder_core.undo import blobs, catalog, disk, history, prune
-from builder_core.undo.save import TURN, UNDO, Ref, Staged, Wanted, check, load, lost, make, saves
+from builder_core.undo.catalog import load
+from builder_core.undo.model import TURN, UNDO, Ref, Staged, Wanted
+from builder_core.undo.save import check, lost, make
 
 SAVER = """
 import os, sys
-from builder_core.undo.save import Wanted, make
+from builder_core.undo.model import Wanted
+from builder_core.undo.save import make
 for turn in range(int(sys.argv[2])):
     for number in range(5):
         with open(f"{sys.argv[1]}/{number}", "wb") as file:
             file.write(os.urandom(20_000) if number else b"shared")
     print(make(sys.argv[1], Wanted([sys.argv[1]])).id, flush=True)
 """
+
+
+def saves(root=None):
+    return list(catalog.each(root))
 
 
 @pytest.fixture(autouse=True)

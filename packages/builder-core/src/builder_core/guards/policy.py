@@ -96,9 +96,9 @@ def preset_would_cover(concern: Concern) -> bool:
     return bool(send.act) and preset.covers(preset.remotes_now(folder), send, folder)
 
 
-def preset_rule(repository: str, remotes: list[str] | None = None) -> Rule:
-    """The preset of one repository, not saved. Each remote is `PLACE` or `PLACE#DEFAULT-BRANCH`."""
-    own = preset.remotes_now(repository) if remotes is None else remotes
+def preset_rule(repository: str) -> Rule:
+    """The preset of one repository, not saved."""
+    own = preset.remotes_now(repository)
     return Rule(0, preset.EFFECT, preset.NAME, " ".join(own), repository, None)
 
 

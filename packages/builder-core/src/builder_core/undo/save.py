@@ -13,11 +13,7 @@ from builder_core.errors import BuilderError
 from builder_core.system import deadline, files, locks
 from builder_core.text.quoting import quoted
 from builder_core.undo import blobs, catalog, disk, limits, prune
-from builder_core.undo.catalog import load
-from builder_core.undo.model import CALL, TURN, UNDO, Entry, Ref, Save, Staged, Wanted
-
-__all__ = ["CALL", "TURN", "UNDO", "Entry", "Ref", "Save", "Staged", "Wanted"]
-__all__ += ["check", "load", "lost", "make", "saves"]
+from builder_core.undo.model import CALL, TURN, UNDO, Entry, Save, Wanted
 
 #: The person waits for a turn's save. What it has no time for, the next turn's save takes.
 _SECONDS = {TURN: 2, UNDO: 600}
@@ -157,11 +153,6 @@ def make(
             f"The save to {blobs.store()} failed: {error.strerror}.",
             "Make sure that builder can write there, and that the disk has room.",
         ) from error
-
-
-def saves(root: str | None = None) -> list[Save]:
-    """The saves of a worktree, or all saves. The newest is first."""
-    return list(catalog.each(root))
 
 
 def lost(save: Save) -> list[Entry]:

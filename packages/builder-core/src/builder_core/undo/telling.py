@@ -9,7 +9,7 @@ from builder_core.harness.events import Event
 from builder_core.soul import command
 from builder_core.system import cache, paths
 from builder_core.text.quoting import one_line
-from builder_core.undo import model, recent, save, turn
+from builder_core.undo import catalog, model, recent, save, turn
 from builder_core.undo.model import Entry, Save
 
 _MOST_NAMES = 3
@@ -17,7 +17,7 @@ _MOST_NAMES = 3
 
 def _load(id: str) -> Save | None:
     try:
-        return save.load(id) if id else None
+        return catalog.load(id) if id else None
     except BuilderError:  # it was pruned or forgotten, so it is no way back
         return None
 

@@ -90,8 +90,8 @@ def begin(event: Event, tree: Tree | None) -> None:
     own = tuple(os.path.realpath(place) + os.sep for place in places)
     wanted = [path for path in _work(tree) if not path.startswith(own)] if tree else []
     if tree and wanted:
-        from builder_core.undo import save
+        from builder_core.undo import model, save
 
-        about = {"harness": event.harness, "session": event.session, "reason": save.TURN}
-        made = save.make(tree.repo.root, save.Wanted(wanted), **about)
+        about = {"harness": event.harness, "session": event.session, "reason": model.TURN}
+        made = save.make(tree.repo.root, model.Wanted(wanted), **about)
         cache.save(GROUP, event.session_key(), {**state, "save": made.id}, keep=None)
