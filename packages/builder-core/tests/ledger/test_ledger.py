@@ -53,8 +53,10 @@ def test_the_sample_of_each_format_opens_whole(machine, version):
     before = {table: machine.sql(f"SELECT * FROM {table}") for table in tables}
     assert machine.sql("PRAGMA user_version") == [(version,)]
     assert machine.json("signals")["signals"]["channel"]["value"] == "#équipe"
+    for step in ("canon", "signing", "autocompact", "gh"):
+        machine.builder("answer", step, "never")
+    # The sample answers superpowers, which comes before gstack.
     assert machine.json("next", "--harness", "claude")["id"] == "gstack"
-    machine.builder("answer", "gstack", "never")
     assert machine.sql("PRAGMA user_version") == [(formats.CURRENT,)]
     for table, rows in before.items():
         assert machine.sql(f"SELECT * FROM {table}")[: len(rows)] == rows
@@ -149,7 +151,7 @@ def test_a_locked_ledger_loses_nothing(machine):
 def test_the_outbox_is_seen_at_once_and_moved_exactly_once(machine):
     (machine.repo / "sub").mkdir()
     with machine.sandbox():
-        done = machine.builder("answer", "gh", "never", "--json", cwd=machine.repo / "sub")
+        done = machine.builder("answer", "canon", "never", "--json", cwd=machine.repo / "sub")
     assert json.loads(done.stdout)["next"]["id"] == "signing" and "read-only" in done.stderr
     assert machine.git("status", "--porcelain", "--untracked-files=all") == ""
     (waiting,) = outbox(machine)
@@ -157,15 +159,15 @@ def test_the_outbox_is_seen_at_once_and_moved_exactly_once(machine):
     for _ in range(2):  # the second time is a hook that died before it deleted the file
         waiting.write_bytes(copy)
         machine.hook("post-tool")
-        assert (machine.sql(ANSWERS), outbox(machine)) == ([("gh",)], [])
+        assert (machine.sql(ANSWERS), outbox(machine)) == ([("canon",)], [])
 
 
 def test_a_tracked_outbox_file_is_ignored(machine):
     with machine.sandbox():
-        machine.builder("answer", "gh", "never")
+        machine.builder("answer", "canon", "never")
     machine.git("add", "--force", ".builder")
     machine.start_text()
-    assert machine.json("next")["id"] == "gh" and len(outbox(machine)) == 1
+    assert machine.json("next")["id"] == "canon" and len(outbox(machine)) == 1
     assert machine.sql(ANSWERS) == []
 
 
