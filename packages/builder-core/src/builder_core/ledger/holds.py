@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import random
 import sqlite3
 import time
 from typing import Any, NamedTuple
@@ -95,6 +94,8 @@ def code_for(
     earlier = _one(db, where, action, harness, session, _oldest_pending())
     if earlier and earlier.about.get("findings", []) == about.get("findings", []):
         return earlier.code
+    import random  # only a new hold pays for it
+
     taken = {
         row[0] for row in db.execute("SELECT code FROM holds WHERE at > ?", (_oldest_pending(),))
     }

@@ -16,7 +16,7 @@ from builder_core.sessions.fleet.members import Member
 from builder_core.switch import state
 from builder_core.text import times
 from builder_core.text.masking import mask
-from builder_core.undo import diff, recent
+from builder_core.undo import recent
 
 _TREE_SECONDS = 5
 _SHOWN_LOSSES = 3
@@ -100,6 +100,8 @@ def _proof(work: Work) -> Facts:
 def _loss(root: str) -> Facts | None:
     if not (found := recent.loss(root)):
         return None
+    from builder_core.undo import diff  # it loads slowly, and a loss is rare
+
     save, lost = found
     return {
         "id": save.id,

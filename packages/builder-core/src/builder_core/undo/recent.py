@@ -6,7 +6,7 @@ import os
 import time
 
 from builder_core.system import cache
-from builder_core.undo import catalog, save
+from builder_core.undo import catalog
 from builder_core.undo.model import Entry, Save
 
 _GROUP = "undo-losses"
@@ -30,6 +30,8 @@ def loss(root: str) -> tuple[Save, list[Entry]] | None:
             break
         stamps = cache.load(_GROUP, name.rpartition("-")[2])
         if stamps and (each := catalog.read(name)) and each.root == root:
+            from builder_core.undo import save
+
             each.entries = [e for e in each.entries if stamps.get(e.path) == _stamp(e)]
             if lost := save.lost(each):
                 return each, lost
