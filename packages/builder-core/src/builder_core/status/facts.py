@@ -13,9 +13,9 @@ from builder_core.record.proof import Proof
 from builder_core.record.work import Work
 from builder_core.sessions.fleet import members
 from builder_core.sessions.fleet.members import Member
+from builder_core.sessions.safe_text import safe
 from builder_core.switch import state
 from builder_core.text import times
-from builder_core.text.masking import mask
 from builder_core.undo import recent
 
 _TREE_SECONDS = 5
@@ -86,7 +86,7 @@ def _proof(work: Work) -> Facts:
     checks = [
         {
             "name": check.name,
-            "command": mask(check.command),
+            "command": safe(check.command),
             "state": check.state,
             "cause": check.cause,
             "part": check.is_part,
@@ -107,7 +107,7 @@ def _loss(root: str) -> Facts | None:
         "id": save.id,
         "at": times.to_rfc3339(save.time),
         "harness": save.harness,
-        "command": mask(save.command),
+        "command": safe(save.command),
         "lost": diff.names(lost, save.root, _SHOWN_LOSSES),
     }
 
