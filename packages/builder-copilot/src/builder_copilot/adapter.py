@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from builder_copilot import tools
 from builder_core.harness import dumps, paths, text
 from builder_core.harness.events import Event, Tool, Verdict, job_in_log
 
@@ -66,6 +65,8 @@ def _is_attended() -> bool:
 
 
 def parse(kind: str, fields: dict[str, Any]) -> Event:
+    from builder_copilot import tools  # a hook of another harness can load this file
+
     cwd = text(fields, "cwd") or os.environ.get("COPILOT_PROJECT_DIR", "")
     subagent, prompt = text(fields, "agent_id"), text(fields, "prompt")
     # In a subagent, `session_id` is its own. SubagentStart always has the other dialect.

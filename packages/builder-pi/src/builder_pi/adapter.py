@@ -10,7 +10,6 @@ import os
 
 from builder_core.harness import defaults, dumps, paths, table, text
 from builder_core.harness.events import Event, Verdict
-from builder_pi import tools
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,6 +46,8 @@ def skill_folders(project: str) -> list[str]:
 
 
 def parse(kind: str, fields: dict[str, Any]) -> Event:
+    from builder_pi import tools  # a hook of another harness can load this file
+
     tool = tools.call(text(fields, "toolName"), table(fields, "input"))
     tool.id = text(fields, "toolCallId")
     if tool.kind == "mcp":  # the tool's name has "_" for each "-" in the server's

@@ -45,9 +45,10 @@ def names() -> list[str]:
 
 def file(name: str, *inside: str) -> str:
     """The path of an adapter package, or of a file in it. This runs none of its code."""
-    folders = (os.path.join(entry, _PREFIX + name) for entry in sys.path)
-    found = (folder for folder in folders if os.path.isfile(f"{folder}/adapter.py"))
-    return os.path.join(next(found, os.devnull), *inside)
+    for entry in sys.path:
+        if os.access(f"{entry or '.'}/{_PREFIX}{name}/adapter.py", os.F_OK):
+            return os.path.join(entry, _PREFIX + name, *inside)
+    return os.path.join(os.devnull, *inside)
 
 
 def has_part(name: str, module: str) -> bool:
