@@ -35,10 +35,16 @@ def same(db: sqlite3.Connection, folder: str) -> list[str]:
     Projects from one template share a first commit. So that commit counts only for a folder that
     is gone and had no remote.
     """
-    query = "SELECT DISTINCT repository FROM records WHERE kind IN ('goal', 'decision', ?)"
+    # This jumps from one folder to the next in the index. DISTINCT would read each record.
+    query = """WITH RECURSIVE seen(kind, folder) AS (
+            VALUES ('goal', ''), ('decision', ''), (?, '')
+            UNION ALL SELECT kind, (
+                SELECT min(repository) FROM records WHERE kind = seen.kind AND repository > folder
+            ) FROM seen WHERE folder IS NOT NULL
+        ) SELECT folder FROM seen ORDER BY kind, folder"""
     others = [
         other
-        for (other,) in db.execute(query, (_NOTE,))
+        for other in dict.fromkeys(row[0] for row in db.execute(query, (_NOTE,)))
         if isinstance(other, str) and other not in ("", folder)
     ]
     repo = origin.at(folder) if others else None
