@@ -17,6 +17,8 @@ from builder_core.plugin.verify.rig import Rig
 from builder_core.system import process
 
 _WARM_UP_ROUNDS = 2
+#: A real call has the mark of its harness. With none, a hook must ask each adapter.
+_CALL = {"tool_use_id": "call", "prompt_id": "turn"}
 
 
 class Figure(NamedTuple):
@@ -61,11 +63,11 @@ class Bench:
 
     def shell(self, command: str) -> dict[str, object]:
         """The fields of a shell call, in the shape that most harnesses share."""
-        return {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "call"}
+        return {"tool_name": "Bash", "tool_input": {"command": command}, **_CALL}
 
     def edit(self, path: str) -> dict[str, object]:
         change = {"file_path": str(self.rig.project / path), "old_string": "1", "new_string": "2"}
-        return {"tool_name": "Edit", "tool_input": change, "tool_use_id": "call"}
+        return {"tool_name": "Edit", "tool_input": change, **_CALL}
 
     def answer(self, kind: str, **fields: object) -> str:
         """Run a hook once, so that a case can check that it times the right path."""

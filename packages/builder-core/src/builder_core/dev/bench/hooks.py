@@ -93,6 +93,8 @@ def measure_guard(bench: Bench) -> Iterator[Figure]:
         expect(not bench.answer("pre-tool", **bench.shell(command)), f"{name} was held.")
         timing = bench.time_hook("pre-tool", None, None, **bench.shell(command))
         yield Figure(f"pre-tool, {name}", timing.bare_starts, "bare starts", 3)
+    timing = bench.time_hook("pre-tool", tool_name="Bash", tool_input={"command": _HARMLESS["ls"]})
+    yield Figure("pre-tool, ls, with no mark of its harness", timing.bare_starts, "bare starts", 3)
     timing = bench.time_hook("post-tool", None, None, **bench.shell("ls -la"))
     yield Figure("post-tool, ls", timing.bare_starts, "bare starts", 3)
     push = bench.shell("git push origin main")
@@ -102,7 +104,6 @@ def measure_guard(bench: Bench) -> Iterator[Figure]:
 
 
 def measure_call(bench: Bench) -> Iterator[Figure]:
-    """Both hooks of one call. Unlike the other cases, its payload shows which harness sent it."""
     write_all(bench.rig.project, {"plain.py": "A = 1\n"})
     log = bench.rig.root / "transcript"
     log.touch()
@@ -114,7 +115,7 @@ def measure_call(bench: Bench) -> Iterator[Figure]:
     }
     kinds = ("pre-tool", "post-tool")
     for name, call in calls.items():
-        fields = {**call, "prompt_id": "turn", "transcript_path": str(log)}
+        fields = {**call, "transcript_path": str(log)}
         expect(bench.adapter.signs(fields), "The payload does not show its harness.")
         expect(not any(bench.answer(kind, **fields) for kind in kinds), f"{name} got an answer.")
         both = sum(bench.time_hook(kind, None, None, **fields).bare_starts for kind in kinds)
