@@ -138,6 +138,7 @@ def test_the_preset_judges_a_send_on_the_branch_of_its_day(machine, is_gone):
     machine.builder("rules", "preset", "everyday", "--everywhere")
     said = machine.builder("replay").stdout
     assert counts(machine)[1] == 5 and advice in said and "builder rules" not in said
+    assert "    merge, release or setting  " in said and "forge" not in said
 
 
 def test_what_git_printed_gives_the_branch_where_a_log_has_none(machine):

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from builder_core.commands import output
-from builder_core.guards import judgement, preset
+from builder_core.guards import concern, judgement, preset
 from builder_core.ledger import rules
 from builder_core.record import turn_rule
 from builder_core.replay import guarding, suggestions
@@ -21,6 +21,15 @@ from builder_core.text.quoting import one_line, quoted
 
 _SHOWN_KINDS = 8
 _COMMAND_CHARACTERS = 2000
+#: The kinds whose names do not explain themselves.
+_PLAIN = {
+    "forge": "pull request, issue or comment",
+    "forge-admin": "merge, release or setting",
+    concern.UNREAD: "command that builder cannot read",
+    concern.WIDEN: "change to what the agent may do",
+    concern.SKIP_HOOK: "skip of a git hook",
+    "other": "script that seems to send",
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -131,7 +140,7 @@ def _summary(replay: Replay, holds: list[Hold]) -> list[str]:
         ("  allowed by your rules", len(_having(holds, "allow"))),
         ("  refused", len(_having(holds, "deny"))),
         ("  held for your yes", len(_having(holds, "hold"))),
-        *((f"    {kind}", count) for kind, count in kinds),
+        *((f"    {_PLAIN.get(kind, kind)}", count) for kind, count in kinds),
         ("Runs of tests and other checks", len(replay.runs)),
         ("  passed", states["passed"]),
         ("  failed", states["failed"]),
