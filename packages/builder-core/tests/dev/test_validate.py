@@ -50,7 +50,7 @@ def checkout(machine, generated):
     left_out = shutil.ignore_patterns(".git", "commands.md")
     shutil.copytree(generated, machine.repo, ignore=left_out, dirs_exist_ok=True)
     package = json.loads((machine.repo / "package.json").read_bytes())
-    for entry in (package["main"], *package["exports"].values()):
+    for entry in (package["main"], *package["exports"].values(), *package["pi"]["extensions"]):
         machine.write(entry, "")
     machine.write("packages/a/src/a/mapping.md", MAPPING + "- Wait: sleep.\n")
     machine.write("packages/b/src/b/mapping.md", MAPPING)
