@@ -54,8 +54,8 @@ def had_none(event: Event, began: float) -> bool:
     """No hook heard a call, and the harness's log has this turn with no call in it."""
     if any(cache.made(_GROUP, _key(event, mark)) for mark in ("write", "edit")):
         return False
-    provider = registry.transcript(event.harness)
-    if not provider or not os.path.isfile(event.transcript):
+    provider = os.path.isfile(event.transcript) and registry.transcript(event.harness)
+    if not provider:
         return False
     from builder_core.harness.transcripts import Log, Position
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from builder_core.checks import runs
 from builder_core.ledger.record import Record
 from builder_core.record import code, proof, turn_rule
 from builder_core.record.line import Line
@@ -27,6 +26,8 @@ class Facts:
         ran = proof.as_run(receipt, is_current=self._is_current(receipt))
         if ran.kind:
             return ran
+        from builder_core.checks import runs  # it loads slowly, and an observed run has its kind
+
         # The agent chose this check for `builder prove`. Only a named check outranks that choice.
         kinds = [run.kind for run in runs.find(ran.command, self._root)]
         is_test = "test" in kinds or not self.proof.required or (receipt.data["name"] and not kinds)
@@ -59,6 +60,8 @@ class Facts:
         return decision._replace(cause="; ".join([decision.cause] * is_news + causes))
 
     def advice(self, builder: str) -> str:
+        from builder_core.checks import runs
+
         passes = (self._ran(r) for r in self.proof.receipts if proof.result(r) == "passed")
         tests = (r.command for r in passes if r.kind == "test")
         last = next((text for text in tests if not runs.checks_nothing(text)), "")
