@@ -81,7 +81,7 @@ class Tree:
     ) -> None:
         self.repo = repo
         self._deadline = time.monotonic() + seconds
-        self._filters = Filters(repo.root)
+        self._filters = Filters(repo.root, seconds)
         self._off = self._filters.off(others=not exact)
         (status, *self._listing), unread = self._status([_INDEX] if whole else [])
         #: The commit that is checked out, or empty before the first one.

@@ -8,9 +8,10 @@ from builder_core.system import git
 class Filters:
     """The filters that git's settings define for a worktree."""
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, seconds: float = 5) -> None:
         asked = ("config", "-z", "--get-regexp", r"^filter\..*\.(clean|process)$")
-        rows = [row.partition("\n") for row in git.run(root, *asked).out.split("\0") if row]
+        listed = git.run(root, *asked, seconds=seconds).out
+        rows = [row.partition("\n") for row in listed.split("\0") if row]
         commands = [(key[len("filter.") :].rpartition(".")[0], text) for key, _, text in rows]
         #: The names that run Git LFS. builder can work out their result.
         self.lfs = {name for name, text in commands if "git-lfs" in text.replace(" ", "-")}
