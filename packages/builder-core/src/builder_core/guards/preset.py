@@ -7,7 +7,6 @@ that builder takes once and keeps in its own state.
 from __future__ import annotations
 
 import os
-import re
 
 from builder_core.guards.classifier.git import config as git_config
 from builder_core.guards.classifier.git import remotes
@@ -94,6 +93,8 @@ def covers(own: list[str], send: Send, folder: str | None) -> bool:
         return False
     if not send.branch:
         return send.kind not in PUSHES
+    import re  # session start loads this file, and judges no send
+
     if re.fullmatch(_LONG_LIVED, send.branch):
         return False
     noted = [each.partition("#")[2] for each in own]

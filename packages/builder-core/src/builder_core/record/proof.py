@@ -8,12 +8,12 @@ from builder_core.config import Project
 from builder_core.errors import BuilderError
 from builder_core.ledger.record import Record
 from builder_core.ledger.records import Reader
-from builder_core.record import turn_rule
 from builder_core.record.line import Line
 from builder_core.record.work import UNASKED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from builder_core.record import turn_rule
     from builder_core.record.tree import Tree
 
 FRESH, STALE, FAILED, MISSING, UNKNOWN = "fresh", "stale", "failed", "missing", "unknown"
@@ -38,6 +38,8 @@ def is_on(receipt: Record, fingerprint: str | None) -> bool:
 
 
 def as_run(receipt: Record, *, is_current: bool = True) -> turn_rule.Ran:
+    from builder_core.record import turn_rule
+
     data = receipt.data
     return turn_rule.Ran(
         data["command"],
@@ -51,6 +53,10 @@ def as_run(receipt: Record, *, is_current: bool = True) -> turn_rule.Ran:
 
 
 def _open_failures(receipts: list[Record]) -> list[turn_rule.Ran]:
+    if not any(result(receipt) == "failed" for receipt in receipts):
+        return []  # session start comes this way, and the rule loads slowly
+    from builder_core.record import turn_rule
+
     return turn_rule.open_failures([as_run(receipt) for receipt in reversed(receipts)])
 
 
