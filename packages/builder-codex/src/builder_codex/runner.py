@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from pathlib import Path
 
-import tomli_w
-
 from builder_core.harness import wires
 from builder_core.harness.runner import MCP_SERVER, MCP_TOOL, Action, Call, Mcp, Shell
 
@@ -15,6 +13,8 @@ SANDBOXED = True
 
 
 def prepare(home: Path, project: Path, url: str, mcp: list[str]) -> dict[str, str]:
+    import tomli_w  # `doctor` reads this module's version also where no dependency is installed
+
     provider = {"name": "scripted", "base_url": f"{url}/v1", "wire_api": "responses"}
     config = {
         "model": "gpt-5.5",  # the one bundled model that calls tools directly
