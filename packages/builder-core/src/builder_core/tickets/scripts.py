@@ -18,7 +18,7 @@ from builder_core.tickets import names, worktree
 from builder_core.tickets.claims import Ticket
 
 SETUP, TEARDOWN = "setup", "teardown"
-_ENDING = (signal.SIGTERM, signal.SIGHUP)
+_ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def variables(ticket: Ticket) -> dict[str, str]:
@@ -70,17 +70,26 @@ class Scripts:
                 files.write(self._approval(kind), self.texts[kind] + "\n")
 
     def _wait(self, kind: str, log: int) -> int | None:
-        child = process.Child(
-            ["/bin/sh", "-c", self.texts[kind]],
-            (None, log, log),
-            env={**git.environment(), **variables(self._ticket)},
-            cwd=self._ticket.worktree,
-        )
-        earlier = {number: signal.signal(number, signal.default_int_handler) for number in _ENDING}
+        # A signal during the start must wait, or nothing would know the child to end it.
+        early: list[int] = []
+        earlier = {
+            number: signal.signal(number, lambda n, _: early.append(n)) for number in _ENDING
+        }
+        child = None
         try:
+            child = process.Child(
+                ["/bin/sh", "-c", self.texts[kind]],
+                (None, log, log),
+                env={**git.environment(), **variables(self._ticket)},
+                cwd=self._ticket.worktree,
+            )
+            for number in _ENDING:
+                signal.signal(number, signal.default_int_handler)
+            if early:
+                raise KeyboardInterrupt
             return child.wait(self._seconds)
         finally:
-            if child.code is None:  # a server that a finished command left goes on
+            if child and child.code is None:  # a server that a finished command left goes on
                 child.end()
             for number, handler in earlier.items():
                 signal.signal(number, handler)
