@@ -21,9 +21,11 @@ def of_clean(options: Namespace, cwd: str, harness: str) -> list[Send]:
     repo = repository.find(cwd)
     if repo is None or not (options.merged or options.id):
         return []
+    if not options.merged:
+        ticket = names.claimed(repo, options.id)
+        return remote_claim.sends_of_release(ticket) if ticket else []
     # Which tickets are merged is known only after the fetch.
-    tickets = claims.every(repo) if options.merged else [names.claimed(repo, options.id)]
-    return [send for each in tickets if each for send in remote_claim.sends_of_release(each)]
+    return [send for each in claims.every(repo) for send in remote_claim.sends_of_release(each)]
 
 
 def of_review(options: Namespace, cwd: str, harness: str) -> list[Send]:

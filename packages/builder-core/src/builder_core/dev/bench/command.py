@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from builder_core.commands import output
 from builder_core.dev.bench import hooks, repository, sessions, status, undo, why
@@ -11,7 +13,7 @@ from builder_core.errors import BuilderError
 from builder_core.plugin.verify import rig
 from builder_core.text import table
 
-CASES = {
+CASES: dict[str, Callable[[Bench], Iterable[Figure]]] = {
     "start": hooks.measure_start,
     "guard": hooks.measure_guard,
     "call": hooks.measure_call,
@@ -47,8 +49,8 @@ def run(options: argparse.Namespace) -> int:
     if options.logs is not None and options.cases != ["sessions"]:
         fix = "Run `builder dev bench sessions --logs HOME`."
         raise BuilderError("--logs is only for the case `sessions`.", fix, wrong_call=True)
-    cases = {**CASES}
-    cases["sessions"] = lambda bench: sessions.measure(bench, options.logs)
+    cases = CASES.copy()
+    cases["sessions"] = partial(sessions.measure, logs=options.logs)
     figures: list[Figure] = []
     for name in options.cases or [case for case in CASES if case not in _ON_REQUEST]:
         if name == "sessions":
