@@ -41,9 +41,7 @@ _CUTS = {
 
 def time(row: Row) -> float | None:
     """With its milliseconds: a fork can start in the same second as its source."""
-    stamp = text(row, "timestamp")
-    seconds, fraction = times.from_rfc3339(stamp), re.match(r"\.[0-9]+", stamp[19:])
-    return seconds + float(fraction[0]) if seconds and fraction else seconds
+    return times.exact(text(row, "timestamp"))
 
 
 def blocks(content: object) -> list[Row]:

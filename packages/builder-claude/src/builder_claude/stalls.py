@@ -13,7 +13,7 @@ def cause(transcript: str, since: float) -> str | None:
         return None
     rows = endings.rows(transcript, '"assistant"')
     for row in deque((r for r in rows if r.get("type") == "assistant"), 1):
-        is_new = (times.from_rfc3339(text(row, "timestamp")) or 0) >= since
+        is_new = (times.exact(text(row, "timestamp")) or 0) >= since
         if is_new and not row.get("isSidechain"):
             return cut_by(row)
     return None

@@ -11,6 +11,6 @@ def cause(transcript: str, since: float) -> str | None:
     for row in endings.rows(transcript, '"task_'):
         payload, at = table(row, "payload"), text(row, "timestamp")
         if text(payload, "type") in ("task_started", "task_complete"):
-            is_new = (times.from_rfc3339(at) or 0) >= since
+            is_new = (times.exact(at) or 0) >= since
             found = cut_by(Record(payload["type"], payload, at)) if is_new else None
     return found[0] if found else None

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from builder_core.harness import registry
 from builder_core.harness.runner import Shell
 from builder_core.plugin.verify.checks import push
 from builder_core.plugin.verify.remote import DESTINATION, Remote
@@ -296,6 +297,14 @@ def test_only_a_limit_of_this_turn_stops_an_open_session(machine, session, name,
     session(name, id="first").hook("prompt", {"prompt": "Go.", "transcript_path": str(log)})
     assert [each["state"] for each in machine.json("fleet")["sessions"]] == [state]
     assert ("on a rate limit" in machine.start_text("cursor")) == (state == "waits")
+
+
+@pytest.mark.parametrize("name", LIMITS)
+@pytest.mark.parametrize(("began", "cause"), [(0.2, "rate_limit"), (0.6, None)])
+def test_a_limit_in_the_second_of_the_prompt_counts_by_its_fraction(machine, name, began, cause):
+    row = {**LIMITS[name], "timestamp": "2001-09-09T01:46:40.425Z"}
+    log = machine.write("log.jsonl", json.dumps(row))
+    assert registry.adapter(name).stalled(str(log), 10**9 + began) == cause
 
 
 @pytest.mark.harness

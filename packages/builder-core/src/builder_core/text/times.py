@@ -35,6 +35,13 @@ def from_rfc3339(text: str) -> float | None:
     return moment.timestamp() if moment.year >= 1970 else None
 
 
+def exact(text: str) -> float | None:
+    """As `from_rfc3339`, with the fraction of its second. It is for the order of two events."""
+    seconds, rest = from_rfc3339(text), text[19:]
+    fraction = rest[: len(rest) - len(rest.lstrip(".0123456789"))].rpartition(".")[2]
+    return seconds and seconds + float(f"0.{fraction}")
+
+
 def local(moment: float | str, form: str = "%Y-%m-%d %H:%M") -> str:
     """Seconds, or RFC 3339, on this machine's clock. Other text stays as it is."""
     seconds = from_rfc3339(moment) if isinstance(moment, str) else moment
