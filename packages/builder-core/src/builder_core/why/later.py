@@ -11,7 +11,6 @@ from builder_core.ledger.record import Record
 from builder_core.record.line import Line
 from builder_core.system import git
 from builder_core.system.repository import Repository
-from builder_core.why import decision
 
 #: The kind of a record that adds links. Its topic is the id of the decision.
 KIND = "link"
@@ -78,7 +77,7 @@ def _settle(cwd: str) -> None:
         ]
     if not waiting:
         return
-    from builder_core.why import links, shared
+    from builder_core.why import decision, links, shared
 
     moves = head_moves(repo)
     written = links.uncommitted(repo, min(record.at for record, _ in waiting))
