@@ -44,11 +44,6 @@ def _entries(names: tuple[str, ...] = _FILES) -> Iterator[tuple[str, str, int, s
                     yield path, key, index, spec
 
 
-def _read(path: str) -> str:
-    with open(path, encoding="utf-8", errors="surrogateescape", newline="") as file:
-        return file.read()
-
-
 def _rewrite(path: str, text: str) -> None:
     files.write(os.path.realpath(path), text, os.stat(path).st_mode & 0o7777)
 
@@ -57,7 +52,7 @@ def _remove_entries(keep: str | None) -> None:
     """For an install from git, opencode 1 also puts an entry in its terminal's config."""
     for path, key, index, spec in reversed(list(_entries((*_FILES, "tui.json", "tui.jsonc")))):
         if spec != keep:
-            _rewrite(path, jsonc.without_item(_read(path), key, index))
+            _rewrite(path, jsonc.without_item(files.read_exact(path), key, index))
 
 
 def _add(plugin: str) -> None:
@@ -71,7 +66,7 @@ def _add(plugin: str) -> None:
     path, key = lists[-1] if lists else (present[-1], "plugin")
     if not isinstance(jsonc.read(path).get(key, []), list):
         raise BuilderError(f'"{key}" in {path} is not a list.', "Put its value in [ ].")
-    _rewrite(path, jsonc.with_item(_read(path), key, plugin))
+    _rewrite(path, jsonc.with_item(files.read_exact(path), key, plugin))
 
 
 def connect(plugin: str) -> None:

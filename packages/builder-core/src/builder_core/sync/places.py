@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from builder_core.errors import BuilderError
-from builder_core.system import paths
+from builder_core.system import files, paths
 
 MAX_BYTES = 10_000_000
 
@@ -50,8 +50,7 @@ def read(root: str, name: str) -> Content | None:
         raise BuilderError(f"{name} is not a plain file.", "Move it away, then try again.")
     if facts.st_size > MAX_BYTES:
         raise BuilderError(f"{name} is larger than 10 MB.", "Make it smaller, or move it away.")
-    with open(path, encoding="utf-8", errors="surrogateescape", newline="") as file:
-        return Content(file.read(), bool(facts.st_mode & stat.S_IXUSR))
+    return Content(files.read_exact(path), bool(facts.st_mode & stat.S_IXUSR))
 
 
 def text(root: str, name: str) -> str | None:

@@ -13,6 +13,12 @@ def read(path: str) -> str:
         return file.read().lstrip("\ufeff")
 
 
+def read_exact(path: str) -> str:
+    """The text of a file, from which each of its bytes can come back."""
+    with open(path, encoding="utf-8", errors="surrogateescape", newline="") as file:
+        return file.read()
+
+
 def names(folder: str) -> list[str]:
     """The sorted names in a folder. A folder that is not there has none."""
     try:

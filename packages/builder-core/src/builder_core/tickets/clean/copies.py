@@ -13,11 +13,6 @@ from builder_core.tickets.clean.files import covers
 from builder_core.tickets.written import Written
 
 
-def _text(path: str) -> str:
-    with open(path, encoding="utf-8", errors="surrogateescape", newline="") as file:
-        return file.read()
-
-
 class Copies:
     """What a start or a sync wrote and nobody changed, and what the main checkout also has."""
 
@@ -33,7 +28,7 @@ class Copies:
     def _is_synced(self, name: str, path: str) -> bool:
         record = payload.table(self._synced, name)
         if record.get("kind") == "file" and os.path.isfile(path):
-            return record.get("hash") == synced.of_text(_text(path))
+            return record.get("hash") == synced.of_text(files.read_exact(path))
         return name in (synced.LOCAL, f"{synced.LOCAL_FOLDER}/.gitignore")
 
     def _is_in_main(self, name: str, path: str) -> bool:
