@@ -140,14 +140,16 @@ def test_the_summary_has_the_folder_the_request_and_each_token_once(written):
 def test_the_turns_tell_the_same_story(written):
     turns = Reader(written).read().turns
     assert [t.text for t in turns if t.role == "person"] == ["First request.", "Second request."]
-    hello, bad, mcp, *inner, subagent = (turn.tool for turn in turns if turn.role == "tool")
+    hello, bad, mcp, *rest = (turn.tool for turn in turns if turn.role == "tool")
+    (subagent,) = (call for call in rest if "Child job." in call.input)
+    inner = rest[: rest.index(subagent)]  # a harness's wait for the subagent can follow
     assert [call.input for call in inner] == ([] if written.subagents else ["echo child"])
     assert (hello.kind, hello.input, hello.passed) == ("shell", "echo hello", True)
     assert (bad.kind, bad.input, bad.passed) == ("shell", "echo bad; exit 3", False)
     assert hello.output.strip() == "hello" and "bad" in bad.output
     assert mcp.kind == "mcp" and mcp.name.endswith(MCP_TOOL) and "general" in mcp.input
     kind = "shell" if written.facts.get("subagent_is_a_command") else "other"
-    assert subagent.kind == kind and "Child job." in subagent.input
+    assert subagent.kind == kind
     finals = [turn.text for turn in turns if turn.is_final]
     assert (finals[0], finals[-1]) == ("All done.", "Again.")
     assert all(turn.at for turn in turns)

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -71,14 +72,21 @@ def write(tmp_path, monkeypatch):
 def test_real_forks_count_only_their_own_work_and_code_mode_shows_its_calls(real, monkeypatch):
     codex = real("codex", install=False)
     monkeypatch.setenv("CODEX_HOME", codex.rig.env["CODEX_HOME"])
-    calls = codex.runner.calls
+    calls, answer = codex.runner.calls, codex.model._answer
 
     def forking(action):
-        (call,) = calls(action)
+        call, *rest = calls(action)
         extra = {"fork_context": True} if isinstance(action, Subagent) else {}
-        return [Call(call.name, {**call.arguments, **extra}, call.namespace)]
+        return [Call(call.name, {**call.arguments, **extra}, call.namespace), *rest]
+
+    def late_for_the_child(body):
+        """Codex interrupts a subagent that still runs when its parent ends."""
+        reply = answer(body)
+        time.sleep(0.5 * ("Child job." in json.dumps(body["input"][-1])))
+        return reply
 
     monkeypatch.setattr(codex.runner, "calls", forking)
+    monkeypatch.setattr(codex.model, "_answer", late_for_the_child)
     denied = "echo Permission denied; exit 1"  # Codex writes no completed item for this
     requests = codex.ask("First request.", [Shell(denied), Subagent("Child job."), Say("End.")])
     own_requests = sum(not request.subagent for request in requests)

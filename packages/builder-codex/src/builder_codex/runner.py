@@ -51,8 +51,11 @@ def calls(action: Action) -> list[Call]:
         return [Call(MCP_TOOL, action.arguments, namespace=f"mcp__{MCP_SERVER}")]
     if isinstance(action, Shell):
         return [Call("exec_command", {"cmd": action.command, "yield_time_ms": 30_000})]
+    wait = {"targets": ["{taken}"], "timeout_ms": 120_000}
     return [
-        Call("spawn_agent", {"message": action.prompt}, namespace="multi_agent_v1"),
+        Call("spawn_agent", {"message": action.prompt}, "multi_agent_v1"),
+        # `codex exec` interrupts a subagent that still runs when the parent's turn ends.
+        Call("wait_agent", wait, "multi_agent_v1", takes=r'"agent_id":"([\w-]+)"'),
     ]
 
 

@@ -23,6 +23,8 @@ class Call:
     name: str
     arguments: dict[str, Any] | str
     namespace: str | None = None
+    #: A pattern for a value in an earlier result. Its last match replaces `{taken}` in `arguments`.
+    takes: str | None = None
 
 
 @dataclass(frozen=True)

@@ -115,6 +115,10 @@ class Model:
                 self._changed.notify_all()
             return Say()
         turn = script.pop(0)
+        if isinstance(turn, Call) and turn.takes:
+            taken = ["", *re.findall(turn.takes, request.text)][-1]
+            arguments = json.dumps(turn.arguments).replace("{taken}", json.dumps(taken)[1:-1])
+            return Call(turn.name, json.loads(arguments), turn.namespace)
         if isinstance(turn, (Say, Call)):
             return turn
         if isinstance(turn, Subagent):
