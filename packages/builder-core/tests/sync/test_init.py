@@ -114,6 +114,18 @@ def test_with_nothing_to_sync_only_builder_json_is_written(machine):
     assert list(snapshot(machine.repo)) == ["builder.json"]
 
 
+@pytest.mark.parametrize("file", [".opencode/opencode.json", ".opencode/opencode.jsonc"])
+def test_it_takes_the_servers_in_the_folder_of_opencode(machine, file):
+    db = {"type": "local", "command": ["db", "{env:DB}"]}
+    machine.write(file, "\ufeff// ours\r\n" + json.dumps({"mcp": {"db": db}}))
+    before = snapshot(machine.repo)[file]
+    assert "not taken" not in machine.tooling("init", "--harness", "claude,opencode").stdout
+    assert spec(machine)["mcp"] == {"db": {"command": "db", "args": ["${DB}"]}}
+    machine.tooling("sync")
+    after = snapshot(machine.repo)
+    assert after[file] == before and b'"db"' in after[".mcp.json"][0]
+
+
 def test_it_takes_the_servers_of_vs_code_and_names_each_that_it_leaves(machine):
     servers = {
         "acme/docs": {"command": "node", "args": ["${workspaceFolder}/d.js", "${env:LANG}"]},
@@ -209,14 +221,14 @@ def test_it_names_what_it_does_not_read_and_gives_each_reason_once(machine):
     put(machine, {f"{folder}/a.md": "Hi." for folder in unread})
     put(machine, {f".claude/agents/{n}.md": "Hi." for n in "abcde"})
     machine.write(".claude/agents/good.md", "---\ndescription: Good.\n---\nHi.")
-    put(machine, {".opencode/opencode.json": inner, ".cursorrules": "Hi."})
+    put(machine, {".other/settings.json": inner, ".cursorrules": "Hi."})
     put(machine, {".claude/skills/git/push/SKILL.md": "Hi.", ".claude/rules/a.md": "Hi."})
     machine.write(".claude/settings.local.json", '{"permissions": {"allow": ["Read"], "ask": []}}')
     (machine.repo / ".claude/skills/gone").symlink_to("nowhere")
     said = machine.tooling("init", "--harness", "claude,cursor").stdout
     for words in (
         *(f"the Markdown files in {folder}," for folder in unread),
-        *(f"the {what} in .opencode/opencode.json" for what in ("servers", "permissions")),
+        *(f"the {what} in .other/settings.json" for what in ("servers", "permissions")),
         "the guidance in .cursorrules",
         "a.md, b.md, c.md, d.md, e.md in .claude/agents, because a subagent needs a description",
         'add .claude/skills/git to "skills"',

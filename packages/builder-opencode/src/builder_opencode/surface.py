@@ -2,6 +2,19 @@
 
 from builder_core.harness.surface import Guidance, Hooks, Mcp, Pages, Permissions, Surface
 
+_MCP = Mcp(
+    ("opencode.json", "opencode.jsonc"),
+    ("mcp",),
+    "{env:NAME}",
+    stdio=(("type", "local"),),
+    http=(("type", "remote"),),
+    # opencode 1.19 falls back to SSE. opencode 2.2 shows that server as failed.
+    sse=(("type", "remote"),),
+    args="",
+    env="environment",
+    # opencode adds this to a file that lacks it.
+    header=(("$schema", "https://opencode.ai/config.json"),),
+)
 SURFACE = Surface(
     hooks=Hooks(
         file=".opencode/plugins/builder-team.js",
@@ -24,19 +37,7 @@ SURFACE = Surface(
         ),
         other_files=(".opencode/plugin*/*.[jt]s",),
     ),
-    mcp=Mcp(
-        ("opencode.json", "opencode.jsonc"),
-        ("mcp",),
-        "{env:NAME}",
-        stdio=(("type", "local"),),
-        http=(("type", "remote"),),
-        # opencode 1.19 falls back to SSE. opencode 2.2 shows that server as failed.
-        sse=(("type", "remote"),),
-        args="",
-        env="environment",
-        # opencode adds this to a file that lacks it.
-        header=(("$schema", "https://opencode.ai/config.json"),),
-    ),
+    mcp=_MCP,
     guidance=Guidance(fallback="CLAUDE.md", more=("instructions",)),
     skills=".opencode/skills",
     pages={
@@ -53,4 +54,5 @@ SURFACE = Surface(
         ("opencode.json", "opencode.jsonc"), "table", "permission", tools=(("bash", "commands"),)
     ),
     other_skills=(".agents/skills", ".claude/skills"),
+    other_mcp=(_MCP._replace(files=(".opencode/opencode.json", ".opencode/opencode.jsonc")),),
 )
