@@ -49,16 +49,29 @@ def test_an_unreadable_payload_blocks_only_a_call_that_it_can_stand_for(machine,
     assert '"ask"' in cut if kind == "pre-tool" else cut == ""
 
 
+def imports_of(machine, kind, fields):
+    boot = f"import sys; sys.path += {sys.path!r}; from builder_core.cli import launch; launch()"
+    words = ("-I", "-S", "-X", "importtime", "-c", boot, "hook", kind, "--harness", "claude")
+    log = machine.run(sys.executable, *words, stdin=json.dumps(fields)).stderr
+    return {line.rpartition("|")[2].strip() for line in log.splitlines()}
+
+
+def test_a_nudge_for_proof_reads_no_shell_text(machine):
+    machine.builder("prove", "--", "true")
+    machine.hook("prompt", "claude", {"session_id": "s", "prompt": "Go."})
+    machine.write("a.py", "")
+    loaded = imports_of(machine, "stop", {"session_id": "s"})
+    assert "builder_core.record.turn_facts" in loaded
+    assert not loaded & {"re", "typing", "builder_core.checks.runs"}
+
+
 @pytest.mark.parametrize("tool", ["Bash", "Read", "Edit"])
 def test_an_ordinary_call_loads_no_slow_module_and_no_other_adapter(machine, tool):
     given = {"command": "git status"} if tool == "Bash" else {"file_path": "a.py"}
     call = {"session_id": "s", "prompt_id": "p", "tool_name": tool, "tool_input": given}
-    boot = f"import sys; sys.path += {sys.path!r}; from builder_core.cli import launch; launch()"
     machine.hook("post-tool", "claude", call)  # this builds the index of decisions
     for kind in ("pre-tool", "post-tool"):
-        words = ("-I", "-S", "-X", "importtime", "-c", boot, "hook", kind, "--harness", "claude")
-        log = machine.run(sys.executable, *words, stdin=json.dumps(call)).stderr
-        loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+        loaded = imports_of(machine, kind, call)
         assert "builder_claude.adapter" in loaded
         assert not loaded & {"collections", "contextlib", "re", "sqlite3", "builder_codex"}
     assert machine.failures() == []

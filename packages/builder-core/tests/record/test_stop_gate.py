@@ -52,6 +52,17 @@ def test_with_no_named_check_any_fresh_pass_serves(machine, session):
     assert agent.hook("stop", {"stop_hook_active": True}) == {}
 
 
+@pytest.mark.parametrize("is_old", [False, True])
+def test_the_nudge_names_the_last_test_that_can_fail(machine, agent, is_old):
+    machine.builder("prove")
+    machine.builder("prove", "--", "make test || true")
+    if is_old:
+        machine.sql("UPDATE records SET data = json_remove(data, '$.kinds', '$.checks_nothing')")
+    agent.say("Change it.")
+    machine.write("a.py", "")
+    assert f"The last test that passed in this repository is `{CHECK}`." in nudge(agent)
+
+
 def nothing(machine):
     pass
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from builder_core.checks import results, runs
 from builder_core.record import running
@@ -17,6 +17,12 @@ class Outcome(NamedTuple):
     #: Why the run is no proof, if it is none.
     cause: str | None = None
     checks_nothing: bool = False
+
+
+def traits(text: str, root: str) -> dict[str, Any]:
+    """What a receipt keeps about its command, so that the stop gate reads no shell text."""
+    kinds = [run.kind for run in runs.find(text, root)]
+    return {"kinds": kinds, "checks_nothing": runs.checks_nothing(text)}
 
 
 def _lack(found: list[runs.Run], judged: list[results.Result], is_named: bool) -> str | None:

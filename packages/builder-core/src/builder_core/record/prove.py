@@ -95,6 +95,8 @@ def _run_one(
         fingerprint=None if cause else fingerprint,
         cause=cause,
     )
+    if before:
+        made.data.update(outcome.traits(text, before.repo.root))
     if before and not cause:
         made.data["code"] = code.fingerprint(before)
     keeping.keep(made)

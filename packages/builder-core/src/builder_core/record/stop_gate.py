@@ -100,7 +100,8 @@ def _on_proof(
 
     began = state.get("began", 0)
     facts = Facts(tree, began)
-    action, cause, path = facts.decide(changed)
+    decision = facts.decide(changed)
+    action, cause, path = decision.action, decision.cause, decision.path
     if action == turn_rule.QUIET:
         return Verdict()
     if action == turn_rule.NUDGE and observed.open_jobs(event, began):

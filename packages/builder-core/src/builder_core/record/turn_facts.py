@@ -9,6 +9,10 @@ from builder_core.record.tree import Tree
 from builder_core.record.turn_rule import NOTICE, NUDGE, QUIET, Decision, Ran
 from builder_core.text.quoting import one_line
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 _SECONDS = 10
 
 
@@ -22,16 +26,21 @@ class Facts:
         is_same_code = receipt.data.get("code") == self._code
         return is_same_code or proof.is_on(receipt, self.proof.fingerprint)
 
+    def _traits(self, receipt: Record) -> dict[str, Any]:
+        if receipt.data.get("kind") or "kinds" in receipt.data:
+            return receipt.data
+        from builder_core.record import outcome  # it loads slowly, and only an old receipt needs it
+
+        return outcome.traits(receipt.data["command"], self._root)
+
     def _ran(self, receipt: Record) -> Ran:
         ran = proof.as_run(receipt, is_current=self._is_current(receipt))
         if ran.kind:
             return ran
-        from builder_core.checks import runs  # it loads slowly, and an observed run has its kind
-
         # The agent chose this check for `builder prove`. Only a named check outranks that choice.
-        kinds = [run.kind for run in runs.find(ran.command, self._root)]
+        kinds = self._traits(receipt)["kinds"]
         is_test = "test" in kinds or not self.proof.required or (receipt.data["name"] and not kinds)
-        return ran._replace(kind="test" if is_test else next(iter(kinds), "build"))
+        return ran.replace(kind="test" if is_test else next(iter(kinds), "build"))
 
     def _named_results(self) -> dict[str, str]:
         """The newest pass or failure of each named check on this code."""
@@ -48,23 +57,21 @@ class Facts:
         decision = turn_rule.decide(changed, True, [self._ran(r) for r in reversed(seen)])
         named = self._named_results()
         if self.proof.is_proved:
-            return decision._replace(action=QUIET)
+            return decision.replace(action=QUIET)
         if failed := [name for name, state in named.items() if state == "failed"]:
             return Decision(NOTICE, f"{', '.join(failed)}: failed on this tree", decision.path)
         if decision.action != NUDGE or not self.proof.required:
             return decision
         if len(named) == len(self.proof.required):
-            return decision._replace(action=QUIET)
+            return decision.replace(action=QUIET)
         causes = [f"{check.name}: {check.cause}" for check in self.proof.lacking]
         is_news = any(proof.result(r) in ("unknown", "none") and not r.data["name"] for r in seen)
-        return decision._replace(cause="; ".join([decision.cause] * is_news + causes))
+        return decision.replace(cause="; ".join([decision.cause] * is_news + causes))
 
     def advice(self, builder: str) -> str:
-        from builder_core.checks import runs
-
-        passes = (self._ran(r) for r in self.proof.receipts if proof.result(r) == "passed")
-        tests = (r.command for r in passes if r.kind == "test")
-        last = next((text for text in tests if not runs.checks_nothing(text)), "")
+        passes = (r for r in self.proof.receipts if proof.result(r) == "passed")
+        real = (self._ran(r) for r in passes if not self._traits(r).get("checks_nothing"))
+        last = next((ran.command for ran in real if ran.kind == "test"), "")
         hint = last and f" The last test that passed in this repository is `{one_line(last, 300)}`."
         if self.proof.required:
             return f"Run `{builder} prove`, or the tests that cover the change.{hint}"

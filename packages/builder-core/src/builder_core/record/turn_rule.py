@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
 
+from builder_core.system.records import Record
+
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
     from builder_core.checks.runs import Run
 
 QUIET, NOTICE, NUDGE = "quiet", "notice", "nudge"
@@ -27,25 +30,32 @@ _LITTER_FOLDERS = (
 _CODE_IN_TXT = ("requirements", "constraints", "cmakelists")
 
 
-class Ran(NamedTuple):
+class Ran(Record):
     """One run of a check: the fields of its `Run` and of its `Result`."""
 
-    command: str
-    kind: str
-    state: str
-    #: No code changed after the run started. An edit of prose does not count.
-    is_current: bool
-    cause: str = ""
-    runner: str = ""
-    is_part: bool = False
+    def __init__(
+        self,
+        command: str,
+        kind: str,
+        state: str,
+        is_current: bool,
+        cause: str = "",
+        runner: str = "",
+        is_part: bool = False,
+    ) -> None:
+        self.command, self.kind, self.runner, self.is_part = command, kind, runner, is_part
+        self.state, self.cause = state, cause
+        #: No code changed after the run started. An edit of prose does not count.
+        self.is_current = is_current
 
 
-class Decision(NamedTuple):
-    #: QUIET, NOTICE (tell only the person "not proved") or NUDGE (tell the agent, once).
-    action: str
-    cause: str
-    #: One code file that the turn changed. Empty if it changed none.
-    path: str = ""
+class Decision(Record):
+    def __init__(self, action: str, cause: str, path: str = "") -> None:
+        #: QUIET, NOTICE (tell only the person "not proved") or NUDGE (tell the agent, once).
+        self.action = action
+        self.cause = cause
+        #: One code file that the turn changed. Empty if it changed none.
+        self.path = path
 
 
 def as_ran(run: Run, state: str, cause: str = "", *, is_current: bool = True) -> Ran:

@@ -93,8 +93,8 @@ def _hold_fields(hold: Hold) -> dict[str, object]:
 
 
 def _ending_fields(ending: Ending) -> dict[str, object]:
-    action, cause, path = ending.decision[:3]
-    about = {"action": action, "cause": _command(cause), "path": safe(path)}
+    made = ending.decision
+    about = {"action": made.action, "cause": _command(made.cause), "path": safe(made.path)}
     return {**_place_fields(ending.place), **about}
 
 
@@ -121,7 +121,7 @@ def _fields(replay: Replay, holds: list[Hold], with_cases: bool) -> dict[str, ob
             "calls": list(map(_hold_fields, holds)),
             "turns": list(map(_ending_fields, replay.endings)),
             "runs": [
-                {**_place_fields(place), **run._asdict(), "command": _command(run.command)}
+                {**_place_fields(place), **vars(run), "command": _command(run.command)}
                 | {"cause": safe(run.cause)}
                 for place, run in replay.runs
             ],

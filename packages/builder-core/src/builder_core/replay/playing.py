@@ -87,7 +87,7 @@ def _endings(steps: Iterable[_Step]) -> Iterator[tuple[float | None, Decision]]:
                 yield start, decision
             start, changed = step.at, []
         if step.changed:
-            seen = deque((run._replace(is_current=False) for run in seen), _KEPT_RUNS)
+            seen = deque((run.replace(is_current=False) for run in seen), _KEPT_RUNS)
             changed += () if step.is_copy else step.changed
         seen += step.runs
         last = step.role

@@ -1,10 +1,12 @@
-"""A record that can change, for `builder sessions`, which has no time to import dataclasses."""
+"""A record that can change, for the paths that have no time to import dataclasses or typing."""
 
 from __future__ import annotations
 
-from typing import TypeVar
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeVar
 
-Same = TypeVar("Same", bound="Record")
+    Same = TypeVar("Same", bound="Record")
 
 
 class Record:
