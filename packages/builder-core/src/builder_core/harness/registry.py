@@ -29,18 +29,21 @@ _PREFIX = "builder_"
 #: A hook sets this to False: a harness can show a hook's standard error on each call.
 warns = True
 _reported: set[str] = set()
+_scanned: dict[tuple[str, ...], set[str]] = {}
 
 
 def names() -> list[str]:
     """A plugin copy has no package metadata, so the scan looks for `builder_*/adapter.py`."""
-    found = {
-        name[len(_PREFIX) :]
-        for entry in sys.path
-        if os.access(entry, os.R_OK)
-        for name in files.names(entry)
-        if name.startswith(_PREFIX) and os.path.isfile(os.path.join(entry, name, "adapter.py"))
-    }
-    return sorted(found)
+    path = tuple(sys.path)
+    if path not in _scanned:
+        _scanned[path] = {
+            name[len(_PREFIX) :]
+            for entry in path
+            if os.access(entry, os.R_OK)
+            for name in files.names(entry)
+            if name.startswith(_PREFIX) and os.path.isfile(os.path.join(entry, name, "adapter.py"))
+        }
+    return sorted(_scanned[path])
 
 
 def file(name: str, *inside: str) -> str:
