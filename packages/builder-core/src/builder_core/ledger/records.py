@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import islice
-
 from builder_core import ledger
 from builder_core.errors import BuilderError
 from builder_core.ledger import damage, folders, outbox, store
@@ -128,11 +126,14 @@ class Reader:
         values = (kind, repository) if topic is None else (kind, repository, topic)
         where += " AND at >= ? AND at < ?"
         where += "".join(f" AND {'' if has else 'NOT '}instr(data, ?)" for has in words.values())
-        query = f"SELECT * FROM records WHERE {where} ORDER BY at DESC"
-        rows = self._db.execute(query, (*values, *during, *words))
-        whole = filter(None, map(damage.record_of, rows))
-        found = {record.id: record for record in islice(whole, None if limit < 0 else limit)}
-        rows.close()
+        query = f"SELECT * FROM records WHERE {where} ORDER BY at DESC LIMIT ?"
+        # With no LIMIT, sqlite3 reads on to the next match, which can be past all older rows.
+        while True:
+            rows = self._db.execute(query, (*values, *during, *words, limit)).fetchall()
+            found = {record.id: record for record in filter(None, map(damage.record_of, rows))}
+            if len(found) == len(rows) or limit < 0:
+                break
+            limit = -1  # a damaged row took the place of a whole one
         for record in (each for each in self._waiting if during[0] <= each.at < during[1]):
             if (record.kind, record.repository, record.topic)[: len(values)] == values and all(
                 (word in payload.dumps(record.data)) == has for word, has in words.items()
