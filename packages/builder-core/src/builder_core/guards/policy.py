@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from fnmatch import fnmatchcase
+
 from builder_core.guards import preset
 from builder_core.guards.classifier.send import BY_ARGUMENTS, PUSHES, Send
 from builder_core.guards.concern import Concern
@@ -16,12 +18,6 @@ _ALSO_LIMITS = {"push": PUSHES, "review": ("self-review",)}
 def repository_of(folder: str | None) -> str | None:
     found = repository.find(folder) if folder else None
     return found.id if found else None
-
-
-def _matches(text: str, pattern: str) -> bool:
-    from fnmatch import fnmatchcase  # session start loads this file, and judges no send
-
-    return fnmatchcase(text, pattern)
 
 
 def _pattern(rule: Rule, send: Send) -> str:
@@ -48,14 +44,14 @@ def _denies(rule: Rule, send: Send) -> bool:
     if send.kind in PUSHES and destination.endswith("#*"):  # it includes the rule's one branch
         pattern = pattern.partition("#")[0] + "#*"
     patterns = (pattern, rule.destination.lower())
-    return _is_about(rule, send) and any(_matches(destination, each) for each in patterns)
+    return _is_about(rule, send) and any(fnmatchcase(destination, each) for each in patterns)
 
 
 def _allows(rule: Rule, send: Send, denials: list[Rule]) -> bool:
     if rule.kind != send.kind:
         return False
     if send.exact:
-        return _matches(send.destination, _pattern(rule, send))
+        return fnmatchcase(send.destination, _pattern(rule, send))
     return rule.destination == "*" and not any(_is_about(deny, send) for deny in denials)
 
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import time
 from collections.abc import Callable
 
 from builder_core.errors import BuilderError
-from builder_core.guards import policy, preset
+from builder_core.guards import preset
 from builder_core.harness.events import Event, Verdict
 from builder_core.hooks import unknown
 from builder_core.ledger import pruning, rules, store
@@ -19,7 +18,7 @@ from builder_core.setup import agenda
 from builder_core.setup.signals import Place
 from builder_core.soul import command, text
 from builder_core.switch import state as switch
-from builder_core.system import hooklog
+from builder_core.system import hooklog, repository
 from builder_core.text.quoting import one_line
 from builder_core.tickets import briefing
 
@@ -70,8 +69,11 @@ def _failed(cause: str) -> str:
 
 
 def answer(event: Event) -> Verdict:
-    with contextlib.suppress(BuilderError, OSError):  # the session's first send tries again
-        preset.note_remotes(rules.read(), policy.repository_of(event.cwd))
+    try:
+        if event.cwd and (found := repository.find(event.cwd)):
+            preset.note_remotes(rules.read(), found.id)
+    except (BuilderError, OSError):
+        pass  # the session's first send tries again
     if event.source == "resume":
         _command(event)
         return Verdict()
@@ -94,8 +96,10 @@ def answer(event: Event) -> Verdict:
             causes.append(hooklog.cause(error))
     for cause in dict.fromkeys(causes):
         hooklog.add_failure(event.harness, event.kind, cause)
-    with contextlib.suppress(store.UnavailableError):  # the next start tries again
+    try:
         pruning.step_if_due()
+    except store.UnavailableError:
+        pass  # the next start tries again
     line = _failed(causes[0]) if causes else ""
     given = text.compose(_soul(event), {**parts, "a failure (see `builder doctor`)": line})
     return Verdict(context=given, notice=line)

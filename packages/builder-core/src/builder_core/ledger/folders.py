@@ -5,7 +5,6 @@ A folder that is there tells its own origin. For the time when it is gone, a not
 
 from __future__ import annotations
 
-import contextlib
 import sqlite3
 
 from builder_core.ledger.record import Record
@@ -66,6 +65,7 @@ def same(db: sqlite3.Connection, folder: str) -> list[str]:
 
 def _note(db: sqlite3.Connection, folder: str) -> dict[str, object]:
     row = db.execute("SELECT data FROM records WHERE id = ?", (f"{_NOTE} {folder}",)).fetchone()
-    with contextlib.suppress(ValueError):
+    try:
         return payload.decode(str(row[0]).encode() if row else b"{}")
-    return {}
+    except ValueError:
+        return {}
