@@ -126,20 +126,25 @@ class Reader:
         values = (kind, repository) if topic is None else (kind, repository, topic)
         where += " AND at >= ? AND at < ?"
         where += "".join(f" AND {'' if has else 'NOT '}instr(data, ?)" for has in words.values())
-        query = f"SELECT * FROM records WHERE {where} ORDER BY at DESC LIMIT ?"
-        # With no LIMIT, sqlite3 reads on to the next match, which can be past all older rows.
-        while True:
-            rows = self._db.execute(query, (*values, *during, *words, limit)).fetchall()
-            found = {record.id: record for record in filter(None, map(damage.record_of, rows))}
-            if len(found) == len(rows) or limit < 0:
-                break
-            limit = -1  # a damaged row took the place of a whole one
+        query = f"SELECT * FROM records WHERE {where} ORDER BY at DESC"
+        found = {r.id: r for r in self._whole(query, (*values, *during, *words), limit)}
         for record in (each for each in self._waiting if during[0] <= each.at < during[1]):
             if (record.kind, record.repository, record.topic)[: len(values)] == values and all(
                 (word in payload.dumps(record.data)) == has for word, has in words.items()
             ):
                 found[record.id] = record
         return list(found.values())
+
+    def _whole(self, query: str, values: tuple[object, ...], limit: int) -> list[Record]:
+        """At least `limit` records, if there are so many. A damaged row does not count."""
+        asked = limit
+        while True:
+            # With no LIMIT, sqlite3 reads on to the next match, which can be past all older rows.
+            rows = self._db.execute(f"{query} LIMIT ?", (*values, asked)).fetchall()
+            whole = list(filter(None, map(damage.record_of, rows)))
+            if len(whole) >= limit or len(rows) < asked:
+                return whole
+            asked *= 2
 
     def sift(self, kind: str, repository: str, wants: Callable[[str, str], bool]) -> list[Record]:
         """As `find`, but it decodes only those whose id and JSON text pass the test."""
