@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from builder_core.checks import results, runs, summaries
+from builder_core.checks import matching, results, runs, summaries
 
 REAL = {
     (path.stem, case): (command, output, status == "0")
@@ -187,7 +187,7 @@ def test_hand_written_lines_of_runners_with_no_stored_output(line: str, state: s
 
 
 def test_each_runner_with_a_format_names_formats_that_exist() -> None:
-    assert {name for names in summaries.FORMATS.values() for name in names} <= set(summaries._TABLE)
+    assert {name for names in summaries.FORMATS.values() for name in names} <= set(summaries.TABLE)
 
 
 def test_the_size_of_a_chunk_changes_nothing() -> None:
@@ -206,7 +206,7 @@ def test_a_digest_keeps_each_line_with_a_result_from_before_its_tail() -> None:
         short, long = results.Reader(), results.Reader()
         short.feed(output.encode())
         long.feed(output.encode() + b"noise\n" * 100)
-        lines = [[mark.line for mark in summaries.marks(one.text)] for one in (short, long)]
+        lines = [[mark.line for mark in matching.marks(one.text)] for one in (short, long)]
         assert lines[0] == lines[1]
 
 

@@ -6,7 +6,7 @@ import functools
 import re
 from typing import NamedTuple
 
-from builder_core.checks import runners
+from builder_core.checks import runners, task_names
 from builder_core.checks.runners import BUILD, LINT, RUNNERS, TASKS, TEST, TYPE, Runner
 from builder_core.shell.command import Command, Word
 from builder_core.shell.options import Options
@@ -123,7 +123,7 @@ def _task_kind(key: str, tasks: list[str]) -> str | None:
     for task in tasks or [""]:
         name = task.rpartition(":")[2] if key == "gradle" else task
         is_file = "/" in name or re.search(r"\.\w+$", name)
-        kinds.add(known[name] if name in known else None if is_file else runners.kind_of(name))
+        kinds.add(known[name] if name in known else None if is_file else task_names.kind_of(name))
     return next((kind for kind in (TEST, TYPE, LINT, BUILD) if kind in kinds), None)
 
 
@@ -143,7 +143,7 @@ def chosen_by(env: dict[str, str]) -> frozenset[tuple[str, str | None]]:
 
 
 def _rewrites(task: str) -> bool:
-    words = runners.words_of(task).split()
+    words = task_names.words_of(task).split()
     return "check" not in words and not {"fix", "fmt", "format"}.isdisjoint(words)
 
 
@@ -181,7 +181,7 @@ def _read(key: str, runner: Runner, words: list[str], command: Command) -> Invoc
         kind = _task_kind(key, tasks) or ""
         if kind == TEST and _SKIPS_TESTS.search(" ".join(words)):
             kind = BUILD
-    named = runners.words_of(" ".join(tasks)).split()
+    named = task_names.words_of(" ".join(tasks)).split()
     targets = {_target(operand, runner, folder) for operand in operands}
     if "packages" in runner.traits:
         targets = targets or {_target(".", runner, folder)}
@@ -216,10 +216,10 @@ def _script(words: list[str], command: Command, is_interpreted: bool) -> Invocat
     if not found or (path.startswith("/") and not path.startswith(f"{command.cwd}/")):
         return None
     in_scripts = re.search(r"(^|/)(\.|bin|scripts?)/[^/]+$", path)
-    is_plain = bool(_WHOLE_SCRIPT.fullmatch(runners.words_of(found[1])))
+    is_plain = bool(_WHOLE_SCRIPT.fullmatch(task_names.words_of(found[1])))
     if not (found[2] or (in_scripts and is_plain)) or (is_interpreted and not found[2]):
         return None
-    kind = runners.kind_of(found[1])
+    kind = task_names.kind_of(found[1])
     read = kind and _read("script", runners.SCRIPT._replace(kind=kind), words[1:], command)
     # With another name and an operand, it is more likely a tool that the tests use.
     if not read or (read.targets and not is_plain):

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from itertools import compress, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
-from builder_core.checks import summaries
+from builder_core.checks import matching, summaries
+from builder_core.checks.matching import Mark
 from builder_core.checks.summaries import (
     CLEAN,
     EMPTY,
@@ -18,7 +19,6 @@ from builder_core.checks.summaries import (
     PASSES,
     STOPS,
     WARNS,
-    Mark,
 )
 
 if TYPE_CHECKING:
@@ -70,11 +70,11 @@ class Reader:
     def _keep(self, lines: list[bytes]) -> None:
         # Most lines of a long log differ only in their numbers, so try each shape once.
         shapes = b"\n".join(lines).translate(_SAME_DIGITS).split(b"\n")
-        telling = {shape for shape in set(shapes) if summaries.sign_of(_plain(shape))}
+        telling = {shape for shape in set(shapes) if matching.sign_of(_plain(shape))}
         before = len(self._kept)
         for raw in compress(lines, map(telling.__contains__, shapes)):
             line = _plain(raw)
-            found = summaries.sign_of(line)
+            found = matching.sign_of(line)
             # Each sign has its own limit, so many green lines cannot push out a red one.
             if found and self._counts[found[0]] < _LINES_OF_A_SIGN:
                 self._counts[found[0]] += 1
@@ -101,7 +101,7 @@ def judge(
     for start in range(0, len(text), _CHUNK):
         reader.feed(text[start : start + _CHUNK].encode("utf-8", "replace"))
     runs = [run._replace(filtered=_can_hide(run, text)) for run in runs]
-    own, doubted = _share(runs, summaries.marks(reader.text))
+    own, doubted = _share(runs, matching.marks(reader.text))
     results = []
     for run, marks in zip(runs, own):
         echoed = _echoed(run, runs, reader.text)
@@ -249,7 +249,7 @@ def _ran_no_test(run: Run, marks: list[Mark], is_green: bool) -> bool:
     if PASSES not in said:
         return EMPTY in said or (IDLE in said and sees_all)
     is_listed = is_green or "-run" in run.command or run.runner == "ctest"
-    return is_listed and summaries.skipped_all(marks)
+    return is_listed and matching.skipped_all(marks)
 
 
 def _from_summary(run: Run, marks: list[Mark], passed: bool | None) -> Result:
@@ -260,7 +260,7 @@ def _from_summary(run: Run, marks: list[Mark], passed: bool | None) -> Result:
     if not good:
         return Result("unknown", "the exit status is hidden, and the output has no summary")
     said = {mark.says for mark in marks}
-    is_idle = (IDLE in said and PASSES not in said) or summaries.skipped_all(marks)
+    is_idle = (IDLE in said and PASSES not in said) or matching.skipped_all(marks)
     if run.kind == "test" and is_idle:
         return Result("unknown", "the end of the output does not show that a test ran")
     if any(mark.says in (WARNS, MISSES) for mark in takewhile(good[-1].__ne__, marks[::-1])):

@@ -1,13 +1,12 @@
 """What runners print about their result, as a table of lines.
 
-To add a runner, add its lines to `_TABLE` and its name to `FORMATS`. A pattern matches from the
+To add a runner, add its lines to `TABLE` and its name to `FORMATS`. A pattern matches from the
 start of a line, and the first match wins. So a format lists its failures first. A pattern must
 not depend on a digit from 2 to 9, since `results.Reader` first tries a line with those as 1.
 """
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
 #: The line shows a failure, whatever the exit status is.
@@ -40,15 +39,6 @@ class Sign(NamedTuple):
     is_last: bool = False
 
 
-class Mark(NamedTuple):
-    """A line of output that matches a sign."""
-
-    format: str
-    says: str
-    line: str
-    is_last: bool
-
-
 _N = r"[1-9]\d*"
 _PYTEST = r"(?:=+ )?(?=(?:\d+ [a-z ]+, )*\d+ [a-z ]+ in [\d.]+ ?s(?:econds)?\b)"
 _CARGO = r"test result: "
@@ -56,7 +46,7 @@ _NEXTEST = r"(?:Summary \[[ \d.s]+\] [\d/]+ tests? run|cargo test): "
 _MAVEN = r"(?:\[\w+\] )?Tests run: "
 _MIX = r"(?=(?:\d+ (?:doctests?|propert(?:y|ies)|tests?), )+\d+ failures?)"
 
-_TABLE: dict[str, list[Sign]] = {
+TABLE: dict[str, list[Sign]] = {
     "pytest": [
         Sign(FAILS, rf"{_PYTEST}.*\b{_N} (?:subtests? )?(?:failed|errors?)\b", True),
         Sign(PASSES, rf"{_PYTEST}.*\b{_N} x?passed", True),
@@ -287,7 +277,7 @@ _TABLE: dict[str, list[Sign]] = {
 
 #: The formats that a runner prints. Any other runner, such as a task runner, can print each one.
 FORMATS: dict[str, tuple[str, ...]] = {
-    **{name: (name,) for name in _TABLE if name not in ("tox", "tasks", "bun", "deno", ANY)},
+    **{name: (name,) for name in TABLE if name not in ("tox", "tasks", "bun", "deno", ANY)},
     "go": ("go", "gotestsum"),
     "gotestsum": ("go", "gotestsum"),
     "golangci-lint": ("golangci-lint", "go"),
@@ -308,63 +298,3 @@ NO_TESTS = frozenset(
 IN_PIECES = frozenset({"go", "cargo", "dotnet", "swift", "mocha", "playwright", "biome"})
 #: These count the failures on a line of its own, so a filter must keep that line.
 IN_TWO_LINES = frozenset({"jest", "vitest", "node", "bun", "maven", "gradle"})
-
-_SIGNS = [(name, sign) for name, signs in _TABLE.items() for sign in signs]
-_LINE = re.compile("|".join(f"(?:{sign.pattern})(?P<s{n}>)" for n, (_, sign) in enumerate(_SIGNS)))
-# What mise, turbo, pnpm and docker compose put before each line of a task, and rtk's tick.
-_LABEL = re.compile(
-    r"(?:\[[\w:./@ -]+\]|[\w@/.-]+[: ](?:test|lint|type|check|build|e\de)[\w:-]*:"
-    r"|[\w.-]+-\d+ +\||[✓✗]) +"
-)
-# What Playwright prints between its count of failures and its count of passes.
-_LISTED = re.compile(r"\d+ (?:skipped|flaky|did not run)$|(?:\[.*\] \u203a )?\S+:\d+:\d+ \u203a ")
-
-
-def sign_of(line: str) -> tuple[int, str] | None:
-    """The number of the sign that a stripped line matches, and the line without a task's label."""
-    found = _LINE.match(line)
-    if not found and (label := _LABEL.match(line)):
-        line = line[label.end() :]
-        found = _LINE.match(line)
-    return (int(str(found.lastgroup)[1:]), line) if found else None
-
-
-def marks(text: str) -> list[Mark]:
-    """Each line of a text, stripped and with no colours, that says something about a result."""
-    found: list[Mark] = []
-    has_start = False
-    for line in filter(None, text.split("\n")):
-        if matched := sign_of(line):
-            name, sign = _SIGNS[matched[0]]
-            mark = Mark(name, sign.says, matched[1], sign.is_last)
-            if mark.says == PASSES and name in ("unittest", "mix"):
-                mark = mark._replace(says=_without_skips(mark, found[-1].line if found else ""))
-            if mark.says == PASSES and name == "playwright" and not has_start:
-                mark = mark._replace(says=NOTES)  # The tail can have lost the count of failures.
-            found.append(mark)
-        has_start = has_start or not _LISTED.match(line)
-    return found
-
-
-def _without_skips(mark: Mark, before: str) -> str:
-    """unittest and mix count a skipped test as a test, so subtract those."""
-    if mark.format == "mix":
-        ran = _sum(r"(\d+) (?:doctest|propert|test)", mark.line)
-        # Newer versions put the excluded tests in brackets, and leave them out of the count.
-        return PASSES if ran > _sum(r", (\d+) (?:skipped|excluded)", mark.line) else EMPTY
-    skipped = _sum(r"skipped=(\d+)", mark.line)
-    if before.startswith("Ran "):
-        return PASSES if _sum(r"Ran (\d+)", before) > skipped else EMPTY
-    return IDLE if skipped else CLEAN
-
-
-def _sum(pattern: str, line: str) -> int:
-    return sum(map(int, re.findall(pattern, line)))
-
-
-def skipped_all(found: list[Mark]) -> bool:
-    """Whether go or ctest, which call a skipped test a pass, list only skipped tests."""
-    lines = "\n".join(mark.line for mark in found)
-    if "--- SKIP: " in lines:
-        return "--- PASS: " not in lines
-    return 0 < lines.count(" (Skipped)") == _sum(r"tests passed.* out of (\d+)", lines)
