@@ -248,6 +248,7 @@ NAMES = {
     "habits.guards.classifier.families.git_mail": {"sends": ":mailed_patches"},
     "habits.guards.classifier.families.git_push": {"Push": "_moved.pushes"},
     "habits.guards.classifier.families.http_items": {"sends": ":httpie"},
+    "habits.guards.policy": {"repository_of": "system.repository"},
     "habits.guards.review": {"Caller": "_moved.guards", "concerns": "_moved.guards"},
     "habits.guards.widening": {"Watch": "_moved.guards", "is_builder": "_moved.guards"},
     "habits.guards.writes": {"of": ":writes_of"},

@@ -6,8 +6,8 @@ import argparse
 import os
 
 from builder_core.commands import output
-from builder_core.guards import policy
 from builder_core.ledger import sends
+from builder_core.system.repository import repository_of
 from builder_core.text import send_words, times
 from builder_core.text.quoting import one_line
 
@@ -30,9 +30,7 @@ def describe(entry: sends.Entry) -> str:
 
 
 def run_sends(options: argparse.Namespace) -> int:
-    entries = sends.newest(
-        options.limit, None if options.all else policy.repository_of(os.getcwd())
-    )
+    entries = sends.newest(options.limit, None if options.all else repository_of(os.getcwd()))
     lines = [
         f"{times.local(e.at)}  {e.harness}  {describe(e)}\n    {one_line(e.command, 160)}"
         for e in entries

@@ -17,6 +17,7 @@ from builder_core.harness.events import Event, Tool, Verdict
 from builder_core.ledger import holds, rules, sends, store
 from builder_core.ledger.rules import Rule
 from builder_core.system import deadline, hooklog, repository
+from builder_core.system.repository import repository_of
 from builder_core.text import payload
 from builder_core.text.masking import mask, mask_command_start, mask_start
 
@@ -52,10 +53,7 @@ class Judgement:
 def _action(concerns: list[Concern]) -> str:
     # A yes takes a secret's concern away, and must still fit the rest of the call.
     concerns = [each for each in concerns if not each.findings] or concerns
-    parts = [
-        [c.send.kind, c.send.destination, c.action, policy.repository_of(c.folder)]
-        for c in concerns
-    ]
+    parts = [[c.send.kind, c.send.destination, c.action, repository_of(c.folder)] for c in concerns]
     return hashlib.sha256(payload.dumps(parts).encode()).hexdigest()
 
 
@@ -91,8 +89,8 @@ def _hold(
     db: sqlite3.Connection, event: Event, judged: Judgement, asks: bool, spends: bool
 ) -> Held | None:
     """None if a yes covers the call."""
-    action, home = _action(judged.uncovered), policy.repository_of(event.cwd)
-    secrets = [[policy.repository_of(c.folder), c.findings] for c in judged.uncovered if c.findings]
+    action, home = _action(judged.uncovered), repository_of(event.cwd)
+    secrets = [[repository_of(c.folder), c.findings] for c in judged.uncovered if c.findings]
     spent = not secrets and holds.use_yes(db, event.harness, event.session, action, home, spends)
     if spent:
         sends.add(db, _entries(event, judged, "allowed", spent))
@@ -145,7 +143,7 @@ def _by_rules(event: Event, concerns: list[Concern], asks: bool, spends: bool) -
     judged = Judgement(concerns, known, event.cwd)
     if judged.denied:
         return _deny(event, judged)
-    preset.note_remotes(known, policy.repository_of(event.cwd))
+    preset.note_remotes(known, repository_of(event.cwd))
     if not judged.uncovered:
         sends.keep(_entries(event, judged, "allowed"), once=can_repeat)
         return Verdict()

@@ -6,13 +6,14 @@ import os
 import re
 from collections.abc import Iterator
 
-from builder_core.guards import concern, denylist, policy
+from builder_core.guards import concern, denylist
 from builder_core.guards.classifier.send import BY_ARGUMENTS, PUSHES, Send
 from builder_core.guards.concern import Concern
 from builder_core.guards.secrets import bodies, findings, pushes, yeses
 from builder_core.guards.secrets.findings import Finding
 from builder_core.shell.command import Command
 from builder_core.system import repository
+from builder_core.system.repository import repository_of
 from builder_core.text import masking, payload
 
 _MAX_FILE_BYTES = 2_000_000
@@ -106,7 +107,7 @@ def _command_texts(
 
 def _secrets(found: list[Finding], folder: str | None) -> list[Concern]:
     concerns = []
-    for why, ids in findings.lines(yeses.still_open(found, policy.repository_of(folder))):
+    for why, ids in findings.lines(yeses.still_open(found, repository_of(folder))):
         concerns.append(concern.of_kind(concern.SECRET, why, " ".join(ids), folder))
         concerns[-1].findings = ids
     return concerns

@@ -8,16 +8,11 @@ from builder_core.guards import preset
 from builder_core.guards.classifier.send import BY_ARGUMENTS, PUSHES, Send
 from builder_core.guards.concern import Concern
 from builder_core.ledger.rules import Rule
-from builder_core.system import repository
+from builder_core.system.repository import repository_of
 from builder_core.text import send_words
 
 ANY = "any"
 _ALSO_LIMITS = {"push": PUSHES, "review": ("self-review",)}
-
-
-def repository_of(folder: str | None) -> str | None:
-    found = repository.find(folder) if folder else None
-    return found.id if found else None
 
 
 def _pattern(rule: Rule, send: Send) -> str:

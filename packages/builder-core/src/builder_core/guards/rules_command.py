@@ -12,6 +12,7 @@ from builder_core.guards import patterns, permit, policy, preset
 from builder_core.guards.classifier.send import KINDS
 from builder_core.ledger import rules, store
 from builder_core.ledger.rules import Rule
+from builder_core.system.repository import repository_of
 from builder_core.text import table, times
 from builder_core.text.masking import mask
 
@@ -83,7 +84,7 @@ def _expiry(when: str) -> float:
 
 
 def _repository(options: argparse.Namespace) -> str | None:
-    found = None if options.everywhere else policy.repository_of(options.repo or os.getcwd())
+    found = None if options.everywhere else repository_of(options.repo or os.getcwd())
     if not options.everywhere and (found is None or not os.path.isdir(options.repo or ".")):
         cause = f"{options.repo or 'This folder'} is not in a git repository."
         raise _wrong(cause, "Name one with --repo, or add --everywhere.")
@@ -124,7 +125,7 @@ def _give(options: argparse.Namespace) -> Rule:
             ) and old.destination != own:
                 rules.remove(db, old.id)
         rule = rules.insert(db, preset.EFFECT, preset.NAME, own, repository, expires)
-    preset.note_remotes([rule], policy.repository_of(os.getcwd()), again=True)
+    preset.note_remotes([rule], repository_of(os.getcwd()), again=True)
     return rule
 
 

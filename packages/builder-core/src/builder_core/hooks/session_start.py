@@ -70,8 +70,7 @@ def _failed(cause: str) -> str:
 
 def answer(event: Event) -> Verdict:
     try:
-        if event.cwd and (found := repository.find(event.cwd)):
-            preset.note_remotes(rules.read(), found.id)
+        preset.note_remotes(rules.read(), repository.repository_of(event.cwd))
     except (BuilderError, OSError):
         pass  # the session's first send tries again
     if event.source == "resume":

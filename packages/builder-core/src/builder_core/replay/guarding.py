@@ -19,6 +19,7 @@ from builder_core.harness.events import Tool
 from builder_core.harness.transcripts import ToolCall
 from builder_core.ledger.rules import Rule
 from builder_core.replay.stand_ins import Clues, StandIns
+from builder_core.system.repository import repository_of
 
 
 class Place(NamedTuple):
@@ -99,7 +100,7 @@ def _hold(logged: Logged, folder: str, rules: list[Rule], top: str) -> Hold | No
     found = inspect(logged, folder)[1]
     if not found:
         return None
-    own = policy.repository_of(folder) if any(each.send.act for each in found) else None
+    own = repository_of(folder) if any(each.send.act for each in found) else None
     given = [policy.preset_rule(own)] if own else []
     others = [rule for rule in rules if rule.effect != preset.EFFECT]
     today, without, with_preset = (

@@ -58,10 +58,9 @@ def cause(error: Exception) -> str:
 
 def repository_of(folder: str | None) -> str | None:
     try:
-        found = repository.find(folder) if folder else None
+        return repository.repository_of(folder)
     except (OSError, ValueError):
         return None
-    return found.id if found else None
 
 
 class _Job(NamedTuple):

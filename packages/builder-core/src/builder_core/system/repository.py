@@ -56,6 +56,11 @@ def find(folder: str) -> Repository | None:
         root = os.path.dirname(root)
 
 
+def repository_of(folder: str | None) -> str | None:
+    found = find(folder) if folder else None
+    return found.id if found else None
+
+
 def project_root(folder: str) -> str:
     """The top of the worktree, or the folder itself outside a repository."""
     found = find(folder)
