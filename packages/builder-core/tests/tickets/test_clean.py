@@ -204,6 +204,27 @@ def test_merged_takes_each_finished_ticket_and_no_other(machine, tree):
     machine.builder("ticket", "clean", code=2)
 
 
+def change_claim(machine, id, **fields):
+    path = machine.repo / f".git/builder/tickets/{id}.json"
+    path.write_text(json.dumps({**json.loads(path.read_text()), **fields}))
+
+
+@pytest.mark.parametrize("seconds", ["000", "210"], ids=["one second", "a clock that went back"])
+def test_merged_takes_a_whole_stack_whenever_its_tickets_started(machine, seconds):
+    for id, base, second in zip("cba", ("main", "ticket/c", "ticket/b"), seconds):
+        commit(machine, start(machine, id, base=base), f"{id}.txt")
+        change_claim(machine, id, started=f"2026-01-01T00:00:0{second}Z")
+        shell(machine, machine.repo, SQUASH.replace("42", id))
+    found = machine.json("ticket", "clean", "--merged")
+    assert [each["id"] for each in found["tickets"]] == list("cba") and found["kept"] == []
+
+
+def test_merged_judges_two_tickets_that_are_each_the_base_of_the_other(machine, tree):
+    start(machine, "43", base="ticket/42")
+    change_claim(machine, "42", base_full_name="refs/heads/ticket/43")
+    assert sorted(machine.json("ticket", "clean", "--merged")["kept"]) == ["42", "43"]
+
+
 def test_a_copy_of_a_file_in_the_main_checkout_is_no_work(machine, tree):
     for name in (".env", "dist/a.js", "dist/b.js", "notes.txt"):
         for folder in (machine.repo, tree):

@@ -8,7 +8,6 @@ from typing import Any
 
 from builder_core.commands import output
 from builder_core.errors import BuilderError
-from builder_core.text import payload
 from builder_core.text.quoting import one_line, shell_word
 from builder_core.tickets import claims
 from builder_core.tickets.clean import merged, removal
@@ -82,8 +81,7 @@ def _told(outcome: removal.Outcome) -> tuple[dict[str, Any], list[str]]:
 def _clean_merged(options: argparse.Namespace) -> int:
     repo = claims.repository_at(os.getcwd())
     claims.need_git_write(repo, "ticket clean")
-    # A stacked ticket counts as merged into the default branch only when its parent is gone.
-    tickets = sorted(claims.every(repo), key=lambda each: payload.text(each.fields, "started"))
+    tickets = merged.parents_first(claims.every(repo))
     notes = merged.fetch(tickets) if tickets else []
     done, kept, lines = [], [], list(notes)
     for ticket in tickets:

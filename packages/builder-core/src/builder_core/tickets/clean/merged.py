@@ -51,6 +51,20 @@ def targets(ticket: Ticket) -> list[str]:
     return [name for name in dict.fromkeys(names) if name in refs and name != own]
 
 
+def parents_first(tickets: list[Ticket]) -> list[Ticket]:
+    """A stacked ticket counts as merged into the default branch only when its parent is gone."""
+    parents = {f"refs/heads/{ticket.branch}": ticket for ticket in tickets}
+
+    def depth(ticket: Ticket) -> int:
+        above: list[Ticket] = []
+        while ticket not in above:  # a branch that was made again can close a ring
+            above.append(ticket)
+            ticket = parents.get(payload.text(ticket.fields, "base_full_name"), ticket)
+        return len(above)
+
+    return sorted(tickets, key=lambda each: (depth(each), payload.text(each.fields, "started")))
+
+
 def _ask(folder: str, *words: str) -> str:
     return git.output(folder, *words, seconds=_SECONDS)
 
